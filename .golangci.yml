@@ -1,0 +1,175 @@
+version: "2"
+
+run:
+  timeout: 15m
+
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0
+
+formatters:
+  enable: [gofmt, goimports]
+  settings:
+    goimports:
+      local-prefixes: [github.com/wskctl/wskctl]
+
+linters:
+  default: standard
+  enable:
+    - bodyclose
+    - copyloopvar
+    - depguard
+    - errname
+    - errorlint
+    - exhaustive
+    - forbidigo
+    - gochecknoglobals
+    - gochecknoinits
+    - gocognit
+    - gocritic
+    - intrange
+    - misspell
+    - modernize
+    - nilerr
+    - noctx
+    - nolintlint
+    - revive
+    - testifylint
+    - unconvert
+    - unparam
+    - usestdlibvars
+    - usetesting
+  exclusions:
+    presets: [std-error-handling]
+    rules:
+      - path: _test\.go$
+        linters: [gochecknoglobals]
+  settings:
+    exhaustive:
+      default-signifies-exhaustive: true
+    forbidigo:
+      forbid:
+        - pattern: ^(fmt\.Print(f|ln)?|print(ln)?|log\.(Print|Fatal|Panic)(f|ln)?)$
+          msg: write to an io.Writer that was passed in
+        - pattern: \.Skip(f|Now)?$
+          msg: a test gets what it needs or fails
+    gocognit:
+      min-complexity: 25
+    nolintlint:
+      require-explanation: true
+      require-specific: true
+    # The import rules of docs/architecture.md. Each layer is denied the whole
+    # module and then allowed the packages that it may use.
+    depguard:
+      rules:
+        apis:
+          list-mode: strict
+          files: ["**/pkg/apis/**", "!$test"]
+          allow: [$gostd, k8s.io/apimachinery]
+        sandbox:
+          list-mode: lax
+          files: ["**/pkg/sandbox/**"]
+          allow: [github.com/wskctl/wskctl/pkg/sandbox]
+          deny:
+            - pkg: github.com/wskctl/wskctl
+              desc: the sandbox must not be able to share a mistake with the client
+            - pkg: github.com/apache/openwhisk-client-go
+              desc: the sandbox must not be able to share a mistake with the client
+        entity:
+          list-mode: lax
+          files: ["**/pkg/internal/entity/**", "!$test"]
+          deny:
+            - {pkg: github.com/wskctl/wskctl, desc: the model imports nothing of ours}
+            - {pkg: net/http, desc: the model does no I/O}
+            - {pkg: os, desc: the model does no I/O}
+        graph:
+          list-mode: lax
+          files: ["**/pkg/internal/graph/**", "**/pkg/internal/textfile/**", "!$test"]
+          deny:
+            - {pkg: github.com/wskctl/wskctl, desc: this package knows nothing of OpenWhisk}
+        source:
+          list-mode: lax
+          files: ["**/pkg/internal/source/**", "!$test"]
+          allow:
+            - github.com/wskctl/wskctl/pkg/apis
+            - github.com/wskctl/wskctl/pkg/internal/entity
+          deny: &layers
+            - {pkg: github.com/wskctl/wskctl, desc: see the import rules in docs/architecture.md}
+        bundle:
+          list-mode: lax
+          files: ["**/pkg/internal/bundle/**", "!$test"]
+          allow:
+            - github.com/wskctl/wskctl/pkg/apis
+            - github.com/wskctl/wskctl/pkg/internal/entity
+            - github.com/wskctl/wskctl/pkg/internal/source
+            - github.com/wskctl/wskctl/pkg/internal/textfile
+          deny: *layers
+        manifest:
+          list-mode: lax
+          files: ["**/pkg/internal/manifest/**", "!$test"]
+          allow:
+            - github.com/wskctl/wskctl/pkg/apis
+            - github.com/wskctl/wskctl/pkg/internal/entity
+            - github.com/wskctl/wskctl/pkg/internal/manifest
+            - github.com/wskctl/wskctl/pkg/internal/source
+            - github.com/wskctl/wskctl/pkg/internal/textfile
+          deny: *layers
+        convert:
+          list-mode: lax
+          files: ["**/pkg/internal/convert/**", "!$test"]
+          allow:
+            - github.com/wskctl/wskctl/pkg/apis
+            - github.com/wskctl/wskctl/pkg/internal/bundle
+            - github.com/wskctl/wskctl/pkg/internal/entity
+          deny: *layers
+        plan:
+          list-mode: lax
+          files: ["**/pkg/internal/plan/**", "!$test"]
+          allow:
+            - github.com/wskctl/wskctl/pkg/apis
+            - github.com/wskctl/wskctl/pkg/internal/entity
+            - github.com/wskctl/wskctl/pkg/internal/graph
+          deny:
+            - {pkg: github.com/wskctl/wskctl, desc: see the import rules in docs/architecture.md}
+            - {pkg: net/http, desc: planning is pure}
+            - {pkg: os, desc: planning is pure}
+        openwhisk:
+          list-mode: lax
+          files: ["**/pkg/internal/openwhisk/**", "!$test"]
+          allow:
+            - github.com/wskctl/wskctl/pkg/apis
+            - github.com/wskctl/wskctl/pkg/internal/entity
+            - github.com/wskctl/wskctl/pkg/internal/textfile
+          deny: *layers
+        deploy:
+          list-mode: lax
+          files: ["**/pkg/internal/deploy/**", "!$test"]
+          allow:
+            - github.com/wskctl/wskctl/pkg/apis
+            - github.com/wskctl/wskctl/pkg/internal/entity
+            - github.com/wskctl/wskctl/pkg/internal/graph
+            - github.com/wskctl/wskctl/pkg/internal/openwhisk
+            - github.com/wskctl/wskctl/pkg/internal/plan
+          deny:
+            - {pkg: github.com/wskctl/wskctl, desc: see the import rules in docs/architecture.md}
+            - {pkg: net/http, desc: only package openwhisk speaks HTTP to OpenWhisk}
+        project:
+          list-mode: lax
+          files: ["**/pkg/internal/project/**", "!$test"]
+          allow:
+            - github.com/wskctl/wskctl/pkg/apis
+            - github.com/wskctl/wskctl/pkg/internal/convert
+            - github.com/wskctl/wskctl/pkg/internal/entity
+            - github.com/wskctl/wskctl/pkg/internal/manifest$
+          deny: *layers
+        command-line:
+          list-mode: lax
+          files: ["**/pkg/cli/**", "**/cmd/wskctl/**", "**/pkg/internal/view/**"]
+          deny:
+            - {pkg: sigs.k8s.io/controller-runtime, desc: the command line stays small}
+            - {pkg: k8s.io/client-go, desc: the command line stays small}
+        client-library:
+          list-mode: lax
+          files: ["$all", "!**/pkg/internal/openwhisk/**"]
+          deny:
+            - {pkg: github.com/apache/openwhisk-client-go, desc: only package openwhisk speaks HTTP to OpenWhisk}
