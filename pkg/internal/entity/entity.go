@@ -1,0 +1,132 @@
+// Package entity is the model that every other package speaks: OpenWhisk's
+// entities as we want them and as we find them, their names, the mark that
+// records who wrote them, and digests. It does no I/O.
+package entity
+
+import "maps"
+
+// Kind is one of OpenWhisk's four collections, by the name of its resource.
+type Kind string
+
+// The kinds of entity.
+const (
+	Package  Kind = "Package"
+	Function Kind = "Function"
+	Trigger  Kind = "Trigger"
+	Rule     Kind = "Rule"
+)
+
+// Kinds lists every kind, in the order that people read a project.
+func Kinds() []Kind { return []Kind{Package, Function, Trigger, Rule} }
+
+// Noun is the kind as it appears in a sentence.
+func (k Kind) Noun() string {
+	if k == "" {
+		return "entity"
+	}
+	return string(k[0]|0x20) + string(k[1:])
+}
+
+// Annotations that mean something to OpenWhisk or to us.
+const (
+	AnnotationMark      = "wskctl"
+	AnnotationExec      = "exec"    // injected on functions
+	AnnotationBinding   = "binding" // injected on packages
+	AnnotationFeed      = "feed"
+	AnnotationAPIKey    = "provide-api-key"
+	AnnotationWeb       = "web-export"
+	AnnotationRawHTTP   = "raw-http"
+	AnnotationFinal     = "final"
+	AnnotationWebAuth   = "require-whisk-auth"
+	AnnotationConductor = "conductor"
+)
+
+// Entity is a package, function, trigger or rule. Fields of other kinds are zero.
+type Entity struct {
+	Kind Kind
+	Name Name
+	// Version is normalised, and empty where none is declared.
+	Version string
+	// Annotations lacks the mark, a trigger's feed, and what the server injects
+	// on every write. A function's always has AnnotationAPIKey, since a missing
+	// one means true.
+	Annotations Values
+	// Parameters includes the environment, as the server keeps both in one list.
+	Parameters Values
+	Orphan     bool
+
+	// Publish and Binding are a package's.
+	Publish bool
+	Binding Name
+	// PublishSecrets is a package's, and its functions inherit it.
+	PublishSecrets bool
+
+	// Exec, Limits and PackageEnv are a function's.
+	Exec       Exec
+	Limits     Limits
+	PackageEnv Values
+
+	// Feed is a trigger's, if it has one.
+	Feed *Feed
+
+	// Trigger, Function and Disabled are a rule's.
+	Trigger  Name
+	Function Name
+	Disabled bool
+
+	// Origin is where the entity was declared.
+	Origin Origin
+	// Incomplete says that something is left out: a field with a problem, or a
+	// value or code that was not resolved. The entity can be checked and referred
+	// to, but not deployed.
+	Incomplete bool
+}
+
+// The runtimes that are not in the server's list.
+const (
+	RuntimeSequence = "sequence"
+	RuntimeImage    = "blackbox"
+)
+
+// Exec is what a function runs.
+type Exec struct {
+	// Runtime is in lower case, and may be "family:default".
+	Runtime    string
+	Main       string
+	Image      string
+	Code       *Code
+	Components []Name
+}
+
+// Feed is a trigger's registration with a feed action.
+type Feed struct {
+	Name       Name
+	Parameters Values
+	// Incomplete says that a reference among the parameters was not resolved.
+	Incomplete bool
+}
+
+// String names the entity in a sentence: "function shop/checkout".
+func (e *Entity) String() string { return e.Kind.Noun() + " " + e.Name.String() }
+
+// IsBinding reports whether the entity is a binding of another package.
+func (e *Entity) IsBinding() bool { return !e.Binding.IsZero() }
+
+// IsSequence reports whether the entity is a sequence of other functions.
+func (e *Entity) IsSequence() bool { return e.Exec.Runtime == RuntimeSequence }
+
+// IsWeb reports whether the entity is a function with a URL.
+func (e *Entity) IsWeb() bool {
+	return e.Kind == Function && e.Annotations[AnnotationWeb].JSON == "true"
+}
+
+// Inherit gives a function what it takes from its package. The environment
+// counts because warm containers keep the old one until the function is rewritten.
+func (e *Entity) Inherit(pkg *Entity) {
+	e.PublishSecrets = pkg.PublishSecrets
+	if e.IsSequence() {
+		return
+	}
+	e.PackageEnv = maps.Clone(pkg.Parameters)
+	maps.DeleteFunc(e.PackageEnv, func(_ string, v Value) bool { return !v.Env })
+}

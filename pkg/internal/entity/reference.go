@@ -1,0 +1,61 @@
+package entity
+
+import (
+	"fmt"
+	"slices"
+)
+
+// Reference is one entity's need of another.
+type Reference struct {
+	Kind Kind
+	Name Name
+	// Field is the resource field that makes the reference, for Origin.At.
+	Field string
+}
+
+// References lists what must exist before the entity can be written.
+func (e *Entity) References() []Reference {
+	var refs []Reference
+	add := func(kind Kind, name Name, field string) {
+		if !name.IsZero() {
+			refs = append(refs, Reference{kind, name, field})
+		}
+	}
+	add(Package, e.Name.Parent(), "spec.package")
+	add(Package, e.Binding, "spec.bind")
+	for i, component := range e.Exec.Components {
+		add(Function, component, fmt.Sprintf("spec.sequence[%d]", i))
+	}
+	if e.Feed != nil {
+		add(Function, e.Feed.Name, "spec.feed.name")
+	}
+	add(Trigger, e.Trigger, "spec.trigger")
+	add(Function, e.Function, "spec.function")
+	return refs
+}
+
+// Parent is the package of a function, or the trigger of a rule.
+func (e *Entity) Parent() Name {
+	if e.Kind == Rule {
+		return e.Trigger
+	}
+	return e.Name.Parent()
+}
+
+// In returns a copy of the entity whose references to namespace are local, so
+// that /guest/x and x are one name for the key of guest.
+func (e *Entity) In(namespace string) *Entity {
+	local := *e
+	local.Binding = e.Binding.In(namespace)
+	local.Trigger = e.Trigger.In(namespace)
+	local.Function = e.Function.In(namespace)
+	local.Exec.Components = slices.Clone(e.Exec.Components)
+	for i, component := range local.Exec.Components {
+		local.Exec.Components[i] = component.In(namespace)
+	}
+	if e.Feed != nil {
+		local.Feed = new(*e.Feed)
+		local.Feed.Name = e.Feed.Name.In(namespace)
+	}
+	return &local
+}

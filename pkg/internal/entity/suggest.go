@@ -1,0 +1,28 @@
+package entity
+
+import (
+	"fmt"
+	"iter"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+)
+
+// Suggest returns ` (did you mean "x"?)` for the candidate that word is most
+// likely a slip of, or nothing.
+func Suggest(word string, candidates iter.Seq[string]) string {
+	best, bestDistance := "", min(len(word)/4+2, 4)
+	if len(word) > maxNameLength {
+		return ""
+	}
+	for candidate := range candidates {
+		distance := levenshtein.ComputeDistance(strings.ToLower(word), strings.ToLower(candidate))
+		if candidate != word && (distance < bestDistance || distance == bestDistance && candidate < best) {
+			best, bestDistance = candidate, distance
+		}
+	}
+	if best == "" {
+		return ""
+	}
+	return fmt.Sprintf(" (did you mean %q?)", best)
+}
