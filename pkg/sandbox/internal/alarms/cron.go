@@ -1,0 +1,135 @@
+package alarms
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+	_ "time/tzdata" // Windows has no zone database
+
+	"github.com/robfig/cron/v3"
+
+	"github.com/wskctl/wskctl/pkg/sandbox/internal/jsonvalue"
+)
+
+var (
+	cronAlias = regexp.MustCompile(`[a-zA-Z]{1,3}`)
+	cronRange = regexp.MustCompile(`^(\d+)(?:-(\d+))?(?:/(\d+))?$`)
+)
+
+// cronPattern is a pattern in the provider's dialect, where months count from
+// 0, Sunday is only 0, and "5/10" is just 5.
+type cronPattern struct {
+	schedule cron.Schedule
+	zone     *time.Location
+	// flaw is why the provider will disable a pattern that its feed action,
+	// which has a laxer parser, accepts.
+	flaw string
+}
+
+// cronField is a field's range, and what it takes to count as crontab does.
+type cronField struct {
+	low, high, offset int
+}
+
+func (p cronPattern) next(after time.Time) time.Time { return p.schedule.Next(after.In(p.zone)) }
+
+func parseCron(given, timezone any) (cronPattern, error) {
+	zone, err := parseZone(timezone)
+	if err != nil {
+		return cronPattern{}, err
+	}
+	pattern := cronPattern{zone: zone}
+	text, isText := given.(string)
+	if crontab, ok := pattern.translate(text); ok && isText {
+		parser := cron.NewParser(cron.Second | cron.Minute | cron.Hour | cron.Dom | cron.Month | cron.Dow)
+		if pattern.schedule, err = parser.Parse(crontab); err == nil {
+			return pattern, nil
+		}
+	}
+	return cronPattern{}, fmt.Errorf("cron pattern '%s' is not valid", jsonvalue.Text(given))
+}
+
+func parseZone(timezone any) (*time.Location, error) {
+	if !jsonvalue.Truthy(timezone) {
+		return time.UTC, nil
+	}
+	zone, err := time.LoadLocation(jsonvalue.Text(timezone))
+	if err != nil || zone == time.Local {
+		return nil, rejectionError("Invalid timezone.")
+	}
+	return zone, nil
+}
+
+// translate spells a pattern out as a crontab line with seconds.
+func (p *cronPattern) translate(text string) (string, bool) {
+	fields := []cronField{{0, 59, 0}, {0, 59, 0}, {0, 23, 0}, {1, 31, 0}, {0, 11, 1}, {0, 6, 0}}
+	parts := strings.Fields(cronAlias.ReplaceAllStringFunc(text, aliasNumber))
+	if len(parts) < len(fields)-1 {
+		p.flaw = "Too few fields"
+	} else if len(parts) > len(fields) {
+		p.flaw, parts = "Too many fields", parts[len(parts)-len(fields):]
+	}
+	parts = append([]string{"0", "*", "*", "*", "*", "*"}[:len(fields)-len(parts)], parts...)
+	for i, field := range fields {
+		var ok bool
+		if parts[i], ok = p.translateField(parts[i], field); !ok {
+			return "", false
+		}
+	}
+	return strings.Join(parts, " "), true
+}
+
+func (p *cronPattern) translateField(text string, field cronField) (string, bool) {
+	text = strings.ReplaceAll(text, "*", fmt.Sprintf("%d-%d", field.low, field.high))
+	var values []string
+	for part := range strings.SplitSeq(text, ",") {
+		match := cronRange.FindStringSubmatch(part)
+		if match == nil {
+			return "", false
+		}
+		first, last, step := digits(match[1]), digits(cmp.Or(match[2], match[1])), digits(cmp.Or(match[3], "1"))
+		if flaw := field.flawOf(first, last, step); flaw != "" {
+			p.flaw = cmp.Or(p.flaw, fmt.Sprintf("Field (%s) %s", text, flaw))
+			return "*", true
+		}
+		for value := first; value <= last; value += step {
+			values = append(values, strconv.Itoa(value+field.offset))
+		}
+	}
+	slices.Sort(values)
+	if values = slices.Compact(values); len(values) > field.high-field.low {
+		return "*", true // so that a full field of days does not count as a restriction
+	}
+	return strings.Join(values, ","), true
+}
+
+func (f cronField) flawOf(first, last, step int) string {
+	switch {
+	case step == 0:
+		return "has a step of zero"
+	case first > last:
+		return "has an invalid range"
+	case first < f.low || last > f.high:
+		return "value is out of range"
+	}
+	return ""
+}
+
+// aliasNumber replaces the name of a month or a day, and leaves other words.
+func aliasNumber(alias string) string {
+	for _, names := range []string{"jan feb mar apr may jun jul aug sep oct nov dec", "sun mon tue wed thu fri sat"} {
+		if number := slices.Index(strings.Fields(names), strings.ToLower(alias)); number >= 0 {
+			return strconv.Itoa(number)
+		}
+	}
+	return alias
+}
+
+func digits(text string) int {
+	number, _ := strconv.ParseInt(text, 10, 16) // too many give the largest value
+	return int(number)
+}

@@ -1,0 +1,69 @@
+package alarms
+
+import (
+	"encoding/json"
+	"fmt"
+	"math"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/wskctl/wskctl/pkg/sandbox/internal/jsonvalue"
+)
+
+// maxEpochMillis is the latest time that JavaScript can represent.
+const maxEpochMillis = 8.64e15
+
+// dateNoise is what JavaScript skips: a leading weekday and a trailing comment.
+var dateNoise = regexp.MustCompile(`^(Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]*|\(.*\)$|,`)
+
+// date is a time together with the way that the caller wrote it.
+type date struct {
+	given any
+	at    time.Time
+}
+
+func dateAt(at time.Time) *date {
+	return &date{given: json.Number(strconv.FormatInt(at.UnixMilli(), 10)), at: at}
+}
+
+func (d *date) String() string { return jsonvalue.Text(d.given) }
+
+func (d *date) MarshalJSON() ([]byte, error) { return jsonvalue.Encode(d.given), nil }
+
+// isBefore is false for a nil date.
+func (d *date) isBefore(t time.Time) bool { return d != nil && d.at.Before(t) }
+
+func futureDate(parameter string, given any) (*date, error) {
+	at, valid := parseDate(given)
+	d := &date{given: given, at: at}
+	switch {
+	case !valid:
+		return nil, fmt.Errorf("%s parameter '%s' is not a valid Date", parameter, d)
+	case !at.After(time.Now()):
+		return nil, fmt.Errorf("%s parameter '%s' must be in the future", parameter, d)
+	}
+	return d, nil
+}
+
+// parseDate reads epoch milliseconds, or the usual forms of JavaScript's Date.
+// One without a zone is in UTC, the provider's local time.
+func parseDate(given any) (time.Time, bool) {
+	if number, ok := given.(json.Number); ok {
+		millis, err := number.Float64()
+		return time.UnixMilli(int64(millis)), err == nil && math.Abs(millis) <= maxEpochMillis
+	}
+	text, _ := given.(string)
+	text = strings.Join(strings.Fields(dateNoise.ReplaceAllString(text, " ")), " ")
+	for _, day := range []string{"2006-1-2", "2006/1/2", "1/2/2006", "January 2 2006", "Jan 2 2006", "2 January 2006", "2 Jan 2006", "2006-01", "2006"} {
+		for _, clock := range []string{"T15:04:05", "", "T15:04", " 15:04:05", " 15:04", " 3:04:05 PM", " 3:04 PM"} {
+			for _, zone := range []string{"Z07:00", "", "Z0700", " Z07:00", " Z0700", " GMT", " UTC", " GMT-0700"} {
+				if at, err := time.Parse(day+clock+zone, text); err == nil {
+					return at, true
+				}
+			}
+		}
+	}
+	return time.Time{}, false
+}

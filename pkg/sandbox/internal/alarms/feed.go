@@ -1,0 +1,214 @@
+// Package alarms is the alarms package and its provider: the feed actions that
+// register a schedule for a trigger, and the timers that fire it.
+package alarms
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/wskctl/wskctl/pkg/sandbox/internal/jsonvalue"
+	"github.com/wskctl/wskctl/pkg/sandbox/internal/model"
+	"github.com/wskctl/wskctl/pkg/sandbox/internal/refusal"
+)
+
+// Platform is the part of OpenWhisk's API that the provider calls. Its errors
+// are refusals.
+type Platform interface {
+	GetTrigger(key string, name model.Name) (*model.Trigger, error)
+	FireTrigger(ctx context.Context, caller model.Caller, name model.Name, payload any) error
+	DeleteTrigger(ctx context.Context, name model.Name) error
+	DeleteRule(ctx context.Context, name model.Name) error
+}
+
+// Feed holds the registrations and fires their triggers.
+type Feed struct {
+	platform Platform
+
+	mu            sync.Mutex
+	registrations map[identity]*registration
+	closed        bool
+	timers        sync.WaitGroup
+}
+
+// identity includes the key, so another key cannot reach a registration.
+type identity struct {
+	key     string
+	trigger model.Name
+}
+
+type registration struct {
+	identity
+	caller model.Caller
+	config config
+	status status // guarded by Feed.mu
+	stop   context.CancelFunc
+}
+
+type status struct {
+	Active     bool    `json:"active"`
+	Changed    int64   `json:"dateChanged"`
+	ChangedISO string  `json:"dateChangedISO"`
+	Reason     *reason `json:"reason,omitempty"`
+}
+
+type reason struct {
+	Kind       string `json:"kind"`
+	StatusCode int    `json:"statusCode,omitempty"`
+	Message    string `json:"message"`
+}
+
+// statusNow returns a status that is active unless there is a reason.
+func statusNow(disabled *reason) status {
+	now := time.Now().UTC()
+	return status{Active: disabled == nil, Changed: now.UnixMilli(), ChangedISO: now.Format(time.RFC3339), Reason: disabled}
+}
+
+// rejectionError is the provider's own text for a call that it turns down.
+type rejectionError string
+
+func (e rejectionError) Error() string { return string(e) }
+
+// New returns a feed with no registrations.
+func New(platform Platform) *Feed {
+	return &Feed{platform: platform, registrations: map[identity]*registration{}}
+}
+
+// Invoke is the code of all three feed actions, which differ in their parameters.
+func (f *Feed) Invoke(caller model.Caller, params jsonvalue.Object) model.Response {
+	key, _ := params["authKey"].(string)
+	id := identity{key: key, trigger: triggerName(params["triggerName"])}
+	var answer any = jsonvalue.Object{"status": "success"}
+	var err error
+	switch event, _ := params["lifecycleEvent"].(string); event {
+	case "CREATE":
+		err = f.create(id, caller, params)
+	case "READ":
+		answer, err = f.read(id)
+	case "UPDATE":
+		err = f.update(id, params)
+	case "DELETE":
+		err = f.remove(id)
+	default:
+		answer = jsonvalue.Object{"error": "unsupported lifecycleEvent"}
+	}
+	if err != nil {
+		answer = jsonvalue.Object{"error": jsonvalue.Object{"error": err.Error()}}
+	}
+	return model.ReadResponse(jsonvalue.Encode(answer), true)
+}
+
+// Close stops all timers.
+func (f *Feed) Close() {
+	f.mu.Lock()
+	f.closed = true
+	for _, reg := range f.registrations {
+		reg.stop()
+	}
+	f.mu.Unlock()
+	f.timers.Wait()
+}
+
+// triggerName puts the trigger in the caller's namespace, whichever it names.
+func triggerName(value any) model.Name {
+	name, ok := value.(string)
+	if !ok {
+		name = "undefined"
+	}
+	if qualified, ok := strings.CutPrefix(name, "/"); ok {
+		_, name, _ = strings.Cut(qualified, "/")
+	}
+	return model.Name{Path: model.Namespace, Name: name}
+}
+
+func (f *Feed) create(id identity, caller model.Caller, params jsonvalue.Object) error {
+	config, err := newConfig(id.trigger, params)
+	if err != nil {
+		return err
+	}
+	if err := f.verify(id, false); err != nil {
+		return err
+	}
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	caller.Key = id.key
+	f.register(&registration{identity: id, caller: caller, config: config})
+	return nil
+}
+
+type description struct {
+	Config config `json:"config"`
+	Status status `json:"status"`
+}
+
+func (f *Feed) read(id identity) (found description, err error) {
+	err = f.withRegistration(id, false, func(reg *registration) error {
+		found = description{Config: reg.config, Status: reg.status}
+		return nil
+	})
+	return found, err
+}
+
+func (f *Feed) update(id identity, params jsonvalue.Object) error {
+	return f.withRegistration(id, false, func(reg *registration) error {
+		config, err := reg.config.updated(params)
+		if err == nil {
+			f.register(&registration{identity: id, caller: reg.caller, config: config})
+		}
+		return err
+	})
+}
+
+func (f *Feed) remove(id identity) error {
+	return f.withRegistration(id, true, func(reg *registration) error {
+		reg.stop()
+		delete(f.registrations, id)
+		return nil
+	})
+}
+
+// withRegistration verifies a call, and then uses its registration under the lock.
+func (f *Feed) withRegistration(id identity, mayBeGone bool, use func(*registration) error) error {
+	if err := f.verify(id, mayBeGone); err != nil {
+		return err
+	}
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	reg, exists := f.registrations[id]
+	if !exists {
+		return fmt.Errorf("could not find trigger /%s in the database", id.trigger)
+	}
+	return use(reg)
+}
+
+// verify checks that the key can read the trigger.
+func (f *Feed) verify(id identity, mayBeGone bool) error {
+	_, err := f.platform.GetTrigger(id.key, id.trigger)
+	if err == nil || (mayBeGone && refusal.From(err).Status == http.StatusNotFound) {
+		return nil
+	}
+	return rejectionError("Trigger authentication request failed.")
+}
+
+// register replaces any earlier registration and starts the timer. The caller
+// holds the lock.
+func (f *Feed) register(reg *registration) {
+	if f.closed {
+		return
+	}
+	if old, exists := f.registrations[reg.identity]; exists {
+		old.stop()
+	}
+	ctx, stop := context.WithCancel(context.Background())
+	reg.status, reg.stop = statusNow(nil), stop
+	f.registrations[reg.identity] = reg
+	f.timers.Go(func() {
+		defer stop()
+		if why := f.keepFiring(ctx, reg); why != nil {
+			f.disable(reg, why)
+		}
+	})
+}

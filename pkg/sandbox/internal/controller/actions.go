@@ -1,0 +1,169 @@
+package controller
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"net/http"
+	"strconv"
+	"time"
+
+	"github.com/wskctl/wskctl/pkg/sandbox/internal/access"
+	"github.com/wskctl/wskctl/pkg/sandbox/internal/invoker"
+	"github.com/wskctl/wskctl/pkg/sandbox/internal/jsonvalue"
+	"github.com/wskctl/wskctl/pkg/sandbox/internal/model"
+	"github.com/wskctl/wskctl/pkg/sandbox/internal/refusal"
+	"github.com/wskctl/wskctl/pkg/sandbox/internal/store"
+)
+
+func (c *Controller) routeAction(r *request, name model.Name, rest path) (reply, error) {
+	if err := r.checkEntityPath(name, nil); err != nil {
+		return reply{}, err
+	}
+	switch {
+	case len(rest) == 1 && rest[0] == "" && r.Method == http.MethodGet:
+		return c.listPackageActions(r, name)
+	case len(rest) == 1 && rest[0] != "":
+		name, rest = name.Child(rest[0]), nil
+	}
+	if err := r.checkEntityPath(name, rest); err != nil {
+		return reply{}, err
+	}
+	switch r.Method {
+	case http.MethodGet:
+		return found(c.getAction(r, name))
+	case http.MethodPost:
+		return c.invokeAction(r, name)
+	}
+	if err := c.checkWritable(name); err != nil {
+		return reply{}, err
+	}
+	if r.Method == http.MethodPut {
+		return found(c.putAction(r, name))
+	}
+	return found(remove[*model.Action](r.Context(), c.db, name, nil))
+}
+
+func (c *Controller) checkWritable(action model.Name) error {
+	name, packaged := action.Package()
+	if err := access.Own(action); err != nil || !packaged {
+		return err
+	}
+	pkg, err := store.Get[*model.Package](c.db, name)
+	if err == nil && pkg.IsBinding() {
+		return refusal.BadRequest("Operation not permitted on package binding.")
+	}
+	return err
+}
+
+func (c *Controller) listPackageActions(r *request, pkg model.Name) (reply, error) {
+	holder, _, err := c.db.ResolvePackage(pkg)
+	if err = cmp.Or(access.Package(c.db, pkg), err); err != nil {
+		return reply{}, err
+	}
+	return c.list(r, actionsIn(holder))
+}
+
+func (c *Controller) getAction(r *request, name model.Name) (*model.Action, error) {
+	withCode := r.flag("code", true)
+	action, err := c.db.ResolveAction(name)
+	if err = cmp.Or(access.Use(c.db, name), r.queryErr, err); err != nil {
+		return nil, err
+	}
+	if withCode {
+		action.Binding = ""
+	} else {
+		action.Exec.Code = nil
+	}
+	return action, nil
+}
+
+func (c *Controller) putAction(r *request, name model.Name) (*model.Action, error) {
+	put, overwrite, err := r.readPut()
+	if err != nil {
+		return nil, err
+	}
+	change, err := put.Action()
+	components, isSequence := change.Sequence()
+	if err = cmp.Or(err, access.Components(c.db, components)); err != nil {
+		return nil, err
+	}
+	return upsert(r.Context(), c.db, name, overwrite, func(old *model.Action) (*model.Action, error) {
+		action, err := change.Apply(name, old)
+		if err == nil && isSequence {
+			err = invoker.CheckSequence(c.db, name, components)
+		}
+		return action, err
+	})
+}
+
+func (c *Controller) invokeAction(r *request, name model.Name) (reply, error) {
+	if err := c.admitInvocation(name); err != nil {
+		return reply{}, err
+	}
+	blocking, resultOnly := r.flag("blocking", false), r.flag("result", false)
+	wait := parameter(r, "timeout", maxBlockingWait, parseWait)
+	payload, err := r.readPayload()
+	if err != nil {
+		return reply{}, err
+	}
+	invocation, err := c.startInvocation(r.Context(), r.caller, name, payload)
+	if err != nil {
+		return reply{}, err
+	}
+	pending := r.accepted(invocation.ID)
+	if !blocking {
+		return pending, nil
+	}
+	activation, finished := invocation.Wait(r.Context(), wait)
+	if !finished {
+		return pending, nil
+	}
+	answer := reply{status: statusOf(activation.Response.Outcome), value: activation}
+	if _, isArray := activation.Response.Result.([]any); resultOnly || isArray {
+		answer.value = activation.Response.Result
+	}
+	return answer, nil
+}
+
+// admitInvocation counts a call even if its action turns out not to exist.
+func (c *Controller) admitInvocation(action model.Name) error {
+	return cmp.Or(c.invocations.admit(), c.invoker.CheckRoom(), access.Use(c.db, action))
+}
+
+func (c *Controller) startInvocation(ctx context.Context, caller model.Caller, name model.Name, payload jsonvalue.Object) (*invoker.Invocation, error) {
+	action, err := c.db.ResolveAction(name)
+	if err != nil {
+		return nil, err
+	}
+	if err := cmp.Or(access.Components(c.db, action.Exec.Components), action.CheckFinal(payload)); err != nil {
+		return nil, err
+	}
+	return c.invoker.Start(ctx, caller, action, payload)
+}
+
+// accepted names an activation in the reply's header, and returns the reply
+// for a caller that does not wait for it.
+func (r *request) accepted(id string) reply {
+	r.replyHeader.Set(activationIDHeader, id)
+	return reply{status: http.StatusAccepted, value: map[string]string{"activationId": id}}
+}
+
+func parseWait(text string) (time.Duration, string) {
+	millis, err := strconv.ParseInt(text, 10, 32)
+	if err != nil || millis <= 0 || millis > maxBlockingWait.Milliseconds() {
+		return 0, fmt.Sprintf("Timeout must be number of milliseconds up to %d.", maxBlockingWait.Milliseconds())
+	}
+	return time.Duration(millis) * time.Millisecond, ""
+}
+
+func statusOf(outcome model.Outcome) int {
+	switch outcome {
+	case model.Success:
+		return http.StatusOK
+	case model.InternalError:
+		return http.StatusInternalServerError
+	default:
+		return http.StatusBadGateway
+	}
+}

@@ -1,0 +1,149 @@
+// Package controller serves OpenWhisk's HTTP API. Each handler makes the real
+// controller's checks in the real controller's order, since the order decides
+// which error a bad request gets.
+package controller
+
+import (
+	"cmp"
+	"crypto/subtle"
+	"io"
+	"net"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/wskctl/wskctl/pkg/sandbox/internal/alarms"
+	"github.com/wskctl/wskctl/pkg/sandbox/internal/invoker"
+	"github.com/wskctl/wskctl/pkg/sandbox/internal/jsonvalue"
+	"github.com/wskctl/wskctl/pkg/sandbox/internal/model"
+	"github.com/wskctl/wskctl/pkg/sandbox/internal/refusal"
+	"github.com/wskctl/wskctl/pkg/sandbox/internal/store"
+)
+
+const (
+	maxBodyBytes = 50 * model.MiB
+	maxURIBytes  = 8 << 10
+	// maxBlockingWait is how long a caller can wait for an activation.
+	maxBlockingWait = time.Minute
+
+	activationIDHeader = "X-Openwhisk-Activation-Id"
+)
+
+// Config is what differs between sandboxes.
+type Config struct {
+	// Keys all belong to the one namespace. Web actions run with the first.
+	Keys                 []string
+	InvocationsPerMinute int
+	FiresPerMinute       int
+}
+
+// Controller is the http.Handler of one sandbox.
+type Controller struct {
+	keys        []string
+	db          *store.Store
+	activations *store.Activations
+	invoker     *invoker.Invoker
+	alarms      *alarms.Feed
+	invocations *throttle
+	fires       *throttle
+}
+
+// reply is a response: JSON if there is a value, and otherwise the raw bytes.
+type reply struct {
+	status int
+	value  any
+	raw    []byte
+}
+
+// New returns a controller whose namespace is empty.
+func New(config Config) *Controller {
+	c := &Controller{
+		keys:        config.Keys,
+		db:          store.New(alarms.Catalog()...),
+		activations: &store.Activations{},
+		invocations: &throttle{allowed: config.InvocationsPerMinute},
+		fires:       &throttle{allowed: config.FiresPerMinute},
+	}
+	c.alarms = alarms.New(alarmsPlatform{c})
+	c.invoker = invoker.New(c.db, c.activations, c.alarms.Invoke)
+	return c
+}
+
+// Close stops the alarms and the actions.
+func (c *Controller) Close() error {
+	c.alarms.Close()
+	return c.invoker.Close()
+}
+
+func (c *Controller) ServeHTTP(w http.ResponseWriter, incoming *http.Request) {
+	r := &request{
+		Request:     incoming,
+		body:        http.MaxBytesReader(w, cmp.Or[io.ReadCloser](incoming.Body, http.NoBody), maxBodyBytes),
+		replyHeader: w.Header(),
+		caller: model.Caller{
+			Key:           c.keyOf(incoming),
+			APIHost:       apiHost(incoming),
+			TransactionID: cmp.Or(incoming.Header.Get("X-Request-Id"), model.NewID()),
+			Arrived:       time.Now(),
+		},
+	}
+	w.Header().Set("X-Request-Id", r.caller.TransactionID)
+
+	answer, err := c.route(r)
+	if err != nil {
+		refused := refusal.From(err)
+		answer = reply{status: refused.Status, value: map[string]string{"error": refused.Message, "code": r.caller.TransactionID}}
+	}
+	// Failures from here on mean that the client is gone. One that is still
+	// sending would see a broken connection instead of the reply.
+	_, _ = io.Copy(io.Discard, r.body)
+	if answer.value == nil {
+		w.WriteHeader(answer.status)
+		_, _ = w.Write(answer.raw)
+		return
+	}
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(answer.status)
+	_ = jsonvalue.Write(w, answer.value)
+}
+
+// keyOf returns the request's key if it is valid, and otherwise "".
+func (c *Controller) keyOf(r *http.Request) string {
+	user, password, _ := r.BasicAuth()
+	if key := user + ":" + password; c.isKey(key) {
+		return key
+	}
+	return ""
+}
+
+func (c *Controller) isKey(candidate string) bool {
+	for _, key := range c.keys {
+		if subtle.ConstantTimeCompare([]byte(key), []byte(candidate)) == 1 {
+			return true
+		}
+	}
+	return false
+}
+
+// apiHost prefers the address that the request arrived at to its Host header,
+// with which anyone could have a web action send its key elsewhere.
+func apiHost(r *http.Request) string {
+	scheme, host := "http://", r.Host
+	if r.TLS != nil {
+		scheme = "https://"
+	}
+	if local, ok := r.Context().Value(http.LocalAddrContextKey).(*net.TCPAddr); ok {
+		host = strings.Replace(local.String(), "%", "%25", 1)
+	}
+	return scheme + host
+}
+
+// found answers with a value, unless getting it failed.
+func found[T any](value T, err error) (reply, error) {
+	return reply{status: http.StatusOK, value: value}, err
+}
+
+func (r *request) plainText(text string) (reply, error) {
+	r.replyHeader.Set("Content-Type", "text/plain; charset=UTF-8")
+	return reply{status: http.StatusOK, raw: []byte(text)}, nil
+}

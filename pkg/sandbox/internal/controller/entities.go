@@ -1,0 +1,74 @@
+package controller
+
+import (
+	"context"
+	"net/http"
+
+	"github.com/wskctl/wskctl/pkg/sandbox/internal/model"
+	"github.com/wskctl/wskctl/pkg/sandbox/internal/refusal"
+	"github.com/wskctl/wskctl/pkg/sandbox/internal/store"
+)
+
+// storedEntity is a pointer to one of the entities.
+type storedEntity interface {
+	model.Entity
+	comparable
+}
+
+// upsert reads an entity, has revise make the next one (of nil, on a create)
+// and writes that. It does not retry: a racing writer gets a conflict.
+func upsert[E storedEntity](ctx context.Context, db *store.Store, name model.Name, overwrite bool, revise func(old E) (E, error)) (E, error) {
+	var none E
+	old, err := store.Find[E](db, name)
+	if err != nil {
+		return none, err
+	}
+	if old != none && !overwrite {
+		return none, refusal.New(http.StatusConflict, "resource already exists")
+	}
+	entity, err := revise(old)
+	if err != nil {
+		return none, err
+	}
+	return entity, db.Put(ctx, entity)
+}
+
+// remove deletes an entity and returns it. If there is a prepare, it comes first.
+func remove[E model.Entity](ctx context.Context, db *store.Store, name model.Name, prepare func(E) error) (E, error) {
+	entity, err := store.Get[E](db, name)
+	if err == nil && prepare != nil {
+		err = prepare(entity)
+	}
+	if err != nil {
+		return entity, err
+	}
+	return entity, db.Delete(ctx, entity)
+}
+
+func (c *Controller) listCollection(r *request, namespace string, collection model.Collection) (reply, error) {
+	foreign := namespace != model.Namespace
+	switch {
+	case foreign && collection != model.Packages:
+		return reply{}, refusal.Forbidden(namespace)
+	case collection == model.Activations:
+		return c.listActivations(r)
+	case collection == limitsCollection:
+		return found(c.describeLimits(), nil)
+	}
+	return c.list(r, store.View{Collection: collection, Path: namespace, Shared: foreign})
+}
+
+func (c *Controller) list(r *request, view store.View) (reply, error) {
+	wanted := r.page(view.Collection)
+	if r.queryErr != nil {
+		return reply{}, r.queryErr
+	}
+	if wanted.count {
+		return wanted.counted(view.Collection, c.db.Count(view))
+	}
+	rows := []model.Row{}
+	for _, entity := range c.db.List(view, wanted.skip, wanted.limit) {
+		rows = append(rows, entity.Row())
+	}
+	return found(rows, nil)
+}

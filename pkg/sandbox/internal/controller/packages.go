@@ -1,0 +1,155 @@
+package controller
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"math"
+	"net/http"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/wskctl/wskctl/pkg/sandbox/internal/access"
+	"github.com/wskctl/wskctl/pkg/sandbox/internal/model"
+	"github.com/wskctl/wskctl/pkg/sandbox/internal/refusal"
+	"github.com/wskctl/wskctl/pkg/sandbox/internal/store"
+)
+
+// packageContents is a package as a GET shows it.
+type packageContents struct {
+	model.Package
+	Actions []packageMember `json:"actions"`
+	Feeds   []packageMember `json:"feeds"`
+}
+
+type packageMember struct {
+	Name        string           `json:"name"`
+	Version     model.Version    `json:"version"`
+	Annotations model.Parameters `json:"annotations"`
+}
+
+func (c *Controller) routePackage(r *request, name model.Name, rest path) (reply, error) {
+	if r.Method == http.MethodPost {
+		return reply{}, errNoRoute
+	}
+	if err := r.checkEntityPath(name, rest); err != nil {
+		return reply{}, err
+	}
+	if r.Method == http.MethodGet {
+		return found(c.getPackage(name))
+	}
+	if err := access.Own(name); err != nil {
+		return reply{}, err
+	}
+	if r.Method == http.MethodPut {
+		return found(c.putPackage(r, name))
+	}
+	return found(c.deletePackage(r, name))
+}
+
+func (c *Controller) getPackage(name model.Name) (*packageContents, error) {
+	pkg, getErr := store.Get[*model.Package](c.db, name)
+	holder, parameters, resolveErr := c.db.ResolvePackage(name)
+	err := cmp.Or(access.Package(c.db, name), getErr, resolveErr)
+	if errors.Is(err, store.ErrNotFound) {
+		return nil, refusal.New(http.StatusNotFound, "The requested resource '%s' does not exist.", name)
+	} else if err != nil {
+		return nil, err
+	}
+	contents := &packageContents{Package: *pkg, Actions: []packageMember{}, Feeds: []packageMember{}}
+	contents.Parameters = parameters
+	for _, action := range c.db.List(actionsIn(holder), 0, math.MaxInt) {
+		row := action.Row()
+		member := packageMember{Name: row.Name, Version: row.Version, Annotations: row.Annotations}
+		if row.Annotations.Has("feed") {
+			contents.Feeds = append(contents.Feeds, member)
+		} else {
+			contents.Actions = append(contents.Actions, member)
+		}
+	}
+	return contents, nil
+}
+
+func (c *Controller) putPackage(r *request, name model.Name) (*model.Package, error) {
+	put, overwrite, err := r.readPut()
+	if err != nil {
+		return nil, err
+	}
+	if name.Name == "default" {
+		return nil, refusal.BadRequest("Package name 'default' is reserved.")
+	}
+	change, err := put.Package()
+	if err != nil {
+		return nil, err
+	}
+	target, binds := change.Binding.Target()
+	if binds {
+		if err := access.Package(c.db, target); err != nil {
+			return nil, unbindable(err)
+		}
+	}
+	return upsert(r.Context(), c.db, name, overwrite, func(old *model.Package) (*model.Package, error) {
+		if binds {
+			if err := c.checkBinding(old, target); err != nil {
+				return nil, err
+			}
+		}
+		return change.Apply(name, old), nil
+	})
+}
+
+func (c *Controller) checkBinding(old *model.Package, target model.Name) error {
+	if old != nil && !old.IsBinding() {
+		return refusal.New(http.StatusConflict, "Resource is a package and cannot be converted into a binding.")
+	}
+	pkg, err := store.Get[*model.Package](c.db, target)
+	if err != nil {
+		return unbindable(err)
+	}
+	if pkg.IsBinding() {
+		return refusal.BadRequest("Cannot bind to another package binding.")
+	}
+	return nil
+}
+
+// unbindable rewords the failure to read a binding's target.
+func unbindable(err error) error {
+	switch refusal.From(err).Status {
+	case http.StatusNotFound:
+		return refusal.BadRequest("Binding references a package that does not exist.")
+	case http.StatusConflict:
+		return refusal.New(http.StatusConflict, "Cannot bind to a resource that is not a package.")
+	default:
+		return err
+	}
+}
+
+func (c *Controller) deletePackage(r *request, name model.Name) (*model.Package, error) {
+	force := r.flag("force", false)
+	if r.queryErr != nil {
+		return nil, r.queryErr
+	}
+	return remove(r.Context(), c.db, name, func(*model.Package) error {
+		actions := c.db.List(actionsIn(name), 0, math.MaxInt)
+		if force || len(actions) == 0 {
+			return c.deleteAll(r.Context(), actions)
+		}
+		noun := "entities"
+		if len(actions) == 1 {
+			noun = "entity"
+		}
+		return refusal.New(http.StatusConflict, "Package not empty (contains %d %s). Set force param or delete package contents.", len(actions), noun)
+	})
+}
+
+func (c *Controller) deleteAll(ctx context.Context, entities []model.Entity) error {
+	var deletes errgroup.Group
+	for _, entity := range entities {
+		deletes.Go(func() error { return c.db.Delete(ctx, entity) })
+	}
+	return deletes.Wait()
+}
+
+func actionsIn(pkg model.Name) store.View {
+	return store.View{Collection: model.Actions, Path: pkg.String()}
+}

@@ -1,0 +1,177 @@
+package controller
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"mime"
+	"net/http"
+	"strconv"
+	"strings"
+
+	"github.com/wskctl/wskctl/pkg/sandbox/internal/jsonvalue"
+	"github.com/wskctl/wskctl/pkg/sandbox/internal/model"
+	"github.com/wskctl/wskctl/pkg/sandbox/internal/refusal"
+)
+
+const (
+	defaultPageSize = 30
+	maxPageSize     = 200
+)
+
+type request struct {
+	*http.Request
+	body        io.Reader
+	replyHeader http.Header
+	// caller has no key unless the request is authenticated.
+	caller model.Caller
+	// queryErr is the first query parameter that was read and found malformed.
+	queryErr error
+}
+
+// parameter reads a query parameter. Its error is kept in r.queryErr, so that
+// a handler can read several and check once.
+func parameter[T any](r *request, name string, fallback T, parse func(string) (T, string)) T {
+	values, present := r.URL.Query()[name]
+	if !present {
+		return fallback
+	}
+	value, complaint := parse(values[0])
+	if complaint != "" && r.queryErr == nil {
+		r.queryErr = refusal.BadRequest("The query parameter '%s' was malformed:\n%s", name, complaint)
+	}
+	return value
+}
+
+func (r *request) flag(name string, fallback bool) bool {
+	return parameter(r, name, fallback, func(text string) (bool, string) {
+		switch strings.ToLower(text) {
+		case "":
+			return fallback, ""
+		case "true", "yes", "on", "1":
+			return true, ""
+		case "false", "no", "off", "0":
+			return false, ""
+		default:
+			return false, fmt.Sprintf("'%s' is not a valid Boolean value", text)
+		}
+	})
+}
+
+// page is the part of a list that is wanted, or only its length.
+type page struct {
+	skip, limit int
+	count       bool
+}
+
+func (r *request) page(collection model.Collection) page {
+	integer := func(name string, fallback, highest int, bounds string) int {
+		return parameter(r, name, fallback, func(text string) (int, string) {
+			value, err := strconv.ParseInt(text, 10, 32)
+			switch {
+			case err != nil:
+				return 0, fmt.Sprintf("The value '%s' is not an integer for %s.", text, collection)
+			case value < 0 || int(value) > highest:
+				return 0, fmt.Sprintf("The value '%d' is not %s for %s.", value, bounds, collection)
+			}
+			return int(value), ""
+		})
+	}
+	return page{
+		skip:  integer("skip", 0, 1<<31-1, "greater than or equal to 0"),
+		limit: cmp.Or(integer("limit", defaultPageSize, maxPageSize, "in the range of 0 to 200"), maxPageSize),
+		count: r.flag("count", false),
+	}
+}
+
+func (p page) counted(collection model.Collection, total int) (reply, error) {
+	return found(map[model.Collection]int{collection: max(0, total-p.skip)}, nil)
+}
+
+// readJSON decodes the body as it arrives, so that code is not held twice.
+func (r *request) readJSON() (any, error) {
+	body := bufio.NewReader(r.body)
+	start, _ := body.Peek(1) // an error comes again below
+	if err := r.checkContentType(len(start) == 0); err != nil {
+		return nil, err
+	}
+	return decode(body)
+}
+
+// readPut reads as much of a PUT as all collections have in common.
+func (r *request) readPut() (put model.Put, overwrite bool, err error) {
+	body, err := r.readJSON()
+	if err != nil {
+		return model.Put{}, false, err
+	}
+	put, err = model.ReadPut(body)
+	overwrite = r.flag("overwrite", false)
+	return put, overwrite, cmp.Or(err, r.queryErr)
+}
+
+// readBytes reads the body of a POST or of a call of a web action.
+func (r *request) readBytes() ([]byte, error) {
+	body, err := io.ReadAll(r.body)
+	if err != nil {
+		return nil, unreadable(err)
+	}
+	return body, checkPayloadSize(body)
+}
+
+// readPayload reads the object that an action or a trigger is called with.
+func (r *request) readPayload() (jsonvalue.Object, error) {
+	body, err := r.readBytes()
+	if err = cmp.Or(err, r.queryErr, r.checkContentType(len(body) == 0)); err != nil || len(body) == 0 {
+		return jsonvalue.Object{}, err
+	}
+	payload, err := decode(bytes.NewReader(body))
+	if err != nil {
+		return nil, err
+	}
+	return asPayload(payload)
+}
+
+func (r *request) checkContentType(empty bool) error {
+	stated := r.Header.Get("Content-Type")
+	if media, _, _ := mime.ParseMediaType(stated); media == "application/json" || (stated == "" && empty) {
+		return nil
+	}
+	return refusal.New(http.StatusUnsupportedMediaType,
+		"The request's Content-Type [%s] is not supported. Expected:\napplication/json", cmp.Or(stated, "application/octet-stream"))
+}
+
+func asPayload(value any) (jsonvalue.Object, error) {
+	payload, ok := value.(jsonvalue.Object)
+	if !ok {
+		return nil, refusal.Malformed("JSON object expected")
+	}
+	return payload, nil
+}
+
+func checkPayloadSize(payload []byte) error {
+	if len(payload) > model.MaxPayloadBytes {
+		return refusal.TooLarge("Request", len(payload), model.MaxPayloadBytes)
+	}
+	return nil
+}
+
+func decode(body io.Reader) (any, error) {
+	value, err := jsonvalue.Decode(body)
+	if err != nil {
+		return nil, unreadable(err)
+	}
+	return value, nil
+}
+
+func unreadable(err error) error {
+	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
+		return errBodyTooLarge
+	}
+	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+		return refusal.Malformed("Unexpected end-of-input")
+	}
+	return refusal.Malformed("%v", err)
+}

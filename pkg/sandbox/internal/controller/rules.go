@@ -1,0 +1,168 @@
+package controller
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"net/http"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/wskctl/wskctl/pkg/sandbox/internal/access"
+	"github.com/wskctl/wskctl/pkg/sandbox/internal/model"
+	"github.com/wskctl/wskctl/pkg/sandbox/internal/refusal"
+	"github.com/wskctl/wskctl/pkg/sandbox/internal/store"
+)
+
+// ruleWithStatus is a rule as all but lists show it. The status is kept in the
+// trigger, so every write of a rule first writes that, and not atomically.
+type ruleWithStatus struct {
+	*model.Rule
+	Status model.Status `json:"status"`
+}
+
+func (c *Controller) routeRule(r *request, name model.Name, rest path) (reply, error) {
+	if err := cmp.Or(r.checkEntityPath(name, rest), access.Own(name)); err != nil {
+		return reply{}, err
+	}
+	switch r.Method {
+	case http.MethodGet:
+		return found(c.withStatus(store.Get[*model.Rule](c.db, name)))
+	case http.MethodPut:
+		return found(c.withStatus(c.putRule(r, name)))
+	case http.MethodDelete:
+		rule, err := c.deleteRule(r.Context(), name)
+		return found(ruleWithStatus{rule, model.Inactive}, err)
+	}
+	if err := c.postRuleStatus(r, name); err != nil {
+		return reply{}, err
+	}
+	return r.plainText("OK")
+}
+
+func (c *Controller) withStatus(rule *model.Rule, err error) (ruleWithStatus, error) {
+	if err != nil {
+		return ruleWithStatus{}, err
+	}
+	trigger, err := store.Find[*model.Trigger](c.db, rule.Trigger)
+	if err != nil {
+		return ruleWithStatus{}, refusal.Internal() // the trigger's name now belongs to something else
+	}
+	return ruleWithStatus{rule, trigger.StatusOf(rule.FullName())}, nil
+}
+
+func (c *Controller) putRule(r *request, name model.Name) (*model.Rule, error) {
+	put, overwrite, err := r.readPut()
+	if err != nil {
+		return nil, err
+	}
+	change, err := put.Rule()
+	if err = cmp.Or(err, c.checkReferences(change)); err != nil {
+		return nil, err
+	}
+	return upsert(r.Context(), c.db, name, overwrite, func(old *model.Rule) (*model.Rule, error) {
+		rule, err := change.Apply(name, old)
+		if err != nil {
+			return nil, err
+		}
+		return rule, c.link(r.Context(), rule, old)
+	})
+}
+
+func (c *Controller) checkReferences(change model.RulePut) error {
+	var names []model.Name
+	if change.Action != (model.Name{}) {
+		names = append(names, change.Action)
+	}
+	if change.Trigger != (model.Name{}) && change.Trigger.Root() != model.Namespace {
+		names = append(names, change.Trigger)
+	}
+	return access.Use(c.db, names...)
+}
+
+// link enters a rule in its trigger. A new rule is active; an old one keeps
+// its status, and if it moves, both triggers are written at once.
+func (c *Controller) link(ctx context.Context, rule, old *model.Rule) error {
+	name, status := rule.FullName(), model.Active
+	var previous *model.Trigger
+	if old != nil {
+		var err error
+		if previous, err = store.Find[*model.Trigger](c.db, old.Trigger); err != nil {
+			return err
+		}
+		status = previous.StatusOf(name)
+	}
+	trigger, err := store.Get[*model.Trigger](c.db, rule.Trigger)
+	if err != nil {
+		return badReference(err, "trigger", rule.Trigger, "WhiskTrigger")
+	}
+	if _, err := c.db.ResolveAction(rule.Action); err != nil {
+		return badReference(err, "action", rule.Action, "WhiskActionMetaData")
+	}
+	var writes errgroup.Group
+	if previous != nil && old.Trigger != rule.Trigger {
+		writes.Go(func() error { return c.db.Put(ctx, previous.WithoutLink(name)) })
+	}
+	writes.Go(func() error {
+		return c.db.Put(ctx, trigger.WithLink(name, model.Link{Action: rule.Action, Status: status}))
+	})
+	return writes.Wait()
+}
+
+// badReference words the failure to read a rule's trigger or action. For a name
+// in another collection the server lets its class names show.
+func badReference(err error, role string, name model.Name, wantedClass string) error {
+	wrong, isWrong := errors.AsType[*store.WrongCollectionError](err)
+	if !isWrong {
+		return refusal.BadRequest("%s /%s does not exist", role, name)
+	}
+	const prefix = "class org.apache.openwhisk.core.entity."
+	foundClass := map[model.Collection]string{
+		model.Actions: "WhiskAction", model.Packages: "WhiskPackage", model.Triggers: "WhiskTrigger", model.Rules: "WhiskRule",
+	}[wrong.Found]
+	return refusal.BadRequest("document type %s did not match expected type %s.", prefix+foundClass, prefix+wantedClass)
+}
+
+func (c *Controller) deleteRule(ctx context.Context, name model.Name) (*model.Rule, error) {
+	return remove(ctx, c.db, name, func(rule *model.Rule) error {
+		trigger, err := store.Find[*model.Trigger](c.db, rule.Trigger)
+		if trigger == nil {
+			return err
+		}
+		return c.db.Put(ctx, trigger.WithoutLink(name))
+	})
+}
+
+func (c *Controller) postRuleStatus(r *request, name model.Name) error {
+	status, err := r.readStatus()
+	if err != nil {
+		return err
+	}
+	rule, err := store.Get[*model.Rule](c.db, name)
+	if err != nil {
+		return err
+	}
+	trigger, err := store.Find[*model.Trigger](c.db, rule.Trigger)
+	switch {
+	case err != nil:
+		return refusal.Internal()
+	case trigger.StatusOf(name) == status:
+		return nil
+	case trigger == nil:
+		return refusal.New(http.StatusNotFound, "Only rules with existing triggers can be activated")
+	}
+	return c.db.Put(r.Context(), trigger.WithLink(name, model.Link{Action: rule.Action, Status: status}))
+}
+
+func (r *request) readStatus() (model.Status, error) {
+	body, err := r.readBytes()
+	if err = cmp.Or(err, r.checkContentType(len(body) == 0)); err != nil {
+		return "", err
+	}
+	value, err := decode(bytes.NewReader(body))
+	if err != nil {
+		return "", err
+	}
+	return model.ReadStatus(value)
+}

@@ -1,0 +1,30 @@
+package controller
+
+import (
+	"net/http"
+	"sync"
+	"time"
+
+	"github.com/wskctl/wskctl/pkg/sandbox/internal/refusal"
+)
+
+// throttle counts calls by the clock's minute. Refused calls count too.
+type throttle struct {
+	allowed int
+
+	mu     sync.Mutex
+	minute int64
+	count  int
+}
+
+func (t *throttle) admit() error {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if minute := time.Now().Unix() / 60; minute != t.minute {
+		t.minute, t.count = minute, 0
+	}
+	if t.count++; t.count > t.allowed {
+		return refusal.New(http.StatusTooManyRequests, "Too many requests in the last minute (count: %d, allowed: %d).", t.count, t.allowed)
+	}
+	return nil
+}

@@ -1,0 +1,218 @@
+// Package invoker turns invocations into activations: of single actions, of
+// sequences and of conductors' compositions.
+package invoker
+
+import (
+	"context"
+	"net/http"
+	"strconv"
+	"sync"
+	"time"
+
+	"github.com/wskctl/wskctl/pkg/sandbox/internal/jsonvalue"
+	"github.com/wskctl/wskctl/pkg/sandbox/internal/model"
+	"github.com/wskctl/wskctl/pkg/sandbox/internal/refusal"
+	"github.com/wskctl/wskctl/pkg/sandbox/internal/runner"
+	"github.com/wskctl/wskctl/pkg/sandbox/internal/store"
+)
+
+// SystemAction runs the actions of the system namespace, which have no code.
+type SystemAction func(caller model.Caller, params jsonvalue.Object) model.Response
+
+// Invoker runs actions and records their activations.
+type Invoker struct {
+	db          *store.Store
+	activations *store.Activations
+	system      SystemAction
+	pool        runner.Pool
+
+	mu       sync.Mutex
+	inFlight map[*Invocation]context.CancelFunc
+	closed   bool
+	running  sync.WaitGroup
+}
+
+// Invocation is an action on its way to becoming an activation.
+type Invocation struct {
+	ID         string
+	done       chan struct{}
+	activation *model.Activation
+}
+
+// call is one step of an invocation.
+type call struct {
+	id      string
+	caller  model.Caller
+	action  *model.Action
+	payload any
+	// cause is the activation that the step is part of, and depth how many lie above.
+	cause string
+	depth int
+}
+
+// New returns an invoker of the actions in db.
+func New(db *store.Store, activations *store.Activations, system SystemAction) *Invoker {
+	return &Invoker{db: db, activations: activations, system: system, inFlight: map[*Invocation]context.CancelFunc{}}
+}
+
+// Start invokes a resolved action. The action runs on when ctx ends.
+func (inv *Invoker) Start(ctx context.Context, caller model.Caller, action *model.Action, payload jsonvalue.Object) (*Invocation, error) {
+	inv.mu.Lock()
+	defer inv.mu.Unlock()
+	if inv.closed {
+		return nil, refusal.New(http.StatusServiceUnavailable, "The sandbox is closed.")
+	}
+	if err := inv.checkRoom(); err != nil {
+		return nil, err
+	}
+	invocation := &Invocation{ID: model.NewID(), done: make(chan struct{})}
+	ctx, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	inv.inFlight[invocation] = cancel
+	inv.running.Go(func() {
+		defer close(invocation.done)
+		defer cancel()
+		invocation.activation = inv.invokeTopmost(ctx, call{id: invocation.ID, caller: caller, action: action, payload: payload})
+		inv.mu.Lock()
+		defer inv.mu.Unlock()
+		delete(inv.inFlight, invocation)
+	})
+	return invocation, nil
+}
+
+// CheckRoom refuses a further invocation while too many are in flight.
+func (inv *Invoker) CheckRoom() error {
+	inv.mu.Lock()
+	defer inv.mu.Unlock()
+	return inv.checkRoom()
+}
+
+func (inv *Invoker) checkRoom() error {
+	if count := len(inv.inFlight); count >= model.MaxInFlight {
+		return refusal.New(http.StatusTooManyRequests, "Too many concurrent requests in flight (count: %d, allowed: %d).", count, model.MaxInFlight)
+	}
+	return nil
+}
+
+// Close ends every action and refuses new ones.
+func (inv *Invoker) Close() error {
+	inv.mu.Lock()
+	inv.closed = true
+	for _, cancel := range inv.inFlight {
+		cancel()
+	}
+	inv.mu.Unlock()
+	inv.running.Wait()
+	return inv.pool.Close()
+}
+
+// Wait returns the activation, or false if the limit or ctx comes first.
+func (i *Invocation) Wait(ctx context.Context, limit time.Duration) (*model.Activation, bool) {
+	select {
+	case <-i.done:
+		return i.activation, true
+	case <-time.After(limit):
+	case <-ctx.Done():
+	}
+	return nil, false
+}
+
+// invokeTopmost returns the activation as a blocking caller gets it.
+func (inv *Invoker) invokeTopmost(ctx context.Context, c call) *model.Activation {
+	switch {
+	case c.action.Exec.IsSequence():
+		return inv.sequence(ctx, c, new(0))
+	case c.action.IsConductor():
+		return inv.compose(ctx, c, &budget{})
+	}
+	answer := *inv.single(ctx, c)
+	answer.Logs = []string{} // the server answers before it collects them
+	return &answer
+}
+
+func (inv *Invoker) single(ctx context.Context, c call) *model.Activation {
+	activation := c.begin()
+	var result runner.Result
+	if job := c.job(); c.action.FullName().Root() == model.SystemNamespace {
+		params, _ := job.Args.(jsonvalue.Object)
+		result.Response = inv.system(c.caller, params)
+	} else {
+		result = inv.pool.Run(ctx, job)
+	}
+	activation.End = time.Now().UnixMilli()
+	activation.Duration = new(activation.End - activation.Start)
+	activation.Response = result.Response
+	activation.Logs = append(activation.Logs, result.Logs...)
+	annotate(activation, jsonvalue.Object{"kind": c.action.Exec.Kind, "limits": c.action.Limits, "timeout": result.TimedOut})
+	if result.InitTime > 0 {
+		annotate(activation, jsonvalue.Object{"initTime": result.InitTime.Milliseconds()})
+	}
+	inv.activations.Add(activation)
+	return activation
+}
+
+// begin starts the record of the call's activation.
+func (c call) begin() *model.Activation {
+	activation := model.NewActivation(c.id, &c.action.Meta)
+	activation.Cause = c.cause
+	name := c.action.FullName()
+	annotate(activation, jsonvalue.Object{"path": name.String(), "waitTime": time.Since(c.caller.Arrived).Milliseconds()})
+	if c.cause != "" {
+		annotate(activation, jsonvalue.Object{"causedBy": model.KindSequence})
+	}
+	if c.action.Binding != "" {
+		annotate(activation, jsonvalue.Object{"binding": c.action.Binding})
+		name.Path = c.action.Binding
+	}
+	if pkg, packaged := name.Package(); packaged {
+		activation.CalledAs = pkg.Name + "/" + name.Name
+	}
+	return activation
+}
+
+// child returns the call of a component of c.
+func (c call) child(action *model.Action, payload any) call {
+	caller := c.caller
+	caller.Arrived = time.Now()
+	return call{id: model.NewID(), caller: caller, action: action, payload: payload, cause: c.id, depth: c.depth + 1}
+}
+
+func (c call) job() runner.Job {
+	job := runner.Job{Action: c.action, Env: c.environment(), Init: map[string]string{}, Args: c.payload}
+	if _, isArray := c.payload.([]any); isArray {
+		return job // there is nothing to merge parameters into
+	}
+	payload, _ := c.payload.(jsonvalue.Object)
+	args := jsonvalue.Merge(c.action.Parameters.Values(), payload)
+	for key, parameter := range c.action.Parameters {
+		if !parameter.Init {
+			continue
+		}
+		job.Init[key] = "" // for null
+		if args[key] != nil {
+			job.Init[key] = jsonvalue.Text(args[key])
+		}
+		delete(args, key)
+	}
+	job.Args = args
+	return job
+}
+
+func (c call) environment() map[string]string {
+	env := map[string]string{
+		"__OW_API_HOST":       c.caller.APIHost,
+		"__OW_NAMESPACE":      model.Namespace,
+		"__OW_ACTION_NAME":    "/" + c.action.FullName().String(),
+		"__OW_ACTION_VERSION": c.action.Version.String(),
+		"__OW_ACTIVATION_ID":  c.id,
+		"__OW_TRANSACTION_ID": c.caller.TransactionID,
+		"__OW_DEADLINE":       strconv.FormatInt(time.Now().UnixMilli()+int64(c.action.Limits.Timeout), 10),
+	}
+	if c.action.GetsAPIKey() {
+		env["__OW_API_KEY"] = c.caller.Key
+	}
+	return env
+}
+
+func annotate(activation *model.Activation, values jsonvalue.Object) {
+	activation.Annotations = activation.Annotations.Merge(model.ParametersOf(values))
+}

@@ -1,0 +1,102 @@
+package runner
+
+import (
+	"context"
+	_ "embed" // for the launchers
+	"fmt"
+	"os"
+	"os/exec"
+	"runtime"
+	"strings"
+	"sync"
+
+	"github.com/wskctl/wskctl/pkg/sandbox/internal/model"
+)
+
+var (
+	//go:embed launcher.cjs
+	nodeLauncher string
+	//go:embed launcher.py
+	pythonLauncher string
+)
+
+// language is how to run a family of runtimes.
+type language struct {
+	name    string
+	command string
+	// printPath are the arguments that make the command print its own path.
+	printPath []string
+	flags     []string
+	// launcher is the program that loads the action and serves requests.
+	launcher     string
+	launcherFile string
+	// sourceFile is the name that the launcher expects of unzipped code.
+	sourceFile string
+}
+
+func languageOf(kind string) (language, error) {
+	switch model.Family(kind) {
+	case "nodejs":
+		return language{
+			name: "Node.js", command: "node", printPath: []string{"-p", "process.execPath"},
+			launcher: nodeLauncher, launcherFile: "launcher.cjs", sourceFile: "index.js",
+		}, nil
+	case "python":
+		command := "python3"
+		if runtime.GOOS == "windows" {
+			command = "python" // there "python3" only opens the Store
+		}
+		return language{
+			name: "Python", command: command, printPath: []string{"-c", "import sys; print(sys.executable)"},
+			flags:    []string{"-u", "-B", "-X", "utf8"},
+			launcher: pythonLauncher, launcherFile: "launcher.py", sourceFile: "__main__.py",
+		}, nil
+	default:
+		return language{}, fmt.Errorf("it runs only Node.js and Python, and the action's kind is %s", kind)
+	}
+}
+
+// interpreters remembers where each command really is. The one on the PATH is
+// often a version manager's shim, which needs the environment that actions
+// must not see.
+type interpreters struct {
+	mu    sync.Mutex
+	paths map[string]string
+}
+
+func (i *interpreters) find(ctx context.Context, lang language) (string, error) {
+	i.mu.Lock()
+	defer i.mu.Unlock()
+	if path, known := i.paths[lang.command]; known {
+		return path, nil
+	}
+	if _, err := exec.LookPath(lang.command); err != nil {
+		return "", fmt.Errorf("%s is not on the PATH; install %s", lang.command, lang.name)
+	}
+	ctx, cancel := context.WithTimeout(ctx, bootTimeout)
+	defer cancel()
+	output, err := exec.CommandContext(ctx, lang.command, lang.printPath...).Output()
+	if err != nil {
+		return "", fmt.Errorf("trying %s: %w", lang.command, err)
+	}
+	if i.paths == nil {
+		i.paths = map[string]string{}
+	}
+	i.paths[lang.command] = strings.TrimSpace(string(output))
+	return i.paths[lang.command], nil
+}
+
+// environment returns what a process starts with: only what it takes to run
+// programs, and a home and temporary folder of its own.
+func environment(dir string) []string {
+	var env []string
+	for _, name := range []string{"HOME", "USERPROFILE", "TMPDIR", "TEMP", "TMP"} {
+		env = append(env, name+"="+dir)
+	}
+	for _, name := range []string{"PATH", "LD_LIBRARY_PATH", "SYSTEMROOT", "COMSPEC", "PATHEXT"} {
+		if value, set := os.LookupEnv(name); set {
+			env = append(env, name+"="+value)
+		}
+	}
+	return env
+}

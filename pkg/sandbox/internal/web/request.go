@@ -1,0 +1,136 @@
+// Package web translates between HTTP and a web action: a request to its
+// arguments, and its result to a response.
+package web
+
+import (
+	"bytes"
+	"crypto/subtle"
+	"encoding/base64"
+	"encoding/json"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/wskctl/wskctl/pkg/sandbox/internal/jsonvalue"
+	"github.com/wskctl/wskctl/pkg/sandbox/internal/model"
+	"github.com/wskctl/wskctl/pkg/sandbox/internal/refusal"
+)
+
+// Request is a call of a web action.
+type Request struct {
+	HTTP *http.Request
+	Body []byte
+	// Path is what follows the action's name, still escaped.
+	Path string
+	// Authenticated is whether the request carries a valid key.
+	Authenticated bool
+}
+
+// Headers returns a request's headers as actions see them, in lower case and
+// without those that describe the body.
+func Headers(r *http.Request) jsonvalue.Object {
+	headers := jsonvalue.Object{"host": r.Host}
+	for name, values := range r.Header {
+		if name != "Content-Type" && name != "Content-Length" && len(values) > 0 {
+			headers[strings.ToLower(name)] = values[len(values)-1]
+		}
+	}
+	return headers
+}
+
+// Admit enforces the action's require-whisk-auth annotation.
+func (r Request) Admit(action *model.Action) error {
+	required, stated := action.Annotations["require-whisk-auth"]
+	admitted := !stated
+	switch secret := required.Value.(type) {
+	case bool:
+		admitted = !secret || r.Authenticated
+	case string, json.Number:
+		given := r.HTTP.Header.Values("X-Require-Whisk-Auth")
+		admitted = len(given) > 0 && subtle.ConstantTimeCompare([]byte(given[0]), []byte(jsonvalue.Text(secret))) == 1
+	}
+	if !admitted {
+		return refusal.New(http.StatusUnauthorized, "Authentication is possible but has failed or not yet been provided.")
+	}
+	return nil
+}
+
+// Arguments returns what the action is invoked with.
+func (r Request) Arguments(action *model.Action) (jsonvalue.Object, error) {
+	if action.Annotations.IsTrue("raw-http") {
+		return jsonvalue.Merge(r.description(), jsonvalue.Object{"__ow_query": r.HTTP.URL.RawQuery, "__ow_body": r.opaqueBody()}), nil
+	}
+	body, hasBody, err := r.parsedBody()
+	if err != nil {
+		return nil, err
+	}
+	members, isObject := body.(jsonvalue.Object)
+	given := jsonvalue.Merge(formFields(r.HTTP.URL.RawQuery), members)
+	for key := range given {
+		if slices.Contains([]string{"__ow_method", "__ow_headers", "__ow_path", "__ow_user", "__ow_query", "__ow_body"}, key) {
+			return nil, refusal.ReservedParameters()
+		}
+	}
+	if err := action.CheckFinal(given); err != nil {
+		return nil, err
+	}
+	if hasBody && !isObject {
+		given["__ow_body"] = body
+	}
+	return jsonvalue.Merge(r.description(), given), nil
+}
+
+func (r Request) description() jsonvalue.Object {
+	headers := Headers(r.HTTP)
+	if contentType := r.contentType(); contentType != "" {
+		headers["content-type"] = contentType
+	}
+	description := jsonvalue.Object{"__ow_method": strings.ToLower(r.HTTP.Method), "__ow_headers": headers, "__ow_path": r.Path}
+	if r.Authenticated {
+		description["__ow_user"] = model.Namespace
+	}
+	return description
+}
+
+func (r Request) contentType() string {
+	if stated := r.HTTP.Header.Get("Content-Type"); stated != "" || len(r.Body) == 0 {
+		return stated
+	}
+	return "application/octet-stream"
+}
+
+func (r Request) parsedBody() (body any, present bool, err error) {
+	media, _ := parseMediaType(r.contentType())
+	switch {
+	case r.contentType() == "", media.isJSON() && len(r.Body) == 0:
+		return nil, false, nil
+	case media.isJSON():
+		if body, err = jsonvalue.Decode(bytes.NewReader(r.Body)); err != nil {
+			return nil, false, refusal.Malformed("%v", err)
+		}
+		return body, true, nil
+	case media.name == formType:
+		return formFields(string(r.Body)), true, nil
+	default:
+		return r.opaqueBody(), true, nil
+	}
+}
+
+// opaqueBody returns text as it is and anything else, JSON too, in base64.
+func (r Request) opaqueBody() string {
+	if media, _ := parseMediaType(r.contentType()); media.isText() && media.name != jsonType {
+		return string(r.Body)
+	}
+	return base64.StdEncoding.EncodeToString(r.Body)
+}
+
+// formFields reads a query or a form. Of repeated fields the last counts.
+func formFields(encoded string) jsonvalue.Object {
+	values, _ := url.ParseQuery(strings.ReplaceAll(encoded, ";", "%3B")) // what is badly escaped is left out
+	fields := make(jsonvalue.Object, len(values))
+	for name, all := range values {
+		fields[name] = all[len(all)-1]
+	}
+	return fields
+}

@@ -1,0 +1,87 @@
+// Package sandbox is a stand-in for Apache OpenWhisk, for development and
+// tests. It serves the management API from memory with the real server's rules,
+// runs Node.js and Python actions, and fires alarms.
+//
+// Actions run as child processes with the rights of the current user and no
+// isolation, so whoever has the key can run anything. Do not expose a sandbox
+// to a network or use it in production.
+package sandbox
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"net/http"
+	"strings"
+
+	"github.com/wskctl/wskctl/pkg/sandbox/internal/controller"
+	"github.com/wskctl/wskctl/pkg/sandbox/internal/model"
+)
+
+// shippedRate is OpenWhisk's default limit on invocations, and on fires, a minute.
+const shippedRate = 60
+
+// Options configure a Server. The zero value gives a random key and the limits
+// that OpenWhisk ships with.
+type Options struct {
+	// Auth is the "uuid:key" of the namespace guest; random when empty. Any two
+	// non-empty parts will do.
+	Auth string
+	// ExtraAuth holds further keys of the same namespace, for trying key rotation.
+	ExtraAuth []string
+	// InvocationsPerMinute throttles actions; 0 means the shipped 60.
+	InvocationsPerMinute int
+	// FiresPerMinute throttles triggers; 0 means the shipped 60.
+	FiresPerMinute int
+}
+
+// Server is an OpenWhisk with one namespace, guest. It is an http.Handler, to
+// be served at the root of a host, and is safe for concurrent use.
+type Server struct {
+	auth       string
+	controller *controller.Controller
+}
+
+// New returns a server whose namespace is empty. It starts no goroutine or
+// process and writes no file until an action is invoked.
+func New(options Options) (*Server, error) {
+	auth := options.Auth
+	if auth == "" {
+		auth = randomKey()
+	}
+	keys := append([]string{auth}, options.ExtraAuth...)
+	for i, key := range keys {
+		if uuid, secret, _ := strings.Cut(key, ":"); uuid == "" || secret == "" {
+			return nil, fmt.Errorf("sandbox: key %d of %d is not of the form UUID:KEY", i+1, len(keys))
+		}
+	}
+	if options.InvocationsPerMinute < 0 || options.FiresPerMinute < 0 {
+		return nil, errors.New("sandbox: a limit per minute cannot be negative")
+	}
+	return &Server{auth: auth, controller: controller.New(controller.Config{
+		Keys:                 keys,
+		InvocationsPerMinute: cmp.Or(options.InvocationsPerMinute, shippedRate),
+		FiresPerMinute:       cmp.Or(options.FiresPerMinute, shippedRate),
+	})}, nil
+}
+
+// ServeHTTP serves OpenWhisk's API.
+func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) { s.controller.ServeHTTP(w, r) }
+
+// Auth returns the key of the namespace, as "uuid:key".
+func (s *Server) Auth() string { return s.auth }
+
+// Close stops the alarms, kills the actions' processes and removes their files.
+// Later invocations get status 503. Close may be called more than once.
+func (s *Server) Close() error {
+	if err := s.controller.Close(); err != nil {
+		return fmt.Errorf("closing the sandbox: %w", err)
+	}
+	return nil
+}
+
+// randomKey returns a key of the shape that OpenWhisk issues.
+func randomKey() string {
+	id := model.NewID()
+	return fmt.Sprintf("%s-%s-4%s-8%s-%s:%s%s", id[:8], id[8:12], id[13:16], id[17:20], id[20:], model.NewID(), model.NewID())
+}
