@@ -16,9 +16,14 @@ import (
 	"github.com/wskctl/wskctl/pkg/sandbox/internal/refusal"
 )
 
-// writeLatency is the trip to the database. Without it a handler's write
-// would follow its read so closely that parallel writers would never collide.
-const writeLatency = time.Millisecond
+const (
+	// writeLatency is the trip to the database. Without it a handler's write
+	// would follow its read so closely that parallel writers would never collide.
+	writeLatency = time.Millisecond
+	// linkLatency is for a trigger with rules. It is longer than a client takes
+	// to send a burst of rules, so that, as on a real server, most of them fail.
+	linkLatency = 8 * time.Millisecond
+)
 
 // The store's errors are refusals, so most handlers can pass them on.
 var (
@@ -99,7 +104,7 @@ func Find[E model.Entity](s *Store, name model.Name) (E, error) {
 // unless the revision that the entity carries is the stored one.
 func (s *Store) Put(ctx context.Context, entity model.Entity) error {
 	meta := entity.Metadata()
-	return s.write(ctx, meta, func(old *document) error {
+	return s.write(ctx, entity, func(old *document) error {
 		if old.revision() != meta.Revision {
 			return ErrConflict
 		}
@@ -118,7 +123,7 @@ func (s *Store) Put(ctx context.Context, entity model.Entity) error {
 // Delete removes an entity, unless it has changed since it was read.
 func (s *Store) Delete(ctx context.Context, entity model.Entity) error {
 	meta := entity.Metadata()
-	return s.write(ctx, meta, func(old *document) error {
+	return s.write(ctx, entity, func(old *document) error {
 		if old == nil {
 			return ErrNotFound
 		}
@@ -151,15 +156,19 @@ func (s *Store) Count(view View) int {
 
 // write makes the trip to the database, and there calls change with the
 // stored document or nil.
-func (s *Store) write(ctx context.Context, meta *model.Meta, change func(old *document) error) error {
+func (s *Store) write(ctx context.Context, entity model.Entity, change func(old *document) error) error {
+	name, latency := entity.Metadata().FullName(), writeLatency
+	if trigger, ok := entity.(*model.Trigger); ok && trigger.Rules != nil {
+		latency = linkLatency
+	}
 	select {
-	case <-time.After(writeLatency):
+	case <-time.After(latency):
 	case <-ctx.Done():
-		return fmt.Errorf("writing %s: %w", meta.FullName(), ctx.Err())
+		return fmt.Errorf("writing %s: %w", name, ctx.Err())
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return change(s.documents[meta.FullName().String()])
+	return change(s.documents[name.String()])
 }
 
 func (s *Store) insert(entity model.Entity, rank uint64) {
