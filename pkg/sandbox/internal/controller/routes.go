@@ -123,7 +123,7 @@ func (r *request) checkEntityPath(name model.Name, rest path) error {
 	if !slices.Contains([]string{http.MethodGet, http.MethodPut, http.MethodDelete, http.MethodPost}, r.Method) {
 		return errNoRoute
 	}
-	if err := checkSegment(name.Name, "Name segement", "The name of the entity contains illegal characters."); err != nil { //nolint:misspell // the server's spelling
+	if err := checkSegment(name.Name, "Name segement", "The name of the entity contains illegal characters."); err != nil { // sic
 		return err
 	}
 	if len(rest) > 0 {

@@ -44,7 +44,7 @@ type process struct {
 	dir      string
 	log      *logBuffer
 	streams  [2]*stream
-	stdin    io.Writer
+	stdin    io.WriteCloser
 	kill     context.CancelFunc
 	exited   chan struct{}
 }
