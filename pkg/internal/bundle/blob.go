@@ -1,0 +1,172 @@
+package bundle
+
+import (
+	"bytes"
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+
+	"github.com/wskctl/wskctl/pkg/internal/entity"
+	"github.com/wskctl/wskctl/pkg/internal/source/tree"
+	"github.com/wskctl/wskctl/pkg/internal/textfile"
+)
+
+// maxBlobSize bounds the work spent on a file that no server would take.
+const maxBlobSize = 256 << 20
+
+// FromBytes makes code of data in memory. Only the extension of name counts.
+func FromBytes(ctx context.Context, name string, data []byte) (*entity.Code, error) {
+	open := func() (io.ReadCloser, error) { return memoryFile{bytes.NewReader(data)}, nil }
+	return blob{name: "the code", extension: extension(name), open: open}.code(ctx)
+}
+
+// blob is code that is a single file, wherever it is kept.
+type blob struct {
+	name      string // for messages
+	extension string
+	open      func() (io.ReadCloser, error)
+}
+
+// code reads the blob as text if it can, and else as binary.
+func (b blob) code(ctx context.Context) (*entity.Code, error) {
+	if isArchiveExtension(b.extension) {
+		return b.binary(ctx)
+	}
+	code, err := b.text(ctx)
+	switch {
+	case !errors.Is(err, textfile.ErrNotText):
+		return code, err
+	case isSourceExtension(b.extension):
+		return nil, fmt.Errorf("%s is not UTF-8 or UTF-16 text; save it as UTF-8", b.name)
+	default:
+		return b.binary(ctx)
+	}
+}
+
+func (b blob) text(ctx context.Context) (*entity.Code, error) {
+	var shape textShape
+	want, err := b.copy(ctx, &shape, decodeText)
+	switch {
+	case err != nil:
+		return nil, err
+	case shape.isBlank():
+		return nil, ErrBlank
+	case shape.isBase64():
+		return nil, fmt.Errorf("OpenWhisk would take %s for base64, and decode it; give the decoded file instead, or add a comment to the text", b.name)
+	}
+	return &entity.Code{
+		Digest: entity.DigestBytes(want.sum),
+		Size:   want.size,
+		Text:   string(shape.kept),
+		Write:  b.writer(want, decodeText),
+	}, nil
+}
+
+func (b blob) binary(ctx context.Context) (*entity.Code, error) {
+	want, err := b.copy(ctx, io.Discard, nil)
+	if err != nil {
+		return nil, err
+	}
+	digest, err := b.digestZip(want.size)
+	switch {
+	case err != nil && isArchiveExtension(b.extension):
+		return nil, fmt.Errorf("%s is no usable zip: %w; make it again", b.name, err)
+	case err != nil:
+		digest = entity.DigestBytes(want.sum)
+	case digest == entity.DigestFiles(nil):
+		return nil, fmt.Errorf("%s is an archive without files; add the function's code to it", b.name)
+	}
+	return &entity.Code{Digest: digest, Binary: true, Size: want.size, Write: b.writer(want, nil)}, nil
+}
+
+func (b blob) digestZip(size int64) (string, error) {
+	file, err := b.open()
+	if err != nil {
+		return "", tree.Cause(err)
+	}
+	defer file.Close()
+	if random, ok := file.(io.ReaderAt); ok {
+		return entity.DigestZip(random, size)
+	}
+	data, err := io.ReadAll(io.LimitReader(file, size))
+	if err != nil {
+		return "", tree.Cause(err)
+	}
+	return entity.DigestZip(bytes.NewReader(data), size)
+}
+
+// filter changes bytes on their way out of a file.
+type filter func(io.Reader) (io.Reader, error)
+
+// copy streams the blob to w, through a filter unless that is nil.
+func (b blob) copy(ctx context.Context, w io.Writer, through filter) (checksum, error) {
+	file, err := b.open()
+	if err != nil {
+		return checksum{}, readError(b.name, err)
+	}
+	defer file.Close()
+	r := tree.WithContext(ctx, io.LimitReader(file, maxBlobSize+1))
+	if through != nil {
+		if r, err = through(r); err != nil {
+			return checksum{}, readError(b.name, err)
+		}
+	}
+	got, err := copySummed(w, r)
+	if err != nil {
+		return checksum{}, readError(b.name, err)
+	}
+	if got.size > maxBlobSize {
+		return checksum{}, tooLargeError(b.name)
+	}
+	return got, nil
+}
+
+func (b blob) writer(want checksum, through filter) func(context.Context, io.Writer) error {
+	return func(ctx context.Context, w io.Writer) error {
+		got, err := b.copy(ctx, w, through)
+		if err == nil && got != want {
+			return changedError(b.name)
+		}
+		return err
+	}
+}
+
+// checksum identifies contents.
+type checksum struct {
+	sum  [sha256.Size]byte
+	size int64
+}
+
+func copySummed(w io.Writer, r io.Reader) (checksum, error) {
+	hash := sha256.New()
+	size, err := io.CopyBuffer(io.MultiWriter(hash, w), r, make([]byte, 8<<10)) // most files are small
+	return checksum{[sha256.Size]byte(hash.Sum(nil)), size}, err
+}
+
+// readError explains a failure of the file system. Any other, such as that of
+// the writer or the context, only gets its step.
+func readError(name string, err error) error {
+	if errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("%s does not exist; create it, or correct the path, which is relative to the manifest", name)
+	}
+	if _, ok := errors.AsType[*fs.PathError](err); ok || errors.Is(err, tree.ErrOutside) {
+		return fmt.Errorf("%s cannot be read: %w; check the path and its permissions", name, tree.Cause(err))
+	}
+	return fmt.Errorf("copying %s: %w", name, err)
+}
+
+func tooLargeError(name string) error {
+	return fmt.Errorf("%s is larger than %d MiB, far more than OpenWhisk takes; make it smaller, or use an image", name, maxBlobSize>>20)
+}
+
+func changedError(name string) error {
+	return fmt.Errorf("%s changed while it was being deployed; run again", name)
+}
+
+// memoryFile is data as a file that can be read at any offset.
+type memoryFile struct{ *bytes.Reader }
+
+func (memoryFile) Close() error { return nil }

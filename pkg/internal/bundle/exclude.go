@@ -1,0 +1,78 @@
+package bundle
+
+import (
+	"fmt"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/wskctl/wskctl/pkg/internal/source/tree"
+)
+
+// excludeRule is one .gitignore pattern, as a glob from the archive's root.
+type excludeRule struct {
+	glob        string
+	negated     bool
+	foldersOnly bool
+}
+
+type excludeRules []excludeRule
+
+// excludes reports whether a path is left out. The last rule that matches
+// decides. As in git, nothing comes back from a folder that is left out.
+func (rules excludeRules) excludes(rel string, isDir bool) bool {
+	for _, rule := range slices.Backward(rules) {
+		if (isDir || !rule.foldersOnly) && doublestar.MatchUnvalidated(rule.glob, rel) {
+			return !rule.negated
+		}
+	}
+	return false
+}
+
+func (s *selection) excludeRules(patterns []string) excludeRules {
+	prefix := s.manifestPrefix()
+	var rules excludeRules
+	for i, pattern := range patterns {
+		if pattern = strings.TrimSpace(pattern); pattern == "" || pattern[0] == '#' {
+			continue
+		}
+		rule := parseExcludeRule(pattern, prefix)
+		if !doublestar.ValidatePattern(rule.glob) || strings.HasPrefix(rule.glob, "../") {
+			s.result.fail(fmt.Sprintf("exclude[%d]", i), fmt.Errorf("%q is no valid pattern; write it as in .gitignore, relative to the function's folder", pattern))
+			continue
+		}
+		rules = append(rules, rule)
+	}
+	return rules
+}
+
+// manifestPrefix is how a pattern starts if it is written relative to the
+// declaring file. It is empty if such a pattern could also mean a path in the root.
+func (s *selection) manifestPrefix() string {
+	prefix := tree.Rel(s.dir, s.root.path)
+	if !strings.HasPrefix(prefix, "..") {
+		if _, err := fs.Lstat(s.tree.FS, path.Join(s.root.resolved, prefix)); err == nil {
+			return ""
+		}
+	}
+	return prefix + "/"
+}
+
+func parseExcludeRule(pattern, manifestPrefix string) excludeRule {
+	var rule excludeRule
+	pattern, rule.negated = strings.CutPrefix(pattern, "!")
+	pattern, rule.foldersOnly = strings.CutSuffix(pattern, "/")
+	anchored := strings.Contains(pattern, "/")
+	pattern = strings.TrimPrefix(strings.TrimPrefix(pattern, "./"), manifestPrefix)
+	// Braces are plain characters to git.
+	rule.glob = strings.NewReplacer(`\{`, `\{`, `\}`, `\}`, "{", `\{`, "}", `\}`).Replace(strings.TrimPrefix(pattern, "/"))
+	if !anchored {
+		rule.glob = "**/" + rule.glob
+	} else if strings.HasSuffix(rule.glob, "/**") {
+		rule.glob += "/*" // all that is inside, but not the folder itself
+	}
+	return rule
+}

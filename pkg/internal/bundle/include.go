@@ -1,0 +1,121 @@
+package bundle
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/wskctl/wskctl/pkg/apis/v1alpha1"
+	"github.com/wskctl/wskctl/pkg/internal/source/tree"
+)
+
+// include adds what one entry of include names, whatever is excluded.
+func (s *selection) include(ctx context.Context, field string, include v1alpha1.Include) {
+	if include.From == "" {
+		s.result.fail(field, errors.New("the entry has no from; name a file, a folder or a glob"))
+		return
+	}
+	if !fs.ValidPath(path.Clean(include.To)) || strings.Contains(include.To, `\`) {
+		s.result.fail(field+".to", fmt.Errorf("%q is outside the archive; write a path from the archive's root, with / and without ..", include.To))
+		return
+	}
+	// A name such as [id].js is taken as it is, if there is such a file.
+	at, info, err := s.locate(s.dir, include.From)
+	switch {
+	case err != nil && strings.ContainsAny(include.From, "*?[{"):
+		s.includeGlob(ctx, field, include)
+	case err != nil:
+		s.result.fail(field+".from", err)
+	case s.staysLink(at, include):
+		s.add(field, path.Join(s.root.resolved, s.defaultName(at.path, include.From)), s.defaultName(at.path, include.From))
+	case info.IsDir():
+		s.includeFolder(ctx, field, at, include)
+	case !info.Mode().IsRegular():
+		s.result.fail(field+".from", irregularError(s.tree.Name(at.path)))
+	case s.isSecret(ctx, at.resolved):
+		s.result.fail(field+".from", secretError(s.tree.Name(at.path)))
+	case include.To == "":
+		s.add(field, at.resolved, s.defaultName(at.path, include.From))
+	case strings.HasSuffix(include.To, "/") || path.Clean(include.To) == ".":
+		s.add(field, at.resolved, path.Join(include.To, path.Base(at.path)))
+	default:
+		s.add(field, at.resolved, path.Clean(include.To))
+	}
+}
+
+// staysLink reports whether an entry names a link that keeps its place in the
+// folder. Any other link that is named is followed, as path is.
+func (s *selection) staysLink(at place, include v1alpha1.Include) bool {
+	if !s.result.Folder || include.To != "" || at.path == s.root.path || !tree.Holds(s.root.path, at.path) {
+		return false
+	}
+	info, err := fs.Lstat(s.tree.FS, at.path)
+	return err == nil && info.Mode()&fs.ModeSymlink != 0
+}
+
+func (s *selection) includeFolder(ctx context.Context, field string, at place, include v1alpha1.Include) {
+	under := include.To
+	if strings.HasSuffix(include.To, "/") && !strings.HasSuffix(include.From, "/") {
+		under = path.Join(under, path.Base(at.path))
+	}
+	found := false
+	s.walk(ctx, field, at.resolved, func(string, bool) bool { return true }, func(file, rel string) {
+		found = true
+		if include.To == "" {
+			s.add(field, file, s.defaultName(path.Join(at.path, rel), path.Join(include.From, rel)))
+		} else {
+			s.add(field, file, path.Join(under, rel))
+		}
+	})
+	if !found {
+		s.noMatch(field, include)
+	}
+}
+
+// includeGlob adds the files that match, and the folders that match whole.
+func (s *selection) includeGlob(ctx context.Context, field string, include v1alpha1.Include) {
+	base, pattern := doublestar.SplitPattern(path.Clean(include.From))
+	if !doublestar.ValidatePattern(pattern) {
+		s.result.fail(field+".from", fmt.Errorf("%q is no valid glob; close its brackets and braces", include.From))
+		return
+	}
+	at, info, err := s.locate(s.dir, base)
+	if err != nil || !info.IsDir() {
+		s.noMatch(field, include)
+		return
+	}
+	wanted := func(rel string, isDir bool) bool {
+		mayHoldMatch := strings.Contains(pattern, "**") || strings.Count(rel, "/") < strings.Count(pattern, "/")
+		return isDir && mayHoldMatch || doublestar.MatchUnvalidated(pattern, rel) || doublestar.MatchUnvalidated(pattern+"/**", rel)
+	}
+	found := false
+	s.walk(ctx, field, at.resolved, wanted, func(file, rel string) {
+		found = true
+		if include.To == "" {
+			s.add(field, file, s.defaultName(path.Join(at.path, rel), path.Join(base, rel)))
+		} else {
+			s.add(field, file, path.Join(path.Dir(include.To), rel))
+		}
+	})
+	if !found {
+		s.noMatch(field, include)
+	}
+}
+
+func (s *selection) noMatch(field string, include v1alpha1.Include) {
+	s.result.fail(field+".from", fmt.Errorf("%q matches no file that can be uploaded; correct it (it is relative to the manifest), or remove it", include.From))
+}
+
+// defaultName is a file's name in the archive when there is no to: its place in
+// the root if it lies there, else its path as written, without the leading dots.
+func (s *selection) defaultName(file, written string) string {
+	if tree.Holds(s.root.path, file) {
+		return tree.Rel(s.root.path, file)
+	}
+	return strings.TrimPrefix(path.Clean("/"+written), "/")
+}

@@ -1,0 +1,91 @@
+package bundle
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"io"
+	"slices"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/transform"
+
+	"github.com/wskctl/wskctl/pkg/internal/entity"
+	"github.com/wskctl/wskctl/pkg/internal/textfile"
+)
+
+const byteOrderMark = "\uFEFF"
+
+// decodeText is textfile.Decode for a stream. Only UTF-16, which is rare, is
+// held in memory.
+func decodeText(r io.Reader) (io.Reader, error) {
+	buffered := bufio.NewReaderSize(r, 16)
+	head, err := buffered.Peek(len(byteOrderMark))
+	if err != nil && !errors.Is(err, io.EOF) {
+		return nil, err
+	}
+	if string(head) == byteOrderMark {
+		_, _ = buffered.Discard(len(head)) // cannot fail after Peek
+	} else if slices.ContainsFunc(head, func(b byte) bool { return b == 0 || b >= 0xFE }) {
+		data, err := io.ReadAll(buffered)
+		if err != nil {
+			return nil, err
+		}
+		text, err := textfile.Decode(data)
+		return bytes.NewReader(text), err
+	}
+	return textReader{transform.NewReader(buffered, encoding.UTF8Validator)}, nil
+}
+
+// textReader fails with textfile.ErrNotText on what Decode would refuse.
+type textReader struct{ validated io.Reader }
+
+func (t textReader) Read(p []byte) (int, error) {
+	n, err := t.validated.Read(p)
+	if errors.Is(err, encoding.ErrInvalidUTF8) || bytes.IndexByte(p[:n], 0) >= 0 {
+		return 0, textfile.ErrNotText
+	}
+	return n, err
+}
+
+// textShape watches text go by. It keeps the text if it is short, and follows
+// the server's test for binary code: once trimmed, padded base64 on one line.
+type textShape struct {
+	kept []byte
+	size int
+
+	letters, padding int
+	ended            bool // white space has followed the letters
+	other            bool // something rules base64 out
+}
+
+func (s *textShape) Write(p []byte) (int, error) {
+	if s.size += len(p); s.size <= entity.MaxTextSize {
+		s.kept = append(s.kept, p...)
+	} else {
+		s.kept = nil
+	}
+	for i := 0; i < len(p) && !s.other; i++ {
+		switch b := p[i]; {
+		case b <= ' ':
+			s.ended = s.letters+s.padding > 0
+		case b == '=' && !s.ended:
+			s.padding++
+		case isBase64Letter(b) && !s.ended && s.padding == 0:
+			s.letters++
+		default:
+			s.other = true
+		}
+	}
+	return len(p), nil
+}
+
+func (s *textShape) isBlank() bool { return !s.other && s.letters+s.padding == 0 }
+
+func (s *textShape) isBase64() bool {
+	return !s.other && s.letters > 0 && s.padding <= 2 && (s.letters+s.padding)%4 == 0
+}
+
+func isBase64Letter(b byte) bool {
+	return b >= 'A' && b <= 'Z' || b >= 'a' && b <= 'z' || b >= '0' && b <= '9' || b == '+' || b == '/'
+}

@@ -1,0 +1,116 @@
+package convert
+
+import (
+	"context"
+	"encoding/json"
+
+	"github.com/wskctl/wskctl/pkg/apis/v1alpha1"
+	"github.com/wskctl/wskctl/pkg/internal/entity"
+)
+
+const (
+	fieldAnnotations = "spec.annotations"
+	fieldWebAuth     = "spec.webAuth"
+)
+
+// annotations reads the user's own annotations.
+func (c *conversion) annotations(declared v1alpha1.Values) entity.Values {
+	values := entity.Values{}
+	c.addLiterals(fieldAnnotations, declared, values)
+	refuse := func(key, reason string) {
+		if _, ok := values[key]; ok {
+			c.failf(fieldAnnotations+"."+key, "the annotation %q %s", key, reason)
+			delete(values, key)
+		}
+	}
+	refuse(entity.AnnotationMark, "is where wskctl records what it owns; remove it")
+	switch c.entity.Kind {
+	case entity.Function:
+		refuse(entity.AnnotationExec, "is set by OpenWhisk; remove it, and use spec.runtime")
+	case entity.Package:
+		refuse(entity.AnnotationBinding, "is set by OpenWhisk; remove it, and use spec.bind")
+	case entity.Trigger:
+		refuse(entity.AnnotationFeed, "would not register the trigger with the feed; remove it, and use spec.feed")
+	default:
+	}
+	return values
+}
+
+// annotateFunction adds the annotations that a function's fields stand for.
+func (c *conversion) annotateFunction(ctx context.Context, spec *v1alpha1.FunctionSpec) {
+	annotations := c.entity.Annotations
+	setDefault := func(key string, value bool) {
+		if _, ok := annotations[key]; !ok {
+			annotations[key] = entity.Value{JSON: entity.Bool(value)}
+		}
+	}
+	setDefault(entity.AnnotationAPIKey, false)
+	c.annotateSwitch("spec.conductor", entity.AnnotationConductor, spec.Conductor)
+	c.annotateSwitch("spec.web", entity.AnnotationWeb, spec.Web)
+	if spec.Web {
+		c.annotate("spec.rawHTTP", entity.AnnotationRawHTTP, entity.Value{JSON: entity.Bool(spec.RawHTTP)})
+		setDefault(entity.AnnotationFinal, true)
+	} else if !c.isFaulty("spec.web") {
+		for _, field := range setFields(presence{"spec.rawHTTP", spec.RawHTTP}, presence{fieldWebAuth, spec.WebAuth != nil}) {
+			c.failf(field, "%s applies only to a web function; set spec.web to true, or remove it", field)
+		}
+	}
+	if spec.WebAuth != nil {
+		if value, ok := c.webAuth(ctx, spec.WebAuth); ok {
+			c.annotate(fieldWebAuth, entity.AnnotationWebAuth, value)
+		}
+	}
+	// However it was declared, this one is a password.
+	if value, ok := annotations[entity.AnnotationWebAuth]; ok {
+		value.Secret = value.JSON != entity.Bool(true) && value.JSON != entity.Bool(false)
+		annotations[entity.AnnotationWebAuth] = value
+	}
+}
+
+// annotateSwitch sets the annotation of a boolean field that is true. One that
+// is written as false sets nothing, but can still be contradicted.
+func (c *conversion) annotateSwitch(field, key string, on bool) {
+	_, written := c.entity.Origin.Lines[field]
+	if _, declared := c.entity.Annotations[key]; on || written && declared && !c.isFaulty(field) {
+		c.annotate(field, key, entity.Value{JSON: entity.Bool(on)})
+	}
+}
+
+// annotate sets the annotation that a field stands for.
+func (c *conversion) annotate(field, key string, value entity.Value) {
+	if own, ok := c.entity.Annotations[key]; ok && own.JSON != value.JSON {
+		c.failf(fieldAnnotations+"."+key, "the annotation %q contradicts %s; remove it, and set only the field", key, field)
+	}
+	c.entity.Annotations[key] = value
+	c.locate(fieldAnnotations+"."+key, field)
+}
+
+func (c *conversion) webAuth(ctx context.Context, spec *v1alpha1.WebAuth) (entity.Value, bool) {
+	isReference := spec.SecretRef != nil || spec.ConfigMapRef != nil
+	switch hasValue := len(spec.Value) > 0; {
+	case hasValue && !isReference && spec.Key == "":
+		return c.literalWebAuth(spec.Value)
+	case hasValue || !isReference || spec.Key == "":
+		c.failf(fieldWebAuth, "%s is incomplete or mixes its forms; set either value, or secretRef (or configMapRef) with key", fieldWebAuth)
+		return entity.Value{}, false
+	}
+	values := entity.Values{}
+	c.addSource(ctx, fieldWebAuth, v1alpha1.ValueSource{SecretRef: spec.SecretRef, ConfigMapRef: spec.ConfigMapRef, Key: spec.Key}, values)
+	value, ok := values[spec.Key]
+	if value.JSON == entity.String("") {
+		c.failf(fieldWebAuth, "the key %q of %s is empty; give it a value", spec.Key, fieldWebAuth)
+		return entity.Value{}, false
+	}
+	return value, ok
+}
+
+func (c *conversion) literalWebAuth(raw json.RawMessage) (entity.Value, bool) {
+	if value, err := entity.ParseJSON(raw); err == nil {
+		text, _ := value.Text()
+		if isNumber := value[0] == '-' || value[0] >= '0' && value[0] <= '9'; isNumber || text != "" || value == entity.Bool(true) {
+			return entity.Value{JSON: value}, true
+		}
+	}
+	c.failf(fieldWebAuth+".value", "%s.value would not protect the function; write a string that is not empty, a number or true, or remove %[1]s", fieldWebAuth)
+	return entity.Value{}, false
+}

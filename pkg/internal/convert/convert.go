@@ -1,0 +1,171 @@
+// Package convert turns resources into entities: it checks each one, resolves
+// its references and attaches its code. What spans entities, or needs the
+// server, is for its callers to check.
+package convert
+
+import (
+	"context"
+	"fmt"
+	"io/fs"
+	"maps"
+	"slices"
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/wskctl/wskctl/pkg/apis/v1alpha1"
+	"github.com/wskctl/wskctl/pkg/internal/bundle"
+	"github.com/wskctl/wskctl/pkg/internal/entity"
+)
+
+// Depth says how much of a resource to convert.
+type Depth int
+
+const (
+	// Full resolves references, and digests and downloads code.
+	Full Depth = iota
+	// Offline resolves no reference and downloads nothing. Local files are still digested.
+	Offline
+	// Names reads only the kind, the name and the deletion policy.
+	Names
+)
+
+// Fetcher downloads code, as a *source.Fetcher does.
+type Fetcher = bundle.Fetcher
+
+// Options says what a Converter may reach. What is nil is withheld.
+type Options struct {
+	Depth Depth
+	// Resolver reads Secrets and ConfigMaps.
+	Resolver Resolver
+	// Fetcher downloads code.url.
+	Fetcher Fetcher
+	// FS holds the files of code.path.
+	FS fs.FS
+	// WorkDir is the path in FS that messages name files relative to.
+	WorkDir string
+	// IsSecret reports the files in FS that must never be uploaded.
+	IsSecret func(ctx context.Context, file string) bool
+}
+
+// Resource is one declaration. Only Object is required.
+type Resource struct {
+	// Object points to a Package, Function, Trigger or Rule of package v1alpha1.
+	Object metav1.Object
+	Origin entity.Origin
+	// Dir is the folder in Options.FS that its paths are relative to.
+	Dir string
+	// Faulty lists the fields whose problems are already reported. They cause
+	// no more, and leave the entity incomplete.
+	Faulty []string
+}
+
+// Converter converts the resources of one load. It is safe for concurrent use.
+type Converter struct {
+	depth    Depth
+	resolver Resolver
+	bundler  *bundle.Bundler
+}
+
+// New returns a Converter. Close it once its entities' code is no longer needed.
+func New(o Options) *Converter {
+	return &Converter{
+		depth:    o.Depth,
+		resolver: o.Resolver,
+		bundler:  bundle.New(bundle.Options{FS: o.FS, WorkDir: o.WorkDir, IsSecret: o.IsSecret, Fetcher: o.Fetcher}),
+	}
+}
+
+// Close removes the code that was downloaded.
+func (c *Converter) Close() error { return c.bundler.Close() }
+
+// Convert returns a resource's entity and all that is wrong with it. After an
+// error the entity is Incomplete, or nil if even its name is unusable.
+func (c *Converter) Convert(ctx context.Context, r Resource) (*entity.Entity, entity.Problems) {
+	r.Origin.Lines = maps.Clone(r.Origin.Lines) // references add to it
+	job := &conversion{
+		Converter: c,
+		resource:  r,
+		entity:    &entity.Entity{Origin: r.Origin, Incomplete: len(r.Faulty) > 0 || c.depth == Names},
+	}
+	job.run(ctx)
+	if job.entity.Name.IsZero() {
+		return nil, job.problems
+	}
+	return job.entity, job.problems
+}
+
+// conversion is the work on one resource.
+type conversion struct {
+	*Converter
+	resource Resource
+	entity   *entity.Entity
+	problems entity.Problems
+}
+
+func (c *conversion) run(ctx context.Context) {
+	var body func()
+	switch object := c.resource.Object.(type) {
+	case *v1alpha1.Package:
+		c.identify(entity.Package, "", object.Spec.EntitySpec)
+		body = func() { c.convertPackage(ctx, &object.Spec) }
+	case *v1alpha1.Function:
+		c.identify(entity.Function, object.Spec.Package, object.Spec.EntitySpec)
+		body = func() { c.convertFunction(ctx, &object.Spec) }
+	case *v1alpha1.Trigger:
+		c.identify(entity.Trigger, "", object.Spec.EntitySpec)
+		body = func() { c.convertTrigger(ctx, &object.Spec) }
+	case *v1alpha1.Rule:
+		c.identify(entity.Rule, "", object.Spec.EntitySpec)
+		body = func() { c.convertRule(&object.Spec) }
+	default:
+		c.failf("kind", "%T is no OpenWhisk entity; use a Package, Function, Trigger or Rule", object)
+		return
+	}
+	if c.depth != Names {
+		body()
+	}
+}
+
+// failf reports an error at a field, unless it may only follow from one that is
+// already reported.
+func (c *conversion) failf(field, format string, args ...any) {
+	c.entity.Incomplete = true
+	if !c.isFaulty(field) {
+		c.problems.Errorf(c.entity.Origin.At(field), format, args...)
+	}
+}
+
+// fail reports an error that gives its own cause and remedy.
+func (c *conversion) fail(field string, err error) { c.failf(field, "%s: %v", field, err) }
+
+// isFaulty reports whether a field holds, or lies in, one with a known problem.
+func (c *conversion) isFaulty(field string) bool {
+	return slices.ContainsFunc(c.resource.Faulty, func(faulty string) bool {
+		return holds(faulty, field) || holds(field, faulty)
+	})
+}
+
+func holds(outer, inner string) bool {
+	rest, ok := strings.CutPrefix(inner, outer)
+	return ok && (rest == "" || rest[0] == '.' || rest[0] == '[')
+}
+
+func indexed(field string, index int) string { return fmt.Sprintf("%s[%d]", field, index) }
+
+// presence says whether a field is set.
+type presence struct {
+	field string
+	set   bool
+}
+
+// setFields returns the fields that are set.
+func setFields(fields ...presence) []string {
+	var set []string
+	for _, p := range fields {
+		if p.set {
+			set = append(set, p.field)
+		}
+	}
+	return set
+}

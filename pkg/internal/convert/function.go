@@ -1,0 +1,87 @@
+package convert
+
+import (
+	"context"
+	"strings"
+
+	"github.com/wskctl/wskctl/pkg/apis/v1alpha1"
+	"github.com/wskctl/wskctl/pkg/internal/bundle"
+	"github.com/wskctl/wskctl/pkg/internal/entity"
+)
+
+const fieldRuntime = "spec.runtime"
+
+func (c *conversion) convertFunction(ctx context.Context, spec *v1alpha1.FunctionSpec) {
+	c.convertShared(spec.EntitySpec)
+	c.annotateFunction(ctx, spec)
+	c.entity.Limits = c.limits(spec.Limits)
+	if spec.Sequence != nil {
+		c.convertSequence(spec)
+		return
+	}
+	c.entity.Parameters = c.parametersAndEnv(ctx, spec.ParameterSpec, spec.EnvSpec)
+	exec := &c.entity.Exec
+	exec.Main, exec.Image = spec.Main, strings.TrimSpace(spec.Image)
+	var code sourceCode
+	if spec.Code != nil {
+		code = c.code(ctx, spec.Code)
+	} else if exec.Image == "" && !c.isFaulty("spec.sequence") && !c.isFaulty("spec.image") {
+		c.failf(fieldCode, "the function has nothing to run; set spec.code, spec.image or spec.sequence")
+	}
+	exec.Code = code.code
+	exec.Runtime = c.runtime(normalizeRuntime(spec.Runtime), code)
+}
+
+func normalizeRuntime(runtime string) string { return strings.ToLower(strings.TrimSpace(runtime)) }
+
+// runtime returns the declared runtime, else the one that the code tells.
+func (c *conversion) runtime(declared string, code sourceCode) string {
+	switch family := bundle.Family(code.file); {
+	case c.entity.Exec.Image != "":
+		if declared != "" && declared != entity.RuntimeImage {
+			c.failf(fieldRuntime, "a function runs in an image or in a runtime, not both; remove spec.runtime or spec.image")
+		}
+		return entity.RuntimeImage
+	case declared == entity.RuntimeImage:
+		c.failf(fieldRuntime, "the runtime %s needs an image; set spec.image", declared)
+	case declared == entity.RuntimeSequence:
+		c.failf(fieldRuntime, "%s is no runtime; remove spec.runtime, and list the functions in spec.sequence", declared)
+	case declared != "":
+		return declared
+	case c.isFaulty(fieldRuntime) || c.isFaulty("spec.image"):
+	case family != "":
+		return family + ":default"
+	case code.field != "":
+		c.failf(code.field, "the runtime cannot be told from %s; set spec.runtime, such as nodejs:default", code.field)
+	}
+	return ""
+}
+
+func (c *conversion) convertSequence(spec *v1alpha1.FunctionSpec) {
+	const field = "spec.sequence"
+	c.entity.Exec.Runtime = entity.RuntimeSequence
+	if len(spec.Sequence) == 0 {
+		c.failf(field, "the sequence is empty; list at least one function")
+	}
+	for i, component := range spec.Sequence {
+		c.entity.Exec.Components = append(c.entity.Exec.Components, c.refer(indexed(field, i), entity.Function, component))
+	}
+	runtime := normalizeRuntime(spec.Runtime)
+	for _, name := range setFields(
+		presence{fieldCode, spec.Code != nil},
+		presence{"spec.image", spec.Image != ""},
+		presence{fieldRuntime, runtime != "" && runtime != entity.RuntimeSequence},
+		presence{"spec.main", spec.Main != ""},
+		presence{"spec.conductor", spec.Conductor},
+	) {
+		c.failf(name, "a sequence runs no code of its own; remove %s or spec.sequence", name)
+	}
+	for _, name := range setFields(
+		presence{"spec.parameters", len(spec.Parameters) > 0},
+		presence{"spec.parametersFrom", len(spec.ParametersFrom) > 0},
+		presence{"spec.env", len(spec.Env) > 0},
+		presence{"spec.envFrom", len(spec.EnvFrom) > 0},
+	) {
+		c.failf(name, "OpenWhisk discards %s of a sequence; move them to its functions or its package", name)
+	}
+}

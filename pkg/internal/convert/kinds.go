@@ -1,0 +1,45 @@
+package convert
+
+import (
+	"context"
+
+	"github.com/wskctl/wskctl/pkg/apis/v1alpha1"
+	"github.com/wskctl/wskctl/pkg/internal/entity"
+)
+
+func (c *conversion) convertPackage(ctx context.Context, spec *v1alpha1.PackageSpec) {
+	c.convertShared(spec.EntitySpec)
+	c.entity.Parameters = c.parametersAndEnv(ctx, spec.ParameterSpec, spec.EnvSpec)
+	c.entity.Publish = spec.Publish
+	c.entity.PublishSecrets = spec.PublishSecrets
+	if spec.Bind != "" {
+		c.entity.Binding = c.refer("spec.bind", entity.Package, spec.Bind)
+	}
+}
+
+func (c *conversion) convertTrigger(ctx context.Context, spec *v1alpha1.TriggerSpec) {
+	c.convertShared(spec.EntitySpec)
+	c.entity.Parameters, _ = c.parameters(ctx, "spec.parameters", spec.ParameterSpec)
+	if spec.Feed == nil {
+		return
+	}
+	const field = "spec.feed.parameters"
+	name := c.refer("spec.feed.name", entity.Function, spec.Feed.Name)
+	parameters, complete := c.parameters(ctx, field, spec.Feed.ParameterSpec)
+	for _, key := range []string{"authKey", "lifecycleEvent", "triggerName"} {
+		if _, ok := parameters[key]; ok {
+			c.failf(field+"."+key, "the feed parameter %q is set by wskctl on every call of the feed; remove it", key)
+			delete(parameters, key)
+		}
+	}
+	if !name.IsZero() {
+		c.entity.Feed = &entity.Feed{Name: name, Parameters: parameters, Incomplete: !complete || c.isFaulty("spec.feed")}
+	}
+}
+
+func (c *conversion) convertRule(spec *v1alpha1.RuleSpec) {
+	c.convertShared(spec.EntitySpec)
+	c.entity.Trigger = c.refer("spec.trigger", entity.Trigger, spec.Trigger)
+	c.entity.Function = c.refer("spec.function", entity.Function, spec.Function)
+	c.entity.Disabled = spec.Enabled != nil && !*spec.Enabled
+}

@@ -1,0 +1,59 @@
+package convert
+
+import (
+	"math"
+	"time"
+
+	"k8s.io/apimachinery/pkg/api/resource"
+
+	"github.com/wskctl/wskctl/pkg/apis/v1alpha1"
+	"github.com/wskctl/wskctl/pkg/internal/entity"
+)
+
+const mebibyte = 1 << 20
+
+// limits puts each limit in the server's unit. Its range is the server's to say.
+func (c *conversion) limits(spec *v1alpha1.Limits) entity.Limits {
+	if spec == nil {
+		return nil
+	}
+	limits := entity.Limits{}
+	set := func(limit entity.Limit, value float64, remedy string) {
+		switch field := "spec.limits." + string(limit); {
+		case value < 0 || value > math.MaxInt32:
+			c.failf(field, "%s is negative or far too large; %s", field, remedy)
+		case value != math.Trunc(value):
+			c.failf(field, "%s does not come to a whole number of OpenWhisk's unit; %s", field, remedy)
+		default:
+			limits[limit] = int(value)
+		}
+	}
+	if spec.Memory != nil {
+		set(entity.LimitMemory, mebibytes(spec.Memory), "write whole MiB with the suffix Mi, such as 256Mi")
+	}
+	if spec.Timeout != nil {
+		set(entity.LimitTimeout, float64(spec.Timeout.Duration)/float64(time.Millisecond), "write whole milliseconds, such as 30s or 500ms")
+	}
+	if spec.Logs != nil {
+		set(entity.LimitLogs, mebibytes(spec.Logs), "write whole MiB with the suffix Mi, such as 10Mi")
+	}
+	if spec.Concurrency != nil {
+		set(entity.LimitConcurrency, float64(*spec.Concurrency), "write 1 or more")
+	}
+	if spec.Instances != nil {
+		set(entity.LimitInstances, float64(*spec.Instances), "write 0 or more")
+	}
+	return limits
+}
+
+// mebibytes is exact for any size that could be a limit. It looks at the
+// approximation first, since the exact value of 1e999999999 takes minutes.
+func mebibytes(size *resource.Quantity) float64 {
+	if size.IsZero() {
+		return 0
+	}
+	if rough := size.AsApproximateFloat64(); rough < 1 || rough > math.MaxInt32*mebibyte {
+		return rough / mebibyte
+	}
+	return float64(size.Value()) / mebibyte
+}

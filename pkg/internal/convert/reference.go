@@ -1,0 +1,105 @@
+package convert
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"strings"
+
+	"github.com/wskctl/wskctl/pkg/apis/v1alpha1"
+	"github.com/wskctl/wskctl/pkg/internal/entity"
+)
+
+// ErrReported is a Resolver's way to say that it has reported the failure
+// itself, at a better position than the reference's.
+var ErrReported = errors.New("already reported")
+
+// The kinds of object that a Reference names.
+const (
+	Secret    = "Secret"
+	ConfigMap = "ConfigMap"
+)
+
+// Reference asks for the values of a Secret or a ConfigMap.
+type Reference struct {
+	Kind, Name string
+	// Key is the one key that is wanted, or empty for all.
+	Key string
+}
+
+// String names the object in a sentence.
+func (r Reference) String() string { return fmt.Sprintf("%s %q", r.Kind, r.Name) }
+
+// Data answers a Reference. It may hold more keys than were asked for.
+type Data struct {
+	Values map[string][]byte
+	// Secret hides the values even if they stand in for a ConfigMap's.
+	Secret bool
+}
+
+// Resolver reads Secrets and ConfigMaps. It must be safe for concurrent use.
+type Resolver interface {
+	// Resolve returns a *NotFoundError for what an optional reference passes
+	// over. Its errors give a cause and a remedy, and never hold a value.
+	Resolve(ctx context.Context, ref Reference) (Data, error)
+}
+
+// NotFoundError says that an object or a key is missing or empty.
+type NotFoundError struct {
+	// Message gives the cause, then a semicolon and the remedy.
+	Message string
+}
+
+func (e *NotFoundError) Error() string { return e.Message }
+
+func isNotFound(err error) bool {
+	_, ok := errors.AsType[*NotFoundError](err)
+	return ok
+}
+
+// reference checks the pair of fields that name a Secret or a ConfigMap.
+func (c *conversion) reference(field string, secret, configMap *v1alpha1.LocalReference) (Reference, bool) {
+	var ref Reference
+	switch {
+	case (secret == nil) == (configMap == nil):
+		c.failf(field, "%s must name one object; set either secretRef or configMapRef", field)
+		return ref, false
+	case secret != nil:
+		field, ref = field+".secretRef", Reference{Kind: Secret, Name: secret.Name}
+	default:
+		field, ref = field+".configMapRef", Reference{Kind: ConfigMap, Name: configMap.Name}
+	}
+	if ref.Name == "" || strings.ContainsAny(ref.Name, `/\`) {
+		c.failf(field, "%s has no valid name; set name to the %s's metadata.name", field, ref.Kind)
+		return ref, false
+	}
+	return ref, true
+}
+
+// resolve returns only the values that a reference asks for.
+func (c *conversion) resolve(ctx context.Context, ref Reference) (Data, error) {
+	if c.resolver == nil {
+		return Data{}, fmt.Errorf("%s cannot be read here; write the value in the resource", ref)
+	}
+	data, err := c.resolver.Resolve(ctx, ref)
+	if err != nil {
+		return Data{}, err
+	}
+	data.Secret = data.Secret || ref.Kind == Secret
+	if ref.Key == "" {
+		return data, nil
+	}
+	value, ok := data.Values[ref.Key]
+	if !ok {
+		return Data{}, &NotFoundError{fmt.Sprintf("%s has no key %q%s; add it there", ref, ref.Key, entity.Suggest(ref.Key, maps.Keys(data.Values)))}
+	}
+	data.Values = map[string][]byte{ref.Key: value}
+	return data, nil
+}
+
+func (c *conversion) failReference(field string, err error) {
+	if c.entity.Incomplete = true; !errors.Is(err, ErrReported) {
+		c.fail(field, err)
+	}
+}

@@ -1,0 +1,142 @@
+package convert
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/wskctl/wskctl/pkg/apis/v1alpha1"
+	"github.com/wskctl/wskctl/pkg/internal/entity"
+)
+
+// parametersAndEnv returns both in one list, as the server keeps them.
+func (c *conversion) parametersAndEnv(ctx context.Context, parameters v1alpha1.ParameterSpec, env v1alpha1.EnvSpec) entity.Values {
+	const field = "spec.env"
+	values, _ := c.parameters(ctx, "spec.parameters", parameters)
+	for i, source := range env.EnvFrom {
+		if source.JSON {
+			c.failf(indexed(field+"From", i)+".json", "environment variables are strings; remove json, or use parametersFrom")
+		}
+	}
+	literals := make(v1alpha1.Values, len(env.Env))
+	for key, text := range env.Env {
+		literals[key] = []byte(entity.String(text))
+	}
+	variables, _ := c.parameters(ctx, field, v1alpha1.ParameterSpec{Parameters: literals, ParametersFrom: env.EnvFrom})
+	for _, key := range variables.Keys() {
+		if _, taken := values[key]; taken {
+			c.failf(field+"."+key, "%q is both a parameter and an environment variable, which OpenWhisk keeps in one list; rename one", key)
+			continue
+		}
+		value := variables[key]
+		value.Env = true
+		values[key] = value
+	}
+	return values
+}
+
+// parameters applies the references of a field in order, and then its literals.
+// It reports whether every reference was resolved.
+func (c *conversion) parameters(ctx context.Context, field string, spec v1alpha1.ParameterSpec) (values entity.Values, complete bool) {
+	values, complete = entity.Values{}, true
+	declaredBy := map[string]string{}
+	for i, source := range spec.ParametersFrom {
+		sourceField, found := indexed(field+"From", i), entity.Values{}
+		complete = c.addSource(ctx, sourceField, source, found) && complete
+		for key, value := range found {
+			values[key], declaredBy[key] = value, sourceField
+		}
+	}
+	for key, sourceField := range declaredBy {
+		c.locate(field+"."+key, sourceField)
+	}
+	c.addLiterals(field, spec.Parameters, values)
+	return values, complete
+}
+
+func (c *conversion) addLiterals(field string, literals v1alpha1.Values, values entity.Values) {
+	for _, key := range slices.Sorted(maps.Keys(literals)) {
+		raw := literals[key]
+		if len(raw) == 0 {
+			raw = []byte("null")
+		}
+		if value, err := entity.ParseJSON(raw); err != nil {
+			c.failf(field+"."+key, "%s.%s is %v; correct it", field, key, err)
+		} else if c.checkKey(field+"."+key, key) {
+			values[key] = entity.Value{JSON: value}
+		}
+	}
+}
+
+// addSource adds the values of one reference, and reports whether it was resolved.
+func (c *conversion) addSource(ctx context.Context, field string, source v1alpha1.ValueSource, values entity.Values) bool {
+	ref, ok := c.reference(field, source.SecretRef, source.ConfigMapRef)
+	if source.As != "" && source.Key == "" {
+		c.failf(field+".key", "%s has as but no key; set key, or remove as to take every key", field)
+		return false
+	}
+	if !ok || c.isFaulty(field) || source.As != "" && !c.checkKey(field+".as", source.As) {
+		return false
+	}
+	ref.Key = source.Key
+	if c.depth != Full {
+		if c.entity.Incomplete = true; ref.Key != "" {
+			values[valueName(source, ref.Key)] = entity.Value{Secret: ref.Kind == Secret}
+		}
+		return false
+	}
+	data, err := c.resolve(ctx, ref)
+	if source.Optional && isNotFound(err) {
+		return true
+	} else if err != nil {
+		c.failReference(field, err)
+		return false
+	}
+	return c.addData(field, source, ref, data, values)
+}
+
+func (c *conversion) addData(field string, source v1alpha1.ValueSource, ref Reference, data Data, values entity.Values) bool {
+	for _, key := range slices.Sorted(maps.Keys(data.Values)) {
+		raw := data.Values[key]
+		if !utf8.Valid(raw) {
+			c.failf(field, "the key %q of %s is not UTF-8 text; store it in base64, and decode it in the function", key, ref)
+			continue
+		}
+		value, err := entity.String(string(raw)), error(nil)
+		if source.JSON {
+			value, err = entity.ParseJSON(raw)
+		}
+		if err != nil {
+			c.failf(field, "the key %q of %s is %v; correct it, or remove json", key, ref, err)
+		} else if name := valueName(source, key); c.checkKey(field, name) {
+			values[name] = entity.Value{JSON: value, Secret: data.Secret}
+		}
+	}
+	return len(values) == len(data.Values)
+}
+
+func valueName(source v1alpha1.ValueSource, key string) string {
+	if source.As != "" {
+		return source.As
+	}
+	return key
+}
+
+// checkKey refuses a name that the server would refuse or trim.
+func (c *conversion) checkKey(field, key string) bool {
+	ok := key != "" && key == strings.TrimSpace(key)
+	if !ok {
+		c.failf(field, "the name %q is empty, or has white space around it; correct it", key)
+	}
+	return ok
+}
+
+// locate gives a value that has no line of its own the line of the field that it came from.
+func (c *conversion) locate(value, field string) {
+	lines := c.entity.Origin.Lines
+	if line, ok := lines[field]; ok && lines[value] == 0 {
+		lines[value] = line
+	}
+}

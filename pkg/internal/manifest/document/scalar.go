@@ -1,0 +1,109 @@
+package document
+
+import (
+	"fmt"
+	"math"
+	"math/big"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"gopkg.in/yaml.v3"
+)
+
+// A password that starts with ! reads as a tag, so the tag is not quoted.
+const tagFlaw = "has a YAML tag that is not supported or does not fit; remove the tag, or quote text that starts with !"
+
+var (
+	decimalInteger = regexp.MustCompile(`^[-+]?[0-9]+$`)
+	leadingZero    = regexp.MustCompile(`^[-+]?0[0-9]+$`)
+)
+
+// resolveScalar decides what a scalar means.
+func resolveScalar(node *Node, source *yaml.Node) {
+	switch source.Tag {
+	case "!!null":
+		node.Kind, node.Literal = Null, "null"
+	case "!!bool":
+		resolveBool(node)
+	case "!!int", "!!float":
+		resolveNumber(node, source)
+	case "!!str", "!!timestamp", mergeTag:
+		node.Kind = String
+		if _, ok := parseBool(node.Text); ok && source.Style == 0 {
+			resolveBool(node)
+		}
+	default:
+		node.Flaw = tagFlaw
+	}
+}
+
+func resolveBool(node *Node) {
+	value, ok := parseBool(node.Text)
+	if !ok {
+		node.Flaw = tagFlaw
+		return
+	}
+	node.Kind, node.Literal = Bool, strconv.FormatBool(value)
+	if !strings.EqualFold(node.Text, node.Literal) {
+		node.Flaw = "is a word that kubectl reads as a boolean; quote it, or write true or false"
+	}
+}
+
+// parseBool reads the booleans of YAML 1.1, which kubectl speaks.
+func parseBool(text string) (value, ok bool) {
+	switch text {
+	case "true", "True", "TRUE", "y", "Y", "yes", "Yes", "YES", "on", "On", "ON":
+		return true, true
+	case "false", "False", "FALSE", "n", "N", "no", "No", "NO", "off", "Off", "OFF":
+		return false, true
+	}
+	return false, false
+}
+
+func resolveNumber(node *Node, source *yaml.Node) {
+	node.Kind = Number
+	digits := strings.ReplaceAll(node.Text, "_", "")
+	if leadingZero.MatchString(digits) {
+		node.Flaw = "is a number with a leading zero, which YAML drops or reads as octal; quote it, or remove the zero"
+		return
+	}
+	if decimalInteger.MatchString(digits) { // of any length, exactly
+		node.Literal = strings.TrimPrefix(digits, "+")
+		return
+	}
+	var value float64
+	if err := source.Decode(&value); err != nil {
+		node.Kind, node.Flaw = Invalid, tagFlaw
+	} else if math.IsInf(value, 0) || math.IsNaN(value) {
+		node.Flaw = "is infinite or not a number, which JSON cannot hold; quote it, or write a finite number"
+	} else if integer, ok := new(big.Int).SetString(digits, 0); ok {
+		node.Literal = integer.String()
+	} else {
+		node.Literal = formatFloat(value)
+	}
+}
+
+// formatFloat writes 2.0 as 2, so that it suits an integer field as it does for kubectl.
+func formatFloat(value float64) string {
+	if value == math.Trunc(value) && math.Abs(value) < 1e21 {
+		return strconv.FormatFloat(value, 'f', -1, 64)
+	}
+	return strconv.FormatFloat(value, 'g', -1, 64)
+}
+
+// keyFlaw refuses a key that kubectl would turn into other text than was written.
+func keyFlaw(key *Node) string {
+	switch key.Kind {
+	case String:
+		return ""
+	case Null, Bool, Number:
+		_, err := strconv.ParseInt(key.Text, 10, 64)
+		if key.Text == key.Literal && (err == nil || key.Kind == Bool) {
+			return ""
+		}
+		return fmt.Sprintf("has the key %q, which kubectl does not read as that text; quote it", key.Text)
+	default:
+		return "has a key that is not text; quote anything that starts with {, [ or !"
+	}
+}

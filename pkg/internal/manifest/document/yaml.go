@@ -1,0 +1,153 @@
+package document
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"gopkg.in/yaml.v3"
+)
+
+const mergeTag = "!!merge"
+
+// parseYAML reads one document that starts on the given line, and takes what
+// its aliases add out of budget.
+func parseYAML(text []byte, line int, budget *int) (*Node, *Error) {
+	if len(text) > MaxSize {
+		return nil, sizeError(line)
+	}
+	root, err := compose(text)
+	if err != nil {
+		return nil, syntaxError(text, line, err)
+	}
+	if len(root.Content) == 0 {
+		return nil, nil
+	}
+	b := builder{offset: line - 2, budget: budget, anchors: map[*yaml.Node]*Node{}}
+	return b.build(root.Content[0], 0)
+}
+
+// compose parses text as lines 2 and up, because the library's errors take a
+// position on the first line for none.
+func compose(text []byte) (*yaml.Node, error) {
+	decoder := yaml.NewDecoder(io.MultiReader(strings.NewReader("\n"), bytes.NewReader(text)))
+	var root, rest yaml.Node
+	for _, node := range []*yaml.Node{&root, &rest} { // the second finds trailing junk
+		if err := decoder.Decode(node); err != nil && !errors.Is(err, io.EOF) {
+			return nil, err
+		}
+	}
+	return &root, nil
+}
+
+// builder turns the library's nodes into ours.
+type builder struct {
+	offset  int // from the library's lines to the file's
+	budget  *int
+	anchors map[*yaml.Node]*Node
+}
+
+func (b *builder) build(source *yaml.Node, level int) (*Node, *Error) {
+	line := source.Line + b.offset
+	if level > MaxDepth {
+		return nil, depthError(line)
+	}
+	if source.Kind == yaml.AliasNode {
+		return b.alias(source, level)
+	}
+	node := &Node{Line: line, Text: source.Value, size: nodeSize + len(source.Value)}
+	children := make([]*Node, len(source.Content))
+	for i, content := range source.Content {
+		child, err := b.build(content, level+1)
+		if err != nil {
+			return nil, err
+		}
+		children[i] = child
+		node.size += child.size
+		node.depth = max(node.depth, child.depth+1)
+	}
+	switch {
+	case source.Kind == yaml.ScalarNode:
+		resolveScalar(node, source)
+	case source.Tag == "!!seq":
+		node.Kind, node.Items = List, children
+	case source.Tag == "!!map":
+		node.Kind, node.Fields = Map, b.fields(source, children)
+	default:
+		node.Flaw = tagFlaw
+	}
+	if source.Anchor != "" {
+		b.anchors[source] = node
+	}
+	return node, nil
+}
+
+func (b *builder) alias(source *yaml.Node, level int) (*Node, *Error) {
+	line := source.Line + b.offset
+	target, ok := b.anchors[source.Alias]
+	switch {
+	case !ok:
+		return nil, &Error{line, "an alias refers to a value that holds it; remove the alias"}
+	case level+target.depth > MaxDepth:
+		return nil, depthError(line)
+	case target.size > *b.budget:
+		return nil, &Error{line, fmt.Sprintf("aliases expand to more than %d MiB; use fewer of them", MaxExpansion>>20)}
+	}
+	*b.budget -= target.size
+	return target, nil
+}
+
+// fields pairs up a map's children, and resolves its merge keys.
+func (b *builder) fields(source *yaml.Node, children []*Node) []Field {
+	fields := make([]Field, 0, len(children)/2)
+	var merges []int
+	for i := 0; i+1 < len(children); i += 2 {
+		key, value := children[i], children[i+1]
+		field := Field{Key: key.Text, Line: source.Content[i].Line + b.offset, Value: value}
+		switch {
+		case source.Content[i].Tag == mergeTag:
+			merges = append(merges, len(fields))
+		case source.Style&yaml.FlowStyle != 0 && value.Kind == Null && value.Text == "":
+			// The key is likely a piece of a value, so it is not quoted.
+			field.Flaw = "has an entry with no value; put a space after each colon, quote text that holds a comma or a brace, or write null"
+		default:
+			field.Flaw = keyFlaw(key)
+		}
+		fields = append(fields, field)
+	}
+	flagRepeats(fields)
+	if len(merges) == 0 {
+		return fields
+	}
+	return merge(fields, merges[0])
+}
+
+// merge replaces the field at index with the fields of the maps that it names.
+// The map's own keys win, and then the earlier of the merged ones.
+func merge(fields []Field, index int) []Field {
+	sources := []*Node{fields[index].Value}
+	if sources[0].Kind == List {
+		sources = sources[0].Items
+	}
+	owner := make(map[string]int, len(fields))
+	for i, field := range fields {
+		owner[field.Key] = i
+	}
+	for _, source := range sources {
+		if source.Kind != Map {
+			fields[index].Flaw = "merges something other than a map; give << a map, or a list of maps"
+			return fields
+		}
+		for _, field := range source.Fields {
+			if i, taken := owner[field.Key]; !taken || field.Flaw != "" {
+				owner[field.Key] = len(fields)
+				fields = append(fields, field)
+			} else if i < index {
+				fields[i].Flaw = fmt.Sprintf("sets %q before a << that also has it, and kubectl would let the merged value win; move << to the top", field.Key)
+			}
+		}
+	}
+	return append(fields[:index], fields[index+1:]...)
+}

@@ -1,0 +1,117 @@
+package manifest
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/wskctl/wskctl/pkg/internal/entity"
+	"github.com/wskctl/wskctl/pkg/internal/manifest/native"
+	"github.com/wskctl/wskctl/pkg/internal/manifest/resource"
+	"github.com/wskctl/wskctl/pkg/internal/source/tree"
+	"github.com/wskctl/wskctl/pkg/internal/textfile"
+)
+
+// MaxFileSize is the most bytes in a manifest or an env file.
+const MaxFileSize = 16 << 20
+
+const (
+	stdinName      = "<stdin>"
+	notTextMessage = "the file is not UTF-8 or UTF-16 text; save it as UTF-8"
+)
+
+func isManifestName(file string) bool {
+	extension := strings.ToLower(path.Ext(file))
+	return extension == ".yaml" || extension == ".yml" || extension == ".json"
+}
+
+func (r *Reader) readStdin(ctx context.Context, in Inputs) Set {
+	file := resource.File{Name: stdinName, Dir: cmp.Or(in.BaseDir, r.tree.WorkDir), Named: true}
+	if resolved, err := r.tree.Real(file.Dir); err == nil {
+		file.Dir = resolved
+	}
+	// A read of a terminal or a pipe cannot be cancelled, only abandoned.
+	done := make(chan Set, 1)
+	go func() { done <- parse(file, in.Stdin) }()
+	select {
+	case set := <-done:
+		return set
+	case <-ctx.Done():
+		return Set{}
+	}
+}
+
+// readFile reads the manifest that was reached as file, and is really at resolved.
+func (r *Reader) readFile(ctx context.Context, file, resolved string, named bool) Set {
+	input := resource.File{Name: r.Name(file), Dir: path.Dir(resolved), Named: named}
+	contents, err := r.tree.Open(resolved)
+	if err != nil {
+		return unreadable(input.Name, err)
+	}
+	defer contents.Close()
+	var set Set
+	if info, err := contents.Stat(); err == nil && info.Size() > MaxFileSize {
+		set = oversized(input, tree.WithContext(ctx, contents))
+	} else {
+		set = parse(input, tree.WithContext(ctx, contents))
+	}
+	if slices.ContainsFunc(set.Stores, func(s Store) bool { return s.Kind == resource.Secret }) {
+		set.SecretFiles = []string{resolved}
+	}
+	return set
+}
+
+// parse hands a file to its format.
+func parse(file resource.File, contents io.Reader) Set {
+	data, err := io.ReadAll(io.LimitReader(contents, MaxFileSize+1))
+	if err != nil {
+		return unreadable(file.Name, err)
+	}
+	if len(data) > MaxFileSize {
+		return oversized(file, io.MultiReader(bytes.NewReader(data), contents))
+	}
+	if file.Text, err = textfile.Normalize(data); err != nil {
+		return native.Refuse(file, bytes.NewReader(data), entity.Position{File: file.Name, Line: firstBinaryLine(data)}, notTextMessage)
+	}
+	set := native.Read(file)
+	if file.Named && set.Len() == 0 {
+		set.Problems.Notef(entity.Position{File: file.Name}, "the file holds nothing for wskctl; it is passed over")
+	}
+	return set
+}
+
+func oversized(file resource.File, contents io.Reader) Set {
+	message := fmt.Sprintf("the file is larger than %d MiB; split it, or move its code into files", MaxFileSize>>20)
+	return native.Refuse(file, contents, entity.Position{File: file.Name, Line: 1}, message)
+}
+
+func unreadable(name string, err error) Set {
+	remedy := "fix that, or name only the paths to read"
+	if errors.Is(err, fs.ErrNotExist) {
+		remedy = "check the path"
+	} else if errors.Is(err, tree.ErrIrregular) {
+		remedy = "name a file or a folder, or pipe the manifests to -f -"
+	}
+	var set Set
+	set.Lose(entity.Position{File: name}, "cannot be read: %v; %s", tree.Cause(err), remedy)
+	return set
+}
+
+// firstBinaryLine finds the line where data stops being UTF-8 text.
+func firstBinaryLine(data []byte) int {
+	number := 0
+	for line := range bytes.Lines(data) {
+		if number++; !utf8.Valid(line) || bytes.IndexByte(line, 0) >= 0 {
+			break
+		}
+	}
+	return number
+}

@@ -1,0 +1,90 @@
+// Package manifest finds the user's files and turns them into resources, each
+// with its file and line. Each format is a subpackage, and none is known
+// outside this one.
+package manifest
+
+import (
+	"context"
+	"io"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/wskctl/wskctl/pkg/internal/manifest/resource"
+	"github.com/wskctl/wskctl/pkg/internal/source/tree"
+)
+
+// What every format yields.
+type (
+	// Set is all that some files declare.
+	Set = resource.Set
+	// Resource is one declaration.
+	Resource = resource.Resource
+	// Store is a Secret or a ConfigMap.
+	Store = resource.Store
+)
+
+// Inputs says what to read. Every path is one in the file system.
+type Inputs struct {
+	// Paths are files, and folders to search.
+	Paths []string
+	// Stdin is nil unless it is an input.
+	Stdin io.Reader
+	// BaseDir is what the paths in Stdin are relative to. It defaults to the working folder.
+	BaseDir string
+}
+
+// Reader reads manifests and env files. It is safe for concurrent use.
+type Reader struct {
+	tree tree.Tree
+}
+
+// NewReader returns a Reader of fsys, whose messages name files relative to workDir.
+func NewReader(fsys fs.FS, workDir string) *Reader {
+	return &Reader{tree: tree.Tree{FS: fsys, WorkDir: path.Clean(workDir)}}
+}
+
+// Name is a path as it appears in messages.
+func (r *Reader) Name(file string) string { return r.tree.Name(file) }
+
+// Read returns all that the inputs declare, and all that is wrong with them.
+// If ctx ends, it returns early with a part.
+func (r *Reader) Read(ctx context.Context, in Inputs) Set {
+	var piped Set
+	if in.Stdin != nil {
+		piped = r.readStdin(ctx, in)
+	}
+	// A function may claim a folder that was already searched. Then start again.
+	skip := map[string]bool{}
+	for {
+		s := newSearch(r, skip)
+		s.add(piped, "")
+		s.run(ctx, in.Paths)
+		if len(s.late) == 0 || ctx.Err() != nil {
+			return s.set
+		}
+		for _, folder := range s.late {
+			skip[folder] = true
+		}
+	}
+}
+
+// SecretFiles returns a test for the files that must never be uploaded as code:
+// the given ones, and manifests that hold a Secret. It is safe for concurrent use.
+func (r *Reader) SecretFiles(set Set, files ...string) func(ctx context.Context, file string) bool {
+	known := map[string]bool{}
+	for _, file := range slices.Concat(set.SecretFiles, files) {
+		if resolved, err := r.tree.Real(file); err == nil {
+			known[resolved] = true
+		}
+	}
+	return func(ctx context.Context, file string) bool {
+		if known[file] {
+			return true
+		}
+		// The search passes over functions' folders, so look at their files now.
+		return isManifestName(file) && !strings.Contains("/"+file, "/"+nodeModules+"/") &&
+			len(r.readFile(ctx, file, file, false).SecretFiles) > 0
+	}
+}

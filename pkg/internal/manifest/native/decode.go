@@ -1,0 +1,204 @@
+package native
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/wskctl/wskctl/pkg/internal/entity"
+	"github.com/wskctl/wskctl/pkg/internal/manifest/document"
+)
+
+// decoder fills an API type from one document, by its json tags. Unlike
+// encoding/json, it carries on after an error and knows the lines. It names
+// fields but never quotes values, which may be secret.
+type decoder struct {
+	types    typeCache
+	origin   entity.Origin
+	faulty   []string
+	problems entity.Problems
+}
+
+func (r *reader) newDecoder(root *document.Node) *decoder {
+	return &decoder{types: r.types, origin: entity.Origin{Position: r.at(root.Line), Lines: map[string]int{}}}
+}
+
+func (d *decoder) fail(path string, line int, format string, args ...any) {
+	d.faulty = append(d.faulty, path)
+	d.problems.Errorf(entity.Position{File: d.origin.File, Line: line}, format, args...)
+}
+
+// decodeObject decodes a whole resource, except for its status.
+func (d *decoder) decodeObject(root *document.Node, target reflect.Value) {
+	object := *root
+	object.Fields = slices.DeleteFunc(slices.Clone(root.Fields), func(field document.Field) bool { return field.Key == "status" })
+	d.decodeStruct(&object, target, "")
+}
+
+func (d *decoder) decode(node *document.Node, target reflect.Value, path string) {
+	if target.Kind() == reflect.Pointer {
+		target.Set(reflect.New(target.Type().Elem()))
+		if d.decodeValue(node, target.Elem(), path); len(d.faulty) > 0 && d.faulty[len(d.faulty)-1] == path {
+			target.SetZero() // unreadable, which is not the same as zero
+		}
+		return
+	}
+	d.decodeValue(node, target, path)
+}
+
+func (d *decoder) decodeValue(node *document.Node, target reflect.Value, path string) {
+	kind := target.Kind()
+	unmarshaler, custom := reflect.TypeAssert[json.Unmarshaler](target.Addr())
+	switch {
+	case node.Kind == document.Invalid:
+		d.fail(path, node.Line, "%s %s", path, node.Flaw)
+	case node.Kind == document.Map && kind == reflect.Struct && len(d.types.fields(target.Type())) > 0:
+		d.decodeStruct(node, target, path)
+	case custom:
+		d.decodeCustom(node, unmarshaler, path)
+	case node.Kind == document.Map && kind == reflect.Map:
+		d.decodeMap(node, target, path)
+	case node.Kind == document.List && kind == reflect.Slice:
+		d.decodeList(node, target, path)
+	case kind == reflect.String:
+		d.decodeString(node, target, path)
+	case node.Kind == document.Bool && kind == reflect.Bool:
+		target.SetBool(node.Literal == "true")
+	case node.Kind == document.Number && target.CanInt():
+		d.decodeInt(node, target, path)
+	default:
+		d.mismatch(node, target.Type(), path)
+	}
+}
+
+func (d *decoder) decodeStruct(node *document.Node, target reflect.Value, path string) {
+	known := d.types.fields(target.Type())
+	for _, field := range node.Fields {
+		if !d.enter(field, path) {
+			continue
+		}
+		if index, ok := known[field.Key]; !ok {
+			d.unknownField(node, field, target, path)
+		} else if field.Value.Kind != document.Null { // Kubernetes drops nulls
+			d.decode(field.Value, target.FieldByIndex(index), join(path, field.Key))
+		}
+	}
+}
+
+func (d *decoder) decodeMap(node *document.Node, target reflect.Value, path string) {
+	target.Set(reflect.MakeMapWithSize(target.Type(), len(node.Fields)))
+	for _, field := range node.Fields {
+		if !d.enter(field, path) {
+			continue
+		}
+		value, before := reflect.New(target.Type().Elem()).Elem(), len(d.faulty)
+		if d.decode(field.Value, value, join(path, field.Key)); len(d.faulty) == before {
+			target.SetMapIndex(reflect.ValueOf(field.Key).Convert(target.Type().Key()), value)
+		}
+	}
+}
+
+func (d *decoder) decodeList(node *document.Node, target reflect.Value, path string) {
+	target.Set(reflect.MakeSlice(target.Type(), len(node.Items), len(node.Items)))
+	for i, item := range node.Items {
+		itemPath := fmt.Sprintf("%s[%d]", path, i)
+		d.origin.Lines[itemPath] = item.Line
+		d.decode(item, target.Index(i), itemPath)
+	}
+}
+
+func (d *decoder) decodeString(node *document.Node, target reflect.Value, path string) {
+	switch node.Kind {
+	case document.String:
+		target.SetString(node.Text)
+	case document.Bool, document.Number:
+		target.SetString(node.Text) // so that a name like 404 still names its entity
+		d.fail(path, node.Line, "%s must be a string, but unquoted it is %s; quote it", path, node.Kind)
+	default:
+		d.mismatch(node, target.Type(), path)
+	}
+}
+
+func (d *decoder) decodeInt(node *document.Node, target reflect.Value, path string) {
+	value, err := strconv.ParseInt(node.Literal, 10, target.Type().Bits())
+	switch {
+	case node.Flaw != "":
+		d.fail(path, node.Line, "%s %s", path, node.Flaw)
+	case err != nil:
+		d.fail(path, node.Line, "%s is a fraction or too large; write a whole number", path)
+	default:
+		target.SetInt(value)
+	}
+}
+
+// enter records the line of a map's entry, and reports whether it is sound.
+func (d *decoder) enter(field document.Field, parent string) bool {
+	path := join(parent, field.Key)
+	if field.Flaw != "" {
+		d.fail(path, field.Line, "%s %s", describePath(parent), field.Flaw)
+		return false
+	}
+	d.origin.Lines[path] = field.Line
+	return true
+}
+
+func (d *decoder) unknownField(node *document.Node, field document.Field, target reflect.Value, parent string) {
+	path := join(parent, field.Key)
+	switch path {
+	case "spec.code.build":
+		d.fail(path, field.Line, "spec.code.build is not available yet; run the build first, and point path at its output")
+		return
+	case "sops":
+		d.fail(path, field.Line, "the document is encrypted with SOPS; "+sopsRemedy)
+		return
+	}
+	known := d.types.fields(target.Type())
+	names := slices.Sorted(maps.Keys(known))
+	meant, hint := closest(field.Key, names)
+	if meant == "" {
+		d.fail(path, field.Line, "unknown field %q in %s; the fields there are %s", field.Key, describePath(parent), strings.Join(names, ", "))
+		return
+	}
+	d.fail(path, field.Line, "unknown field %q in %s%s; correct or remove it", field.Key, describePath(parent), hint)
+	if node.Get(meant) == nil {
+		// Quietly read it as the field that was meant, so that one slip gives one error.
+		reported := len(d.problems)
+		d.origin.Lines[join(parent, meant)] = field.Line
+		d.decode(field.Value, target.FieldByIndex(known[meant]), join(parent, meant))
+		d.problems = d.problems[:reported]
+	}
+}
+
+func (d *decoder) mismatch(node *document.Node, want reflect.Type, path string) {
+	line := d.origin.At(path).Line
+	d.fail(path, line, "%s cannot be %s; write %s", path, node.Kind, d.types.describe(want))
+}
+
+func join(parent, key string) string {
+	if parent == "" {
+		return key
+	}
+	return parent + "." + key
+}
+
+func describePath(path string) string {
+	if path == "" {
+		return "the document"
+	}
+	return path
+}
+
+// closest returns the candidate that word is likely a slip of, and the hint that says so.
+func closest(word string, candidates []string) (meant, hint string) {
+	hint = entity.Suggest(word, slices.Values(candidates))
+	for _, candidate := range candidates {
+		if strings.Contains(hint, strconv.Quote(candidate)) {
+			return candidate, hint
+		}
+	}
+	return "", ""
+}

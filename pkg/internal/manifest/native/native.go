@@ -1,0 +1,189 @@
+// Package native reads wskctl's own format: Kubernetes resources of
+// wskctl.dev/v1alpha1, and the Secrets and ConfigMaps beside them. It is as
+// strict as kubectl is against a CRD.
+package native
+
+import (
+	"reflect"
+	"slices"
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/wskctl/wskctl/pkg/apis/v1alpha1"
+	"github.com/wskctl/wskctl/pkg/internal/entity"
+	"github.com/wskctl/wskctl/pkg/internal/manifest/document"
+	"github.com/wskctl/wskctl/pkg/internal/manifest/resource"
+)
+
+// The kinds of our group that yield no entity here.
+const (
+	kindAPI        = "API"
+	kindConnection = "Connection"
+	kindProject    = "Project"
+)
+
+func kinds() []string {
+	return []string{string(entity.Package), string(entity.Function), string(entity.Trigger), string(entity.Rule), kindAPI, kindConnection, kindProject}
+}
+
+func newObject(kind string) metav1.Object {
+	switch entity.Kind(kind) {
+	case entity.Package:
+		return &v1alpha1.Package{}
+	case entity.Function:
+		return &v1alpha1.Function{}
+	case entity.Trigger:
+		return &v1alpha1.Trigger{}
+	case entity.Rule:
+		return &v1alpha1.Rule{}
+	}
+	return nil
+}
+
+// Read returns what a file declares. Other programs' documents are passed over.
+func Read(file resource.File) resource.Set {
+	clues := findClues(file.Text)
+	if !file.Named && !clues.worthParsing() {
+		return resource.Set{}
+	}
+	r := reader{file: file, ours: file.Named || clues.wskctl, types: typeCache{}}
+	for doc := range document.Parse(file.Text) {
+		r.text = doc.Text
+		if doc.Err != nil {
+			r.broken(doc.Err.Line, doc.Err.Message)
+		} else {
+			r.read(doc.Root)
+		}
+	}
+	return r.set
+}
+
+// reader reads one file.
+type reader struct {
+	file resource.File
+	// ours says that the file is meant for us, so anything broken in it is an error.
+	ours  bool
+	text  []byte // of the current document
+	types typeCache
+	set   resource.Set
+}
+
+func (r *reader) at(line int) entity.Position {
+	return entity.Position{File: r.file.Name, Line: line}
+}
+
+func (r *reader) read(root *document.Node) {
+	kind, apiVersion := root.TextOf("kind"), root.TextOf("apiVersion")
+	switch line := secondHeader(root); {
+	case line != 0:
+		r.broken(line, "the document has a second apiVersion or kind; put a line with --- between documents")
+	case slices.ContainsFunc(root.Items, isOurs):
+		r.set.Lose(r.at(root.Line), "resources are written as a plain list; separate them with ---, or put them under items in a kind: List")
+	case kind == "List" || strings.HasSuffix(kind, "List") && root.Get("items") != nil:
+		r.readList(root)
+	case root.Get("sops") != nil && strings.HasPrefix(kind, sopsPrefix):
+		r.encrypted(root)
+	case isOurs(root):
+		r.readResource(root)
+	case (kind == resource.Secret || kind == resource.ConfigMap) && (apiVersion == "v1" || apiVersion == ""):
+		r.readStore(root)
+	}
+}
+
+// secondHeader returns the line where another document seems to begin, or zero.
+func secondHeader(root *document.Node) int {
+	for _, field := range root.Fields {
+		if field.Flaw != "" && (field.Key == "apiVersion" || field.Key == "kind") {
+			return field.Line
+		}
+	}
+	return 0
+}
+
+// isOurs reports whether a document is, or is meant to be, one of our
+// resources. It errs towards yes, since one that is passed over could be pruned.
+func isOurs(root *document.Node) bool {
+	apiVersion := root.TextOf("apiVersion")
+	if strings.Contains(apiVersion, "/") {
+		_, nearMiss := closest(apiVersion, []string{v1alpha1.APIVersion})
+		return findClues([]byte(apiVersion)).wskctl || nearMiss != ""
+	}
+	// Without a group, only Kubernetes' own kinds exist, and none is named like ours.
+	if newObject(root.TextOf("kind")) != nil && (root.Get("spec") != nil || root.Get("metadata") != nil) {
+		return true
+	}
+	return findClues([]byte(apiVersion)).wskctl ||
+		slices.ContainsFunc(root.Fields, func(field document.Field) bool {
+			return field.Value.Text == v1alpha1.APIVersion && root.Get("metadata") != nil
+		})
+}
+
+func (r *reader) readList(root *document.Node) {
+	items := root.Get("items")
+	if items == nil || items.Kind != document.List && items.Kind != document.Null {
+		r.broken(root.Line, "the List has no list of items; put its resources under items")
+		return
+	}
+	for _, field := range root.Fields {
+		if field.Flaw != "" {
+			r.broken(field.Line, "the List "+field.Flaw)
+		}
+	}
+	for _, item := range items.Items {
+		r.read(item)
+	}
+}
+
+func (r *reader) readResource(root *document.Node) {
+	d := r.newDecoder(root)
+	kind := d.header(root)
+	switch object := newObject(kind); {
+	case object != nil:
+		d.decodeObject(root, reflect.ValueOf(object).Elem())
+		r.set.Resources = append(r.set.Resources, resource.Resource{Object: object, Origin: d.origin, Dir: r.file.Dir, Faulty: d.faulty})
+		r.noteProjectName(object, d.origin)
+	case kind == kindAPI:
+		d.problems.Errorf(d.origin.At("kind"), "the kind API is not available yet; remove it, and give the function a URL with web: true")
+	case kind == kindConnection, kind == kindProject:
+		d.problems.Notef(d.origin.Position, "%s %q is for the operator; it is passed over", kind, root.Get("metadata").TextOf("name"))
+	default:
+		r.set.Partial = true
+	}
+	r.set.Problems = append(r.set.Problems, d.problems...)
+}
+
+func (r *reader) noteProjectName(object metav1.Object, origin entity.Origin) {
+	if name, ok := object.GetLabels()[v1alpha1.ProjectLabel]; ok {
+		r.set.ProjectNames = append(r.set.ProjectNames, resource.ProjectName{Name: name, Position: origin.At("metadata.labels." + v1alpha1.ProjectLabel)})
+	}
+}
+
+// header checks apiVersion and kind, and returns the kind that is meant, if any.
+func (d *decoder) header(root *document.Node) string {
+	for _, field := range root.Fields {
+		if field.Flaw == "" {
+			d.origin.Lines[field.Key] = field.Line
+		}
+	}
+	if apiVersion := root.TextOf("apiVersion"); apiVersion == "" {
+		d.fail("apiVersion", root.Line, "apiVersion is missing; add apiVersion: %s", v1alpha1.APIVersion)
+	} else if apiVersion != v1alpha1.APIVersion {
+		d.fail("apiVersion", d.origin.At("apiVersion").Line, "unknown apiVersion %q; write %s", apiVersion, v1alpha1.APIVersion)
+	}
+	kind := root.TextOf("kind")
+	if slices.Contains(kinds(), kind) {
+		return kind
+	}
+	const remedy = "write Package, Function, Trigger or Rule"
+	if kind == "" {
+		d.fail("kind", root.Line, "kind is missing; "+remedy)
+		return ""
+	}
+	meant, hint := closest(kind, kinds())
+	if kind == "Action" || kind == "Sequence" {
+		meant, hint = string(entity.Function), ` (did you mean "Function"?)`
+	}
+	d.fail("kind", d.origin.At("kind").Line, "unknown kind %q%s; "+remedy, kind, hint)
+	return meant
+}

@@ -1,0 +1,93 @@
+package native
+
+import (
+	"encoding/base64"
+	"maps"
+	"reflect"
+	"slices"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/wskctl/wskctl/pkg/internal/manifest/document"
+	"github.com/wskctl/wskctl/pkg/internal/manifest/resource"
+)
+
+const (
+	sopsPrefix = "ENC["
+	sopsRemedy = "decrypt it with sops -d and pass it on stdin, or leave it out of the inputs"
+)
+
+// These stand in for the types of k8s.io/api, which the command line does not link.
+type (
+	storeFields struct {
+		metav1.TypeMeta `json:",inline"`
+
+		Metadata  metav1.ObjectMeta `json:"metadata"`
+		Immutable bool              `json:"immutable"`
+		Data      map[string]string `json:"data"`
+	}
+	secret struct {
+		storeFields `json:",inline"`
+
+		Type       string            `json:"type"`
+		StringData map[string]string `json:"stringData"`
+	}
+	configMap struct {
+		storeFields `json:",inline"`
+
+		BinaryData map[string]string `json:"binaryData"`
+	}
+)
+
+func (r *reader) readStore(root *document.Node) {
+	d := r.newDecoder(root)
+	store := resource.Store{Kind: root.TextOf("kind"), Name: root.Get("metadata").TextOf("name"), Position: d.origin.Position}
+	switch {
+	case root.Get("sops") != nil:
+		d.problems.Errorf(store.Position, "%s %q is encrypted with SOPS; %s", store.Kind, store.Name, sopsRemedy)
+	case store.Kind == resource.Secret:
+		var s secret
+		d.decodeObject(root, reflect.ValueOf(&s).Elem())
+		store.Data = d.storeData("data", s.Data, s.StringData)
+		r.noteProjectName(&s.Metadata, d.origin)
+	default:
+		var c configMap
+		d.decodeObject(root, reflect.ValueOf(&c).Elem())
+		store.Data = d.storeData("binaryData", c.BinaryData, c.Data)
+		r.noteProjectName(&c.Metadata, d.origin)
+	}
+	if root.TextOf("apiVersion") == "" {
+		d.problems.Errorf(store.Position, "apiVersion is missing; add apiVersion: v1")
+	}
+	if store.Name == "" && r.ours {
+		r.set.Problems.Warnf(store.Position, "the %s has no name, so nothing can refer to it; set metadata.name", store.Kind)
+	}
+	store.Problems = d.problems
+	r.set.Stores = append(r.set.Stores, store)
+}
+
+// storeData merges the base64 values of a field with plain ones, which win.
+func (d *decoder) storeData(field string, encoded, plain map[string]string) map[string][]byte {
+	data := make(map[string][]byte, len(encoded)+len(plain))
+	for _, key := range slices.Sorted(maps.Keys(encoded)) {
+		value, err := base64.StdEncoding.DecodeString(encoded[key])
+		if path := join(field, key); err != nil {
+			d.problems.Errorf(d.origin.At(path), "%s is not base64; encode it, or put plain text under stringData (a Secret) or data (a ConfigMap)", path)
+		}
+		data[key] = value
+	}
+	for key, value := range plain {
+		data[key] = []byte(value)
+	}
+	return data
+}
+
+// encrypted handles a document of which SOPS has hidden even the kind.
+func (r *reader) encrypted(root *document.Node) {
+	const message = "the document is encrypted with SOPS; " + sopsRemedy
+	if r.file.Named {
+		r.set.Lose(r.at(root.Line), message)
+	} else {
+		r.set.Problems.Warnf(r.at(root.Line), "passed over: "+message)
+	}
+}

@@ -1,0 +1,84 @@
+// Package resource is what every manifest format yields, so that nothing after
+// the loader knows of formats.
+package resource
+
+import (
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/wskctl/wskctl/pkg/internal/entity"
+)
+
+// The kinds of Store.
+const (
+	Secret    = "Secret"
+	ConfigMap = "ConfigMap"
+)
+
+// File is one input of a format.
+type File struct {
+	// Name is the file as messages call it.
+	Name string
+	// Dir is the folder that its paths are relative to.
+	Dir string
+	// Text is UTF-8 whose lines end in line feeds.
+	Text []byte
+	// Named says that the user asked for this file, rather than for its folder.
+	Named bool
+}
+
+// Resource is one declaration, with all the fields that could be read.
+type Resource struct {
+	// Object points to a Package, Function, Trigger or Rule of package v1alpha1.
+	Object metav1.Object
+	Origin entity.Origin
+	// Dir is the folder that its paths are relative to.
+	Dir string
+	// Faulty lists the fields whose problems are already reported.
+	Faulty []string
+}
+
+// Store is a Secret or a ConfigMap.
+type Store struct {
+	Kind, Name string
+	Position   entity.Position
+	Data       map[string][]byte
+	// Problems matter only if the store is used, since it may be another program's.
+	Problems entity.Problems
+}
+
+// ProjectName is one statement of the project's name.
+type ProjectName struct {
+	Name     string
+	Position entity.Position
+}
+
+// Set is all that some files declare, in the order of the files.
+type Set struct {
+	Resources    []Resource
+	Stores       []Store
+	ProjectNames []ProjectName
+	Problems     entity.Problems
+	// SecretFiles are the paths of the files that hold a Secret.
+	SecretFiles []string
+	// Partial says that an error hides whole resources.
+	Partial bool
+}
+
+// Add appends what another set holds.
+func (s *Set) Add(other Set) {
+	s.Resources = append(s.Resources, other.Resources...)
+	s.Stores = append(s.Stores, other.Stores...)
+	s.ProjectNames = append(s.ProjectNames, other.ProjectNames...)
+	s.Problems = append(s.Problems, other.Problems...)
+	s.SecretFiles = append(s.SecretFiles, other.SecretFiles...)
+	s.Partial = s.Partial || other.Partial
+}
+
+// Lose adds an error that hides whole resources.
+func (s *Set) Lose(at entity.Position, format string, args ...any) {
+	s.Problems.Errorf(at, format, args...)
+	s.Partial = true
+}
+
+// Len counts the resources, stores and problems.
+func (s *Set) Len() int { return len(s.Resources) + len(s.Stores) + len(s.Problems) }

@@ -1,0 +1,171 @@
+package manifest
+
+import (
+	"context"
+	"io/fs"
+	"maps"
+	"path"
+	"strings"
+
+	"github.com/wskctl/wskctl/pkg/apis/v1alpha1"
+	"github.com/wskctl/wskctl/pkg/internal/entity"
+	"github.com/wskctl/wskctl/pkg/internal/source/tree"
+)
+
+const nodeModules = "node_modules"
+
+// place is a file or folder by two paths: as it was reached, which messages
+// use, and without symbolic links, which identifies it.
+type place struct{ path, resolved string }
+
+func (p place) child(name string) place {
+	return place{path.Join(p.path, name), path.Join(p.resolved, name)}
+}
+
+// search is one pass over the inputs. Its maps are keyed by resolved path.
+type search struct {
+	*Reader
+	set  Set
+	seen map[string]bool
+	// claimed holds the folders of functions, which are not searched.
+	claimed map[string]bool
+	// fruitful holds the subfolders in which something was found.
+	fruitful map[string]bool
+	// late lists the fruitful folders that a function turned out to own.
+	late []string
+	// links lists the links to folders, which are not followed.
+	links []place
+}
+
+func newSearch(r *Reader, claimed map[string]bool) *search {
+	return &search{Reader: r, seen: map[string]bool{}, claimed: maps.Clone(claimed), fruitful: map[string]bool{}}
+}
+
+// run reads the named files first, since they are held to a higher standard
+// than they would be if a folder's search met them.
+func (s *search) run(ctx context.Context, paths []string) {
+	var folders []place
+	for _, name := range paths {
+		at, info, err := s.follow(path.Clean(name))
+		switch {
+		case err != nil:
+			s.set.Add(unreadable(s.Name(name), err))
+		case info.IsDir():
+			folders = append(folders, at)
+		default:
+			s.visitFile(ctx, at, true)
+		}
+	}
+	for _, folder := range folders {
+		s.visitFolder(ctx, folder)
+	}
+	for folder := range s.fruitful {
+		if s.claimed[folder] {
+			s.late = append(s.late, folder)
+		}
+	}
+	for _, link := range s.links {
+		if !s.seen[link.resolved] && !s.isClaimed(link.resolved) {
+			s.set.Problems.Notef(entity.Position{File: s.Name(link.path)}, "links to folders are not searched; name this one as a path if it holds manifests")
+		}
+	}
+}
+
+func (s *search) follow(name string) (place, fs.FileInfo, error) {
+	info, err := fs.Stat(s.tree.FS, name)
+	if err != nil {
+		return place{}, nil, err
+	}
+	if !info.IsDir() && !info.Mode().IsRegular() {
+		return place{name, name}, info, nil // a link to a pipe may have no path
+	}
+	resolved, err := s.tree.Real(name)
+	return place{name, resolved}, info, err
+}
+
+// visitFolder reads a folder's files before its subfolders, which they may claim.
+func (s *search) visitFolder(ctx context.Context, folder place) {
+	if s.seen[folder.resolved] || ctx.Err() != nil {
+		return
+	}
+	s.seen[folder.resolved] = true
+	entries, err := fs.ReadDir(s.tree.FS, folder.resolved)
+	if err != nil {
+		s.set.Add(unreadable(s.Name(folder.path), err))
+	}
+	var subfolders []place
+	for _, entry := range entries {
+		switch child := folder.child(entry.Name()); {
+		case strings.HasPrefix(entry.Name(), "."), entry.Name() == nodeModules:
+		case entry.IsDir():
+			subfolders = append(subfolders, child)
+		case entry.Type()&fs.ModeSymlink != 0:
+			s.visitLink(ctx, child.path)
+		case entry.Type().IsRegular() && isManifestName(entry.Name()):
+			s.visitFile(ctx, child, false)
+		}
+	}
+	for _, subfolder := range subfolders {
+		if s.claimed[subfolder.resolved] {
+			continue
+		}
+		before := s.set.Len()
+		if s.visitFolder(ctx, subfolder); s.set.Len() > before {
+			s.fruitful[subfolder.resolved] = true
+		}
+	}
+}
+
+// visitLink follows a link to a file. One to a folder could lead anywhere, and
+// kubectl does not follow those either.
+func (s *search) visitLink(ctx context.Context, name string) {
+	switch at, info, err := s.follow(name); {
+	case err == nil && info.IsDir():
+		s.links = append(s.links, at)
+	case !isManifestName(name):
+	case err != nil:
+		s.set.Problems.Warnf(entity.Position{File: s.Name(name)}, "passed over a broken link: %v; repair or remove it", tree.Cause(err))
+	case info.Mode().IsRegular():
+		s.visitFile(ctx, at, false)
+	}
+}
+
+func (s *search) visitFile(ctx context.Context, file place, named bool) {
+	if s.seen[file.resolved] || ctx.Err() != nil {
+		return
+	}
+	s.seen[file.resolved] = true
+	s.add(s.readFile(ctx, file.path, file.resolved, named), file.resolved)
+}
+
+// add takes in what a file declares, and notes its functions' folders. A folder
+// that holds the file itself is a project's as well, so it is still searched.
+func (s *search) add(found Set, file string) {
+	s.set.Add(found)
+	for _, r := range found.Resources {
+		function, ok := r.Object.(*v1alpha1.Function)
+		if !ok || function.Spec.Code == nil || function.Spec.Code.Path == "" {
+			continue
+		}
+		code, err := tree.Join(r.Dir, function.Spec.Code.Path)
+		if err != nil {
+			continue // reported when the code is read
+		}
+		if info, err := fs.Stat(s.tree.FS, code); err != nil || !info.IsDir() {
+			continue
+		}
+		if folder, err := s.tree.Real(code); err == nil && !tree.Holds(folder, file) {
+			s.claimed[folder] = true
+		}
+	}
+}
+
+// isClaimed reports whether a folder is, or lies in, a function's.
+func (s *search) isClaimed(folder string) bool {
+	for ; folder != "."; folder = path.Dir(folder) {
+		if s.claimed[folder] {
+			return true
+		}
+	}
+	return false
+}

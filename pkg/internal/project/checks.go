@@ -1,0 +1,125 @@
+package project
+
+import (
+	"cmp"
+	"reflect"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/wskctl/wskctl/pkg/apis/v1alpha1"
+	"github.com/wskctl/wskctl/pkg/internal/entity"
+	"github.com/wskctl/wskctl/pkg/internal/manifest"
+)
+
+const defaultConnection = "default"
+
+// collect keeps the first entity of each name, and puts them in order.
+func (p *Project) collect(entities []*entity.Entity) {
+	byName := make(map[entity.Name]*entity.Entity, len(entities))
+	for _, e := range entities {
+		if e == nil {
+			continue
+		}
+		switch first, taken := byName[e.Name]; {
+		case !taken:
+			byName[e.Name] = e
+			p.Entities = append(p.Entities, e)
+		case first.Kind == e.Kind:
+			p.Problems.Errorf(namePosition(e), "%s is also declared at %s; rename or remove one", e, namePosition(first))
+		default:
+			p.Partial = true // what refers to the second kind would not find it
+			p.Problems.Errorf(namePosition(e), "%s has the name of %s at %s, and OpenWhisk has one name space for all kinds; rename one", e, first, namePosition(first))
+		}
+	}
+	kinds := entity.Kinds()
+	slices.SortFunc(p.Entities, func(a, b *entity.Entity) int {
+		return cmp.Or(cmp.Compare(slices.Index(kinds, a.Kind), slices.Index(kinds, b.Kind)), a.Name.Compare(b.Name))
+	})
+}
+
+func namePosition(e *entity.Entity) entity.Position {
+	if _, ok := e.Origin.Lines["spec.name"]; ok {
+		return e.Origin.At("spec.name")
+	}
+	return e.Origin.At("metadata.name")
+}
+
+// readName finds the one name that the manifests state.
+func (p *Project) readName(set manifest.Set) {
+	var firstAt entity.Position
+	reported := map[string]bool{}
+	for _, stated := range set.ProjectNames {
+		switch {
+		case stated.Name == "":
+			p.Problems.Errorf(stated.Position, "the label %s is empty; give it the project's name, or remove it", v1alpha1.ProjectLabel)
+		case p.Name == "":
+			p.Name, firstAt = stated.Name, stated.Position
+		case stated.Name != p.Name && !reported[stated.Name]:
+			reported[stated.Name] = true
+			p.Problems.Errorf(stated.Position, "the project is called %q here, but %q at %s; use one name, or deploy the projects separately", stated.Name, p.Name, firstAt)
+		}
+	}
+}
+
+// checkConnections refuses resources that a cluster would send to different
+// servers, since one run has one target.
+func (p *Project) checkConnections(resources []manifest.Resource) {
+	const field = "spec.connectionRef"
+	var first string
+	var firstAt entity.Position
+	reported := map[string]bool{}
+	for _, r := range resources {
+		switch name := connectionName(r); {
+		case first == "":
+			first, firstAt = name, r.Origin.At(field)
+		case name != first && !reported[name]:
+			reported[name] = true
+			p.Problems.Errorf(r.Origin.At(field), "the connection is %q here, but %q at %s, and one run has one target; use one connectionRef, or deploy them separately", name, first, firstAt)
+		}
+	}
+}
+
+func connectionName(r manifest.Resource) string {
+	var ref *v1alpha1.LocalReference
+	switch object := r.Object.(type) {
+	case *v1alpha1.Package:
+		ref = object.Spec.ConnectionRef
+	case *v1alpha1.Function:
+		ref = object.Spec.ConnectionRef
+	case *v1alpha1.Trigger:
+		ref = object.Spec.ConnectionRef
+	case *v1alpha1.Rule:
+		ref = object.Spec.ConnectionRef
+	}
+	if ref == nil {
+		return defaultConnection
+	}
+	return cmp.Or(ref.Name, defaultConnection)
+}
+
+// checkKubernetesNames warns of names that work here, but would not in a cluster.
+func (p *Project) checkKubernetesNames(resources []manifest.Resource) {
+	type identity struct {
+		kind            reflect.Type
+		namespace, name string
+	}
+	failed := map[entity.Position]bool{}
+	for _, problem := range p.Problems.Errors() {
+		failed[problem.Position] = true
+	}
+	seen := make(map[identity]entity.Position, len(resources))
+	for _, r := range resources {
+		id := identity{reflect.TypeOf(r.Object), r.Object.GetNamespace(), r.Object.GetName()}
+		at := r.Origin.At("metadata.name")
+		switch first, repeated := seen[id]; {
+		case id.name == "" || failed[at]:
+		case len(validation.IsDNS1123Subdomain(id.name)) > 0:
+			p.Problems.Warnf(at, "Kubernetes would refuse the metadata.name %q; use lower-case letters, digits, - and . there, and keep this name in spec.name", id.name)
+		case repeated:
+			p.Problems.Warnf(at, "the metadata.name %q is also used at %s, and in a cluster one would replace the other; make it unique, and keep this name in spec.name", id.name, first)
+		default:
+			seen[id] = at
+		}
+	}
+}

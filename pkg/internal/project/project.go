@@ -1,0 +1,146 @@
+// Package project loads a folder of manifests as entities. The command line and
+// the operator share it, and differ only in what they let it reach.
+package project
+
+import (
+	"context"
+	"io"
+	"io/fs"
+	"path"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/wskctl/wskctl/pkg/internal/convert"
+	"github.com/wskctl/wskctl/pkg/internal/entity"
+	"github.com/wskctl/wskctl/pkg/internal/manifest"
+)
+
+// parallelism bounds the resources whose code is read or downloaded at once.
+const parallelism = 8
+
+// Depth says how much of a project to load.
+type Depth = convert.Depth
+
+const (
+	// Full resolves references, and digests and downloads code.
+	Full = convert.Full
+	// Offline needs no secrets and no network. Local files are still checked and
+	// digested. It also warns of what Kubernetes would refuse.
+	Offline = convert.Offline
+	// Names yields only kinds, names and deletion policies, so missing code and
+	// secrets are no problem.
+	Names = convert.Names
+)
+
+// Options says what to load, and what the loader may reach.
+type Options struct {
+	// FS is where all reading happens. Symbolic links need an fs.ReadLinkFS.
+	FS fs.FS
+	// WorkDir is the path in FS that messages name files relative to.
+	WorkDir string
+	// Paths are files and folders, as paths in FS.
+	Paths []string
+	// Stdin is nil unless it is an input.
+	Stdin io.Reader
+	// BaseDir is the path in FS that Stdin's code paths are relative to. It defaults to WorkDir.
+	BaseDir string
+	// EnvFile is the path in FS of an env file that must exist. Without it, .env
+	// is looked for in the project's folder, and then in WorkDir.
+	EnvFile string
+	// Environment looks up a variable. Nil withholds the environment.
+	Environment func(name string) (string, bool)
+	// Fetcher is what source.NewFetcher returns. Nil withholds the network.
+	Fetcher convert.Fetcher
+	Depth   Depth
+}
+
+// Project is what some manifests declare.
+type Project struct {
+	// Name is the name that the manifests state, or empty.
+	Name string
+	// Folder is the base name of the first path, or of its parent if it is a
+	// file. It is empty for stdin alone.
+	Folder string
+	// Entities have unique names, and are ordered by kind and then by name.
+	Entities []*entity.Entity
+	// Problems holds the errors, warnings and notes, sorted.
+	Problems entity.Problems
+	// Partial says that an error hides whole resources, so a reference that
+	// Entities does not satisfy may yet be sound.
+	Partial bool
+
+	converter *convert.Converter
+}
+
+// Load reads a project. It never fails: all that is wrong is in Problems, and a
+// project with an error there must not be deployed. Close it after use.
+func Load(ctx context.Context, o Options) *Project {
+	reader := manifest.NewReader(o.FS, o.WorkDir)
+	set := reader.Read(ctx, manifest.Inputs{Paths: o.Paths, Stdin: o.Stdin, BaseDir: o.BaseDir})
+	p := &Project{Problems: set.Problems, Partial: set.Partial}
+	folder := projectFolder(o)
+	if folder != "" && folder != "." {
+		p.Folder = path.Base(folder)
+	}
+	values := newResolver(o, reader, folder, set.Stores)
+	p.converter = convert.New(convert.Options{
+		Depth:    o.Depth,
+		Resolver: values,
+		Fetcher:  o.Fetcher,
+		FS:       o.FS,
+		WorkDir:  o.WorkDir,
+		IsSecret: reader.SecretFiles(set, o.EnvFile),
+	})
+	p.convert(ctx, set.Resources)
+	p.Problems = append(p.Problems, values.problems...)
+	p.readName(set)
+	p.checkConnections(set.Resources)
+	if o.Depth == Offline {
+		p.checkKubernetesNames(set.Resources)
+	}
+	if err := ctx.Err(); err != nil {
+		p.Problems, p.Partial = nil, true // the others may only follow from it
+		p.Problems.Errorf(entity.Position{}, "loading was interrupted: %v; run again", err)
+	}
+	p.Problems = p.Problems.Sorted()
+	return p
+}
+
+// Close removes the code that was downloaded.
+func (p *Project) Close() error {
+	if p.converter == nil {
+		return nil
+	}
+	return p.converter.Close()
+}
+
+// projectFolder is the first path, or its parent if it is a file.
+func projectFolder(o Options) string {
+	if len(o.Paths) == 0 {
+		return ""
+	}
+	if info, err := fs.Stat(o.FS, path.Clean(o.Paths[0])); err == nil && info.IsDir() {
+		return path.Clean(o.Paths[0])
+	}
+	return path.Dir(o.Paths[0])
+}
+
+func (p *Project) convert(ctx context.Context, resources []manifest.Resource) {
+	entities := make([]*entity.Entity, len(resources))
+	problems := make([]entity.Problems, len(resources))
+	var group errgroup.Group
+	group.SetLimit(parallelism)
+	for i, r := range resources {
+		group.Go(func() error {
+			if ctx.Err() == nil {
+				entities[i], problems[i] = p.converter.Convert(ctx, convert.Resource(r))
+			}
+			return nil
+		})
+	}
+	_ = group.Wait() // failures are in problems
+	p.Problems = append(p.Problems, slices.Concat(problems...)...)
+	p.Partial = p.Partial || slices.Contains(entities, nil)
+	p.collect(entities)
+}

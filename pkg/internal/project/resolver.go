@@ -1,0 +1,216 @@
+package project
+
+import (
+	"context"
+	"fmt"
+	"io/fs"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/wskctl/wskctl/pkg/internal/convert"
+	"github.com/wskctl/wskctl/pkg/internal/entity"
+	"github.com/wskctl/wskctl/pkg/internal/manifest"
+)
+
+const defaultEnvFile = ".env"
+
+var (
+	nonAlphanumeric = regexp.MustCompile(`[^A-Za-z0-9]`)
+	wordBoundary    = regexp.MustCompile(`([a-z0-9])([A-Z])`)
+)
+
+// resolver stands in for a cluster's Secrets and ConfigMaps, with documents
+// among the inputs, variables and env files. It reports what is wrong with one
+// of those only when a reference needs it, since it may be another program's.
+type resolver struct {
+	fsys        fs.FS
+	reader      *manifest.Reader
+	environment func(name string) (string, bool)
+	// folders is where to look for env files, in order.
+	folders []string
+	// namedEnvFile takes the place of .env.
+	namedEnvFile *manifest.EnvFile
+
+	mu       sync.Mutex
+	stores   map[storeID][]manifest.Store
+	envFiles map[string]*manifest.EnvFile // by base name; nil if there is none
+	reported map[storeID]bool
+	problems entity.Problems
+}
+
+type storeID struct{ kind, name string }
+
+func newResolver(o Options, reader *manifest.Reader, folder string, stores []manifest.Store) *resolver {
+	r := &resolver{
+		fsys:        o.FS,
+		reader:      reader,
+		environment: o.Environment,
+		folders:     []string{path.Clean(o.WorkDir)},
+		stores:      map[storeID][]manifest.Store{},
+		envFiles:    map[string]*manifest.EnvFile{},
+		reported:    map[storeID]bool{},
+	}
+	if folder != "" {
+		r.folders = slices.Insert(r.folders, 0, folder)
+	}
+	for _, store := range stores {
+		id := storeID{store.Kind, store.Name}
+		r.stores[id] = append(r.stores[id], store)
+	}
+	if o.EnvFile != "" && o.Depth != Names {
+		r.namedEnvFile = reader.ReadEnvFile(o.EnvFile)
+		r.problems = slices.Clone(r.namedEnvFile.Problems)
+	}
+	return r
+}
+
+// Resolve implements convert.Resolver.
+func (r *resolver) Resolve(_ context.Context, ref convert.Reference) (convert.Data, error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	switch {
+	case len(r.stores[storeID{ref.Kind, ref.Name}]) > 0:
+		return r.fromDocument(ref)
+	case ref.Key != "":
+		return r.fromVariable(ref)
+	default:
+		return r.fromEnvFile(ref)
+	}
+}
+
+func (r *resolver) fromDocument(ref convert.Reference) (convert.Data, error) {
+	id := storeID{ref.Kind, ref.Name}
+	store, repeats := r.stores[id][0], r.stores[id][1:]
+	if len(store.Problems) > 0 || len(repeats) > 0 {
+		if !r.reported[id] {
+			r.reported[id] = true
+			r.problems = append(r.problems, store.Problems...)
+			for _, repeat := range repeats {
+				r.problems.Errorf(repeat.Position, "%s is also declared at %s; remove one, or name only the files to read", ref, store.Position)
+			}
+		}
+		return convert.Data{}, convert.ErrReported
+	}
+	if len(store.Data) == 0 {
+		return convert.Data{}, notFound("%s at %s is empty; add its values", ref, store.Position)
+	}
+	if value, ok := store.Data[ref.Key]; ok && len(value) == 0 {
+		return convert.Data{}, notFound("the key %q of %s at %s is empty; give it a value", ref.Key, ref, store.Position)
+	}
+	return convert.Data{Values: store.Data}, nil
+}
+
+// fromVariable finds one key. The first place that sets it decides, even if it
+// is empty there: a secret that CI failed to inject must not fall back to a
+// developer's own.
+func (r *resolver) fromVariable(ref convert.Reference) (convert.Data, error) {
+	names := variableNames(ref)
+	for _, name := range names {
+		if r.environment == nil {
+			break
+		}
+		if value, ok := r.environment(name); ok {
+			return variableData(ref, value, "the variable "+name)
+		}
+	}
+	shared, own := r.sharedEnvFile, func() *manifest.EnvFile { return r.envFile(ownEnvFile(ref)) }
+	for _, place := range []struct {
+		file  func() *manifest.EnvFile
+		names []string
+	}{{shared, names}, {own, []string{ref.Key}}} {
+		file := place.file()
+		if file == nil {
+			continue
+		}
+		if len(file.Problems) > 0 {
+			return convert.Data{}, convert.ErrReported
+		}
+		for _, name := range place.names {
+			if variable, ok := file.Variables[name]; ok {
+				return variableData(ref, variable.Value, fmt.Sprintf("%s at %s", name, file.At(variable.Line)))
+			}
+		}
+	}
+	return convert.Data{}, notFound("the key %q of %s is not set; add the %s to the inputs, set %s in %s, or set %s in %s",
+		ref.Key, ref, ref.Kind, names[0], r.variablePlaces(), ref.Key, ownEnvFile(ref))
+}
+
+func variableData(ref convert.Reference, value, place string) (convert.Data, error) {
+	if value == "" {
+		return convert.Data{}, notFound("the key %q of %s comes from %s, which is empty; give it a value", ref.Key, ref, place)
+	}
+	return convert.Data{Values: map[string][]byte{ref.Key: []byte(value)}, Secret: true}, nil
+}
+
+func (r *resolver) variablePlaces() string {
+	places := defaultEnvFile
+	if file := r.sharedEnvFile(); file != nil {
+		places = file.Name
+	}
+	if r.environment != nil {
+		places = "the environment or " + places
+	}
+	return places
+}
+
+// fromEnvFile finds every key.
+func (r *resolver) fromEnvFile(ref convert.Reference) (convert.Data, error) {
+	file := r.envFile(ownEnvFile(ref))
+	switch {
+	case file == nil:
+		return convert.Data{}, notFound("%s is not found; add it to the inputs, put its values in the file %s, or set key to read one variable", ref, ownEnvFile(ref))
+	case len(file.Problems) > 0:
+		return convert.Data{}, convert.ErrReported
+	case len(file.Variables) == 0:
+		return convert.Data{}, notFound("%s comes from %s, which is empty; add its values", ref, file.Name)
+	}
+	data, err := convert.Data{Values: map[string][]byte{}, Secret: true}, error(nil)
+	for name, variable := range file.Variables {
+		if data.Values[name] = []byte(variable.Value); variable.Value == "" {
+			// The name is not quoted: a stray line of base64 also ends in =.
+			r.problems.Errorf(file.At(variable.Line), "the variable is empty; give it a value, or remove the line")
+			err = convert.ErrReported
+		}
+	}
+	return data, err
+}
+
+func (r *resolver) sharedEnvFile() *manifest.EnvFile {
+	if r.namedEnvFile != nil {
+		return r.namedEnvFile
+	}
+	return r.envFile(defaultEnvFile)
+}
+
+// envFile reads the first file of a name, once. A folder, such as a Python
+// environment called .env, does not count.
+func (r *resolver) envFile(name string) *manifest.EnvFile {
+	if file, ok := r.envFiles[name]; ok {
+		return file
+	}
+	r.envFiles[name] = nil
+	for _, folder := range r.folders {
+		if info, err := fs.Stat(r.fsys, path.Join(folder, name)); err == nil && !info.IsDir() {
+			r.envFiles[name] = r.reader.ReadEnvFile(path.Join(folder, name))
+			r.problems = append(r.problems, r.envFiles[name].Problems...)
+			break
+		}
+	}
+	return r.envFiles[name]
+}
+
+func ownEnvFile(ref convert.Reference) string { return defaultEnvFile + "." + ref.Name }
+
+// variableNames spells NAME_KEY in upper snake case. People split camel case
+// both ways, so apiKey is API_KEY, and then APIKEY.
+func variableNames(ref convert.Reference) []string {
+	joined := nonAlphanumeric.ReplaceAllString(ref.Name+"_"+ref.Key, "_")
+	return slices.Compact([]string{strings.ToUpper(wordBoundary.ReplaceAllString(joined, "${1}_${2}")), strings.ToUpper(joined)})
+}
+
+func notFound(format string, args ...any) error {
+	return &convert.NotFoundError{Message: fmt.Sprintf(format, args...)}
+}

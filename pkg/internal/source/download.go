@@ -1,0 +1,115 @@
+package source
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"net/http"
+	"net/url"
+	"os"
+)
+
+// Request asks for one file.
+type Request struct {
+	URL    string
+	SHA256 [sha256.Size]byte
+	// Token is sent as a bearer token. Without it, Username and Password are
+	// sent, if there are any.
+	Token, Username, Password string
+}
+
+// File is a verified download, in a temporary file.
+type File struct{ path string }
+
+// Open opens the file for reading. The result is also an io.ReaderAt.
+func (f *File) Open() (io.ReadCloser, error) { return os.Open(f.path) }
+
+// Remove deletes the file.
+func (f *File) Remove() error { return os.Remove(f.path) }
+
+// ParseURL reads an http or https URL.
+func ParseURL(text string) (*url.URL, error) {
+	parsed, err := url.Parse(text)
+	if err != nil || parsed.Hostname() == "" || parsed.Scheme != "http" && parsed.Scheme != "https" {
+		return nil, errors.New("the URL is not valid; write one that starts with https:// or http://")
+	}
+	return parsed, nil
+}
+
+// Fetch downloads a file and verifies its checksum. The caller removes the file.
+func (f *Fetcher) Fetch(ctx context.Context, r Request) (*File, error) {
+	address, err := ParseURL(r.URL)
+	if err != nil {
+		return nil, err
+	}
+	temp, err := os.CreateTemp(f.tempDir, "wskctl-download-")
+	if err != nil {
+		return nil, fmt.Errorf("making a temporary file: %w; set TMPDIR to a writable folder", err)
+	}
+	file := &File{path: temp.Name()}
+	if err := errors.Join(f.download(ctx, r, temp), temp.Close()); err != nil {
+		_ = file.Remove() // the download's own failure says more
+		if ctx.Err() != nil {
+			err = ctx.Err()
+		}
+		return nil, fmt.Errorf("downloading %s://%s%s: %w", address.Scheme, address.Host, address.EscapedPath(), err)
+	}
+	return file, nil
+}
+
+func (f *Fetcher) download(ctx context.Context, r Request, w io.Writer) error {
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, r.URL, nil)
+	if err != nil {
+		return f.explain(err)
+	}
+	if r.Token != "" {
+		request.Header.Set("Authorization", "Bearer "+r.Token)
+	} else if r.Username != "" {
+		request.SetBasicAuth(r.Username, r.Password)
+	}
+	response, err := f.client.Do(request)
+	if err != nil {
+		return f.explain(err)
+	}
+	defer response.Body.Close()
+	if response.StatusCode != http.StatusOK {
+		return statusError(response.StatusCode)
+	}
+	if response.ContentLength > f.maxSize {
+		return f.sizeError()
+	}
+	return f.save(w, response.Body, r.SHA256)
+}
+
+func (f *Fetcher) save(w io.Writer, body io.Reader, want [sha256.Size]byte) error {
+	hash := sha256.New()
+	size, err := io.Copy(io.MultiWriter(w, hash), io.LimitReader(body, f.maxSize+1))
+	if diskErr, ok := errors.AsType[*fs.PathError](err); ok {
+		return fmt.Errorf("%w; make room, or set TMPDIR to another folder", diskErr)
+	}
+	if err != nil {
+		return f.explain(err)
+	}
+	if size > f.maxSize {
+		return f.sizeError()
+	}
+	if got := [sha256.Size]byte(hash.Sum(nil)); got != want {
+		return fmt.Errorf("its SHA-256 is %x, not the declared one; check the URL, and update sha256 if the change is expected", got)
+	}
+	return nil
+}
+
+func (f *Fetcher) sizeError() error {
+	return fmt.Errorf("it is larger than the limit of %d bytes; make the code smaller", f.maxSize)
+}
+
+func statusError(code int) error {
+	remedy := "check the URL"
+	if code == http.StatusUnauthorized || code == http.StatusForbidden {
+		remedy = "check the credentials in secretRef"
+	}
+	return fmt.Errorf("the server answered %d %s; %s", code, http.StatusText(code), remedy)
+}

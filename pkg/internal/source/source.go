@@ -1,0 +1,108 @@
+// Package source fetches what manifests point to, under one address policy.
+// Its errors never hold a URL's credentials or query.
+package source
+
+import (
+	"cmp"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"net/netip"
+	"syscall"
+	"time"
+
+	"github.com/wskctl/wskctl/pkg/internal/entity"
+)
+
+const (
+	defaultTimeout = 2 * time.Minute
+	maxRedirects   = 10
+)
+
+var errRedirects = fmt.Errorf("more than %d redirects", maxRedirects)
+
+// AddressPolicy refuses an address by returning the reason.
+type AddressPolicy func(address netip.AddrPort) error
+
+// Options configures a Fetcher. The zero value suits a laptop.
+type Options struct {
+	// Policy is asked before every connection, so after name lookups and
+	// redirects. Nil allows every address, and the environment's proxy.
+	Policy AddressPolicy
+	// MaxSize caps a download. It defaults to entity.MaxCodeSize.
+	MaxSize int64
+	// Timeout bounds a whole download. It defaults to two minutes.
+	Timeout time.Duration
+	// TempDir receives downloads. It defaults to the system's.
+	TempDir string
+}
+
+// Fetcher downloads files. It is safe for concurrent use.
+type Fetcher struct {
+	client  *http.Client
+	maxSize int64
+	tempDir string
+}
+
+// NewFetcher returns a Fetcher with its own connections.
+func NewFetcher(o Options) *Fetcher {
+	transport := &http.Transport{
+		Proxy:              http.ProxyFromEnvironment,
+		ForceAttemptHTTP2:  true,
+		IdleConnTimeout:    30 * time.Second,
+		DisableCompression: true, // the checksum is of the bytes as they are stored
+	}
+	if o.Policy != nil {
+		transport.Proxy = nil // a proxy would hide the real address from the policy
+		transport.DialContext = (&net.Dialer{Control: o.Policy.control}).DialContext
+	}
+	return &Fetcher{
+		client: &http.Client{
+			Transport:     transport,
+			CheckRedirect: checkRedirect,
+			Timeout:       cmp.Or(o.Timeout, defaultTimeout),
+		},
+		maxSize: cmp.Or(o.MaxSize, entity.MaxCodeSize),
+		tempDir: o.TempDir,
+	}
+}
+
+func (p AddressPolicy) control(_, address string, _ syscall.RawConn) error {
+	parsed, err := netip.ParseAddrPort(address)
+	if err != nil {
+		return fmt.Errorf("checking the address: %w", err)
+	}
+	return p(netip.AddrPortFrom(parsed.Addr().Unmap(), parsed.Port()))
+}
+
+// checkRedirect keeps credentials to the server that they were meant for.
+// net/http alone would pass them to a subdomain, another port or plain HTTP.
+func checkRedirect(next *http.Request, via []*http.Request) error {
+	if len(via) > maxRedirects {
+		return errRedirects
+	}
+	next.Header.Del("Referer") // it holds the previous URL's query
+	if first := via[0].URL; next.URL.Scheme != first.Scheme || next.URL.Host != first.Host {
+		next.Header.Del("Authorization")
+	}
+	return nil
+}
+
+// explain keeps only the causes that are known not to quote a URL or a reply.
+func (f *Fetcher) explain(err error) error {
+	if timeout, ok := errors.AsType[net.Error](err); ok && timeout.Timeout() {
+		return fmt.Errorf("it did not finish within %s; check the server and try again", f.client.Timeout)
+	}
+	if cause, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
+		return fmt.Errorf("%w; use a server whose certificate this machine trusts", cause)
+	}
+	if cause, ok := errors.AsType[*net.OpError](err); ok {
+		return fmt.Errorf("%w; check the URL and the network", cause)
+	}
+	if errors.Is(err, errRedirects) {
+		return fmt.Errorf("%w; use the file's final URL", errRedirects)
+	}
+	return errors.New("the request failed or the reply was cut off; check the URL and try again")
+}
