@@ -1,0 +1,180 @@
+package deploy
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/wskctl/wskctl/pkg/internal/entity"
+	"github.com/wskctl/wskctl/pkg/internal/graph"
+	"github.com/wskctl/wskctl/pkg/internal/plan"
+)
+
+// Status is what became of a change. Its values appear in JSON output.
+type Status string
+
+// The statuses.
+const (
+	Done   Status = "done"
+	Failed Status = "failed"
+	// Skipped changes were not tried, or not finished: something that they need
+	// failed, or the run was stopped.
+	Skipped Status = "skipped"
+	// Kept is a package that turned out to hold others' functions, or an orphan
+	// that could not be rid of its mark. It is no failure.
+	Kept Status = "kept"
+)
+
+// Result is what became of one change. Its texts hold no secret.
+type Result struct {
+	Change   *plan.Change
+	Status   Status
+	Err      error
+	Warnings []string
+}
+
+// Options tunes Apply.
+type Options struct {
+	// OnResult is called as each change ends, never for two at once.
+	OnResult func(Result)
+	// Grace is how long the changes under way may go on after the context ends.
+	Grace time.Duration
+}
+
+// ErrInvalidPlan refuses a plan that has errors or incomplete entities.
+var ErrInvalidPlan = errors.New("the plan has errors")
+
+// errKept ends a change that leaves its entity in place, with a warning.
+var errKept = errors.New("kept")
+
+// Apply carries out a plan, and returns a result for each change, in the plan's
+// order. Whatever is left undone, the next plan takes up.
+func (s *Session) Apply(ctx context.Context, p *Plan, options Options) ([]Result, error) {
+	if len(p.Problems.Errors()) > 0 || slices.ContainsFunc(p.Request.Desired, func(e *entity.Entity) bool { return e.Incomplete }) {
+		return nil, ErrInvalidPlan
+	}
+	a := &application{Session: s, plan: p, options: options, jobs: map[entity.Name]*job{}}
+	for _, change := range p.Changes {
+		a.jobs[change.Subject().Name] = a.newJob(change)
+	}
+	work, stop := withGrace(ctx, options.Grace)
+	defer stop()
+
+	// Some steps wait for a lock or the throttle, so more run than may send.
+	width := 4 * s.client.Parallel()
+	outcomes := p.Steps.Walk(ctx, width, func(step plan.Step) error {
+		if step.Phase == plan.Remove {
+			return nil
+		}
+		return a.perform(work, step)
+	})
+	a.reportSkipped(outcomes)
+	// Deletes go last. Replaying the first walk's failures skips those that they block.
+	a.reportSkipped(p.Steps.Walk(ctx, width, func(step plan.Step) error {
+		if outcome, failed := outcomes[step]; failed || step.Phase != plan.Remove {
+			return outcome.Err
+		}
+		return a.perform(work, step)
+	}))
+
+	results := make([]Result, len(p.Changes))
+	for i, change := range p.Changes {
+		results[i] = a.jobs[change.Subject().Name].result
+	}
+	return results, nil
+}
+
+// withGrace returns a context that ends a while after ctx does.
+func withGrace(ctx context.Context, grace time.Duration) (context.Context, func()) {
+	work, cancel := context.WithCancelCause(context.WithoutCancel(ctx))
+	stop := context.AfterFunc(ctx, func() {
+		select {
+		case <-time.After(grace):
+			cancel(context.Cause(ctx))
+		case <-work.Done():
+		}
+	})
+	return work, func() {
+		stop()
+		cancel(nil)
+	}
+}
+
+// application is one call of Apply.
+type application struct {
+	*Session
+	plan    *Plan
+	options Options
+	jobs    map[entity.Name]*job
+	mu      sync.Mutex
+}
+
+// job is one change under way. Its steps never run at the same time.
+type job struct {
+	*application
+	change *plan.Change
+	// staleFeeds are those of the change that are not unregistered yet.
+	staleFeeds []entity.FeedMark
+	result     Result
+}
+
+func (a *application) newJob(change *plan.Change) *job {
+	return &job{application: a, change: change, staleFeeds: change.StaleFeeds, result: Result{Change: change}}
+}
+
+func (j *job) warnf(format string, args ...any) {
+	j.result.Warnings = append(j.result.Warnings, j.plan.redact(fmt.Errorf(format, args...)).Error())
+}
+
+func (a *application) perform(ctx context.Context, step plan.Step) error {
+	j := a.jobs[step.Name]
+	if j == nil {
+		return nil
+	}
+	var err error
+	switch step.Phase {
+	case plan.Prepare:
+		err = j.prepare(ctx)
+	case plan.Write:
+		err = j.write(ctx)
+	case plan.Clear, plan.Remove:
+		err = j.remove(ctx, step.Phase)
+	}
+	switch isLast := step.Phase >= plan.Write || step.Phase == plan.Clear && j.change.Desired == nil; {
+	case errors.Is(err, errKept):
+		j.finish(Kept, nil)
+		return nil
+	case err != nil && ctx.Err() != nil:
+		j.finish(Skipped, err)
+	case err != nil:
+		j.finish(Failed, err)
+	case isLast:
+		j.finish(Done, nil)
+	}
+	return err
+}
+
+func (a *application) reportSkipped(outcomes map[plan.Step]graph.Outcome[plan.Step]) {
+	for _, step := range a.plan.Steps.Nodes() {
+		outcome, j := outcomes[step], a.jobs[step.Name]
+		if !outcome.Skipped || j == nil || j.result.Status != "" {
+			continue
+		}
+		if cause := a.jobs[outcome.Cause.Name]; outcome.Blocked && cause != nil && cause.result.Status == Failed {
+			outcome.Err = fmt.Errorf("%s failed", cause.change.Subject())
+		}
+		j.finish(Skipped, outcome.Err)
+	}
+}
+
+func (j *job) finish(status Status, err error) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	j.result.Status, j.result.Err = status, j.plan.redact(err)
+	if j.options.OnResult != nil {
+		j.options.OnResult(j.result)
+	}
+}

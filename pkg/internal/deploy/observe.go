@@ -1,0 +1,165 @@
+package deploy
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/wskctl/wskctl/pkg/internal/entity"
+	"github.com/wskctl/wskctl/pkg/internal/openwhisk"
+	"github.com/wskctl/wskctl/pkg/internal/plan"
+)
+
+// list asks at once for all that an unchanged project needs, so that planning
+// it takes one round trip.
+func (s *Session) list(ctx context.Context, desired []*entity.Entity) (*plan.State, error) {
+	state := plan.NewState()
+	state.Listed = true
+	expected := map[entity.Kind]int{}
+	for _, e := range desired {
+		expected[e.Kind]++
+	}
+
+	group, groupCtx := errgroup.WithContext(ctx)
+	var namespaceErr error
+	group.Go(func() error {
+		// Not cut short by the others: its error is the one that names a wrong setting best.
+		_, namespaceErr = s.client.Namespace(ctx)
+		return namespaceErr
+	})
+	group.Go(func() (err error) {
+		state.Catalog, err = s.client.Catalog(groupCtx)
+		return err
+	})
+	lists := make([][]*entity.Live, len(entity.Kinds()))
+	for i, kind := range entity.Kinds() {
+		group.Go(func() (err error) {
+			lists[i], err = s.client.List(groupCtx, kind, expected[kind])
+			return err
+		})
+	}
+	var fetched []*entity.Live
+	group.Go(func() error {
+		fetched = s.prefetch(groupCtx, plan.FirstReads(desired))
+		return nil
+	})
+	if err := group.Wait(); err != nil {
+		return nil, cmp.Or(namespaceErr, err)
+	}
+	for _, live := range slices.Concat(append(lists, fetched)...) {
+		state.Entities[live.Name] = live
+	}
+	return state, nil
+}
+
+// prefetch passes over failures: the planner asks again for what it needs.
+func (s *Session) prefetch(ctx context.Context, reads []plan.Read) []*entity.Live {
+	found := make([]*entity.Live, len(reads))
+	var group errgroup.Group
+	group.SetLimit(s.client.Parallel())
+	for i, read := range reads {
+		group.Go(func() error {
+			found[i], _ = s.get(ctx, read)
+			return nil
+		})
+	}
+	_ = group.Wait()
+	return slices.DeleteFunc(found, func(live *entity.Live) bool { return live == nil })
+}
+
+// readAll adds the answers to state.
+func (s *Session) readAll(ctx context.Context, reads []plan.Read, state *plan.State) error {
+	var mu sync.Mutex
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(s.client.Parallel())
+	for _, read := range reads {
+		group.Go(func() error {
+			if !read.Feed.IsZero() {
+				status, err := s.client.ReadFeed(ctx, read.Name, read.Feed)
+				mu.Lock()
+				defer mu.Unlock()
+				state.Feeds[read.Name] = status
+				return err
+			}
+			mu.Lock()
+			known := state.Entities[read.Name]
+			mu.Unlock()
+			live, err := s.read(ctx, read, known, state.Listed)
+			mu.Lock()
+			defer mu.Unlock()
+			record(state, read.Name, live)
+			return err
+		})
+	}
+	return group.Wait()
+}
+
+func record(state *plan.State, name entity.Name, live *entity.Live) {
+	if live == nil {
+		delete(state.Entities, name)
+		state.Absent[name] = true
+	} else if known := state.Entities[name]; known == nil || live.Opaque || live.Detail >= known.Detail {
+		state.Entities[name] = live
+	}
+}
+
+// read returns whatever has the name, of any kind, or nil. known is what an
+// earlier look found, and listed says that it was a listing.
+func (s *Session) read(ctx context.Context, read plan.Read, known *entity.Live, listed bool) (*entity.Live, error) {
+	live, err := s.get(ctx, read)
+	for _, kind := range entity.Kinds() {
+		if errors.Is(err, openwhisk.ErrOtherKind) && kind != read.Kind && read.Name.Package == "" {
+			live, err = s.get(ctx, plan.Read{Kind: kind, Name: read.Name})
+		}
+	}
+	missing := errors.Is(err, openwhisk.ErrNotFound) || errors.Is(err, openwhisk.ErrForbidden)
+	switch {
+	case errors.Is(err, openwhisk.ErrOtherKind):
+		// No kind will show it: its runtime is gone, or its package is no package.
+		return opaque(known), nil
+	case missing && listed && known != nil && known.IsBinding():
+		return opaque(known), nil
+	case missing && !listed && read.Kind == entity.Package && !read.Name.IsForeign():
+		return s.findBrokenBinding(ctx, read.Name)
+	case missing:
+		return nil, nil
+	case err == nil && live.Opaque && known != nil:
+		return opaque(known), nil
+	default:
+		return live, err
+	}
+}
+
+func (s *Session) get(ctx context.Context, read plan.Read) (live *entity.Live, err error) {
+	if read.WithCode {
+		live, err = s.client.GetWithCode(ctx, read.Name, read.CodeSize)
+	} else {
+		live, err = s.client.Get(ctx, read.Kind, read.Name)
+	}
+	if errors.Is(err, openwhisk.ErrExecuteOnly) {
+		return &entity.Live{Entity: entity.Entity{Kind: read.Kind, Name: read.Name}, Opaque: true}, nil
+	}
+	return live, err
+}
+
+// findBrokenBinding looks in the list, the only place that shows a binding whose target is gone.
+func (s *Session) findBrokenBinding(ctx context.Context, name entity.Name) (*entity.Live, error) {
+	packages, err := s.client.List(ctx, entity.Package, 0)
+	if i := slices.IndexFunc(packages, func(live *entity.Live) bool { return live.Name == name }); i >= 0 {
+		return opaque(packages[i]), nil
+	}
+	return nil, err
+}
+
+func opaque(known *entity.Live) *entity.Live {
+	if known == nil {
+		return nil
+	}
+	live := *known
+	live.Opaque = true
+	return &live
+}

@@ -1,0 +1,104 @@
+package deploy
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/wskctl/wskctl/pkg/internal/entity"
+	"github.com/wskctl/wskctl/pkg/internal/openwhisk"
+	"github.com/wskctl/wskctl/pkg/internal/plan"
+)
+
+// freshFor is how long a listing vouches for an entity's owner.
+const freshFor = 3 * time.Second
+
+// prepare marks the entity as pending before anything around it changes.
+func (j *job) prepare(ctx context.Context) error {
+	if exists, err := j.recheck(ctx); err != nil || !exists {
+		return err
+	}
+	if err := j.hold(ctx); err != nil || !j.change.DetachEarly {
+		return err
+	}
+	return j.unregisterStale(ctx, nil)
+}
+
+func (j *job) hold(ctx context.Context) error {
+	put := openwhisk.Put{Entity: &j.change.Live.Entity, Mark: &j.change.Holding, AnnotationsOnly: true}
+	return step("marking it as pending", j.putLocked(ctx, put))
+}
+
+// remove deletes or orphans the live entity.
+func (j *job) remove(ctx context.Context, phase plan.Phase) error {
+	live := j.change.Live
+	exists, err := j.recheck(ctx)
+	switch {
+	case err != nil:
+		return err
+	case j.change.Action == plan.Orphan && exists:
+		return j.orphan(ctx)
+	case exists && len(j.staleFeeds) > 0:
+		if err := j.hold(ctx); err != nil {
+			return err
+		}
+	}
+	// A registration outlives its trigger.
+	if err := j.unregisterStale(ctx, nil); err != nil || !exists {
+		return err
+	}
+
+	unlock, err := j.lockTriggerOf(ctx, &live.Entity)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	err = j.client.Delete(ctx, live.Kind, live.Name)
+	if errors.Is(err, openwhisk.ErrNotEmpty) && phase == plan.Remove {
+		j.warnf("it holds functions that are not ours")
+		return errKept
+	}
+	return step("deleting the "+live.Kind.Noun(), err)
+}
+
+func (j *job) orphan(ctx context.Context) error {
+	err := j.putLocked(ctx, openwhisk.Put{Entity: &j.change.Live.Entity, AnnotationsOnly: true})
+	if err == nil || ctx.Err() != nil || errors.Is(err, openwhisk.ErrTransient) || errors.Is(err, openwhisk.ErrUnauthorized) {
+		return step("dropping the mark", err)
+	}
+	// Such as a rule whose function is gone.
+	j.warnf("it keeps its mark, as the server refused the write: %v", err)
+	return errKept
+}
+
+// recheck makes sure that an entity seen a while ago has not changed hands.
+func (j *job) recheck(ctx context.Context) (exists bool, err error) {
+	planned := j.change.Live
+	if time.Since(j.plan.observed) <= freshFor {
+		return true, nil
+	}
+	now, err := j.read(ctx, plan.Read{Kind: planned.Kind, Name: planned.Name}, planned, false)
+	switch {
+	case err != nil || now == nil:
+		return false, step("checking its owner", err)
+	case now.Kind != planned.Kind:
+		return false, fmt.Errorf("it has become a %s since the plan was made; plan again", now.Kind.Noun())
+	case !j.stillOurs(now):
+		return false, errors.New("its owner or its deletion policy has changed since the plan was made; plan again")
+	default:
+		return true, nil
+	}
+}
+
+func (j *job) stillOurs(now *entity.Live) bool {
+	planned := j.change.Live.Mark
+	switch {
+	case now.Mark == nil:
+		return planned == nil
+	case now.Mark.Format > entity.MarkFormat, now.Mark.Orphan && (j.change.Action == plan.Delete || j.change.Action == plan.Replace):
+		return false
+	default:
+		return j.plan.Request.Owner.Owns(now.Mark.Owner) || planned != nil && planned.Owner == now.Mark.Owner
+	}
+}

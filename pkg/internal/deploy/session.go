@@ -1,0 +1,124 @@
+// Package deploy observes a server and carries out plans on it. It reports
+// events and prints nothing.
+package deploy
+
+import (
+	"context"
+	"time"
+
+	"github.com/wskctl/wskctl/pkg/internal/entity"
+	"github.com/wskctl/wskctl/pkg/internal/openwhisk"
+	"github.com/wskctl/wskctl/pkg/internal/plan"
+)
+
+// Session is all work on one namespace of one server. It is safe for
+// concurrent use.
+type Session struct {
+	client   *openwhisk.Client
+	triggers locks
+}
+
+// NewSession works through client, which bounds the requests in flight.
+func NewSession(client *openwhisk.Client) *Session { return &Session{client: client} }
+
+// Plan is a plan together with what it was made from.
+type Plan struct {
+	*plan.Plan
+	Host      string
+	Namespace string
+	Request   plan.Request
+
+	catalog  entity.Catalog
+	observed time.Time
+	redactor entity.Redactor
+}
+
+// URL is where a web function answers.
+type URL struct {
+	Name entity.Name
+	URL  string
+}
+
+// URLs lists the desired web functions.
+func (s *Session) URLs(p *Plan) []URL {
+	var urls []URL
+	for _, e := range p.Request.Desired {
+		if e.IsWeb() {
+			urls = append(urls, URL{e.Name, s.client.WebURL(p.Namespace, e.Name)})
+		}
+	}
+	return urls
+}
+
+// Plan lists the namespace and plans the request. It writes nothing. What is
+// wrong with the request is in the plan's Problems; the error is the server's.
+func (s *Session) Plan(ctx context.Context, request plan.Request) (*Plan, error) {
+	observed := time.Now()
+	state, err := s.list(ctx, request.Desired)
+	if err != nil {
+		return nil, err
+	}
+	return s.planFrom(ctx, request, state, observed)
+}
+
+// planAlone reads only the request's entities and what they refer to.
+func (s *Session) planAlone(ctx context.Context, request plan.Request, catalog entity.Catalog) (*Plan, error) {
+	state := plan.NewState()
+	state.Catalog = catalog
+	return s.planFrom(ctx, request, state, time.Now())
+}
+
+func (s *Session) planFrom(ctx context.Context, request plan.Request, state *plan.State, observed time.Time) (*Plan, error) {
+	namespace, err := s.client.Namespace(ctx)
+	if err != nil {
+		return nil, err
+	}
+	p := &Plan{
+		Host: s.client.Host(), Namespace: namespace, Request: request,
+		catalog: state.Catalog, observed: observed,
+		redactor: entity.NewRedactor(s.client.Key(), request.Desired...),
+	}
+	planner := plan.New(request, namespace, s.client.Key())
+	for p.Plan == nil {
+		var reads []plan.Read
+		state.Now = s.client.Now()
+		p.Plan, reads = planner.Make(state)
+		if err := s.readAll(ctx, reads, state); err != nil {
+			return nil, p.redact(err)
+		}
+	}
+	var uploads []*entity.Entity
+	for _, change := range p.Changes {
+		if change.Desired != nil && !change.KeepExec {
+			uploads = append(uploads, change.Desired)
+		}
+		for i := range change.Fields {
+			field := &change.Fields[i]
+			field.OldText, field.NewText = p.redactor.Redact(field.OldText), p.redactor.Redact(field.NewText)
+		}
+	}
+	p.Problems = append(p.Problems, CheckCodeSizes(ctx, uploads)...)
+	return p, context.Cause(ctx)
+}
+
+// redactedError keeps the cause for errors.Is, and its secrets out of the text.
+type redactedError struct {
+	text  string
+	cause error
+}
+
+func (e redactedError) Error() string { return e.text }
+func (e redactedError) Unwrap() error { return e.cause }
+
+// redact also shortens, as a server may quote a whole request.
+func (p *Plan) redact(err error) error {
+	const longest = 1000
+	if err == nil {
+		return nil
+	}
+	text := []rune(p.redactor.Redact(err.Error()))
+	if len(text) > longest {
+		text = append(text[:longest], '…')
+	}
+	return redactedError{string(text), err}
+}

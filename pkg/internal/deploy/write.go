@@ -1,0 +1,126 @@
+package deploy
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/wskctl/wskctl/pkg/internal/entity"
+	"github.com/wskctl/wskctl/pkg/internal/openwhisk"
+	"github.com/wskctl/wskctl/pkg/internal/plan"
+)
+
+// maxDecisions bounds the race with someone who keeps creating and deleting a name.
+const maxDecisions = 3
+
+// write creates or updates. A create that finds its name taken has met either
+// a row that the listing hid or its own write, whose answer was lost: it reads
+// the entity and decides again.
+func (j *job) write(ctx context.Context) error {
+	for decisions := 1; ; decisions++ {
+		err := j.writeOnce(ctx)
+		taken := errors.Is(err, openwhisk.ErrExists) || errors.Is(err, openwhisk.ErrOtherKind)
+		if !taken || !j.change.Creates() || decisions == maxDecisions {
+			return err
+		}
+		change, err := j.decideAgain(ctx)
+		if err != nil || change == nil {
+			return err
+		}
+		j.change, j.staleFeeds = change, change.StaleFeeds
+	}
+}
+
+func (j *job) decideAgain(ctx context.Context) (*plan.Change, error) {
+	request := j.plan.Request
+	again, err := j.planAlone(ctx, plan.Request{
+		Owner: request.Owner, Adopt: request.Adopt, AdoptFrom: request.AdoptFrom,
+		Desired: []*entity.Entity{j.change.Desired},
+	}, j.plan.catalog)
+	if err != nil {
+		return nil, err
+	}
+	if problems := again.Problems.Errors(); len(problems) > 0 {
+		return nil, errors.New(problems[0].Message)
+	}
+	if len(again.Changes) == 0 {
+		return nil, nil
+	}
+	return again.Changes[0], nil
+}
+
+func (j *job) writeOnce(ctx context.Context) error {
+	switch j.change.Desired.Kind {
+	case entity.Function:
+		return j.writeFunction(ctx)
+	case entity.Trigger:
+		return j.writeTrigger(ctx)
+	case entity.Rule:
+		return j.writeRule(ctx)
+	default:
+		return j.client.Put(ctx, j.firstPut(false))
+	}
+}
+
+// firstPut writes the whole entity. It is pending if more requests must follow.
+func (j *job) firstPut(pending bool) openwhisk.Put {
+	change := j.change
+	mark := change.Mark
+	mark.Pending = pending
+	return openwhisk.Put{
+		Entity: change.Desired, Mark: &mark, Create: change.Creates(),
+		KeepExec: change.KeepExec, Limits: change.Limits, DropAnnotations: change.DropAnnotations,
+	}
+}
+
+// lastPut clears pending.
+func (j *job) lastPut() openwhisk.Put {
+	return openwhisk.Put{Entity: j.change.Desired, Mark: &j.change.Mark, AnnotationsOnly: true, DropAnnotations: j.change.DropAnnotations}
+}
+
+func (j *job) writeFunction(ctx context.Context) error {
+	change := j.change
+	// The server loses the annotations to drop in a write that carries a sequence.
+	twice := change.Desired.IsSequence() && !change.KeepExec && len(change.DropAnnotations) > 0
+	if err := j.client.Put(ctx, j.firstPut(twice)); err != nil || !twice {
+		return err
+	}
+	return step("removing annotations", j.client.Put(ctx, j.lastPut()))
+}
+
+func (j *job) writeRule(ctx context.Context) error {
+	change := j.change
+	rule, active := change.Desired, !change.Desired.Disabled
+	triggers := []entity.Name{rule.Trigger}
+	if change.Live != nil {
+		// A move rewrites the old trigger too.
+		triggers = append(triggers, change.Live.Trigger)
+	}
+	unlock, err := j.triggers.lock(ctx, triggers...)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+
+	if change.StatusOnly {
+		return step("setting the status", j.client.SetRuleActive(ctx, rule.Name, active))
+	}
+	// A write cannot set the status.
+	pending := change.ActiveAfterWrite != active
+	isActive, err := j.client.PutRule(ctx, j.firstPut(pending))
+	if err == nil && isActive != active {
+		err = step("setting the status", j.client.SetRuleActive(ctx, rule.Name, active))
+	}
+	if err != nil || !pending {
+		return err
+	}
+	return step("finishing", j.client.Put(ctx, j.lastPut()))
+}
+
+// step names the part of a change that failed.
+func step(name string, err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("%s: %w", name, err)
+}

@@ -1,0 +1,135 @@
+package entity
+
+import (
+	"crypto/hmac"
+	"crypto/sha256"
+	"encoding/hex"
+	"maps"
+	"slices"
+)
+
+// Field paths of values, as the mark and the plan name them. The value's name follows.
+const (
+	FieldParameters  = "parameters."
+	FieldEnv         = "env."
+	FieldAnnotations = "annotations."
+	FieldFeed        = "feed.parameters."
+	fieldPackageEnv  = "package.env."
+)
+
+// Key is an OpenWhisk auth key, "uuid:key". It prints as nothing useful.
+type Key string
+
+// String keeps the key out of formatted text.
+func (Key) String() string { return redacted }
+
+// GoString keeps the key out of %#v.
+func (Key) GoString() string { return redacted }
+
+// Fingerprint tells keys apart without revealing them.
+func (k Key) Fingerprint() string { return k.sign("fingerprint")[:16] }
+
+func (k Key) sign(message JSON) string {
+	mac := hmac.New(sha256.New, []byte(k))
+	mac.Write([]byte("wskctl\n" + message))
+	return hex.EncodeToString(mac.Sum(nil))
+}
+
+// ParameterField is the field path of a parameter or environment variable.
+func ParameterField(name string, value Value) string {
+	if value.Env {
+		return FieldEnv + name
+	}
+	return FieldParameters + name
+}
+
+// fields returns every value of the entity by its field path.
+func (e *Entity) fields() Values {
+	fields := Values{}
+	for name, value := range e.Parameters {
+		fields[ParameterField(name, value)] = value
+	}
+	add := func(prefix string, values Values) {
+		for name, value := range values {
+			fields[prefix+name] = value
+		}
+	}
+	add(FieldAnnotations, e.Annotations)
+	add(fieldPackageEnv, e.PackageEnv)
+	if e.Feed != nil {
+		add(FieldFeed, e.Feed.Parameters)
+	}
+	return fields
+}
+
+// split separates plain values from secret ones.
+func (v Values) split() (plain, secret map[string]JSON) {
+	plain, secret = map[string]JSON{}, map[string]JSON{}
+	for name, value := range v {
+		if value.Secret {
+			secret[name] = value.JSON
+		} else {
+			plain[name] = value.JSON
+		}
+	}
+	return plain, secret
+}
+
+// digested is what an entity's digest covers. It is part of the stored format:
+// a new field must be left out while it is zero, so that old digests hold.
+type digested struct {
+	Kind       Kind            `json:"kind"`
+	Version    string          `json:"version,omitempty"`
+	Values     map[string]JSON `json:"values,omitempty"`
+	Orphan     bool            `json:"orphan,omitempty"`
+	Publish    bool            `json:"publish,omitempty"`
+	Binding    Name            `json:"binding,omitzero"`
+	Runtime    string          `json:"runtime,omitempty"`
+	Main       string          `json:"main,omitempty"`
+	Image      string          `json:"image,omitempty"`
+	Code       string          `json:"code,omitempty"`
+	Components []Name          `json:"components,omitempty"`
+	Limits     Limits          `json:"limits,omitempty"`
+	Feed       Name            `json:"feed,omitzero"`
+	Trigger    Name            `json:"trigger,omitzero"`
+	Function   Name            `json:"function,omitzero"`
+	Disabled   bool            `json:"disabled,omitempty"`
+}
+
+func (e *Entity) digest() string {
+	plain, _ := e.fields().split()
+	d := digested{
+		Kind: e.Kind, Version: e.Version, Values: plain, Orphan: e.Orphan,
+		Publish: e.Publish, Binding: e.Binding,
+		Runtime: e.Exec.Runtime, Main: e.Exec.Main, Image: e.Exec.Image, Components: e.Exec.Components, Limits: e.Limits,
+		Trigger: e.Trigger, Function: e.Function, Disabled: e.Disabled,
+	}
+	if e.Exec.Code != nil {
+		d.Code = e.Exec.Code.Digest
+	}
+	if e.Feed != nil {
+		d.Feed = e.Feed.Name
+	}
+	return digestOf(encode(d))
+}
+
+func (e *Entity) secretsMark(key Key) SecretsMark {
+	_, secret := e.fields().split()
+	if len(secret) == 0 {
+		return SecretsMark{}
+	}
+	return SecretsMark{Names: slices.Sorted(maps.Keys(secret)), HMAC: key.signValues(e.Name, secret)}
+}
+
+func (f *Feed) mark(trigger Name, key Key) FeedMark {
+	plain, all := f.Parameters.split()
+	maps.Copy(all, plain)
+	return FeedMark{Name: f.Name, Digest: digestOf(encode(plain)), HMAC: key.signValues(trigger, all), Key: key.Fingerprint()}
+}
+
+// signValues takes in the name, so that nobody can tell that two entities share a secret.
+func (k Key) signValues(name Name, values map[string]JSON) string {
+	return k.sign(JSON(name.String()) + "\n" + encode(values))
+}
+
+func digestOf(value JSON) string { return DigestBytes(sha256.Sum256([]byte(value))) }

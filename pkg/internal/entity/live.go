@@ -1,0 +1,62 @@
+package entity
+
+import "time"
+
+// writeTolerance is how far the server's time of a write may be from the
+// mark's before someone else is suspected.
+const writeTolerance = 2 * time.Minute
+
+// Detail is how much of a live entity is known.
+type Detail int
+
+const (
+	// Listed is what lists show: no parameters, exec or rule links.
+	Listed Detail = iota
+	// Fetched is everything but code.
+	Fetched
+	// FetchedWithCode is everything.
+	FetchedWithCode
+)
+
+// Live is an entity as found on the server. The parameters of a packaged
+// function and of a binding include those that it inherits; a rule's status is
+// in its trigger's Links.
+type Live struct {
+	Entity
+	// Mark is nil if the entity has none.
+	Mark    *Mark
+	Updated time.Time
+	Detail  Detail
+	// Opaque says that the server lists the entity but refuses to show it, as it
+	// does a binding whose target is gone.
+	Opaque bool
+	// Links are a fetched trigger's rules.
+	Links map[Name]Link
+	// Contents are a fetched package's own functions.
+	Contents []Name
+}
+
+// Link is a trigger's record of one rule. It is what fires, not the rule itself.
+type Link struct {
+	Function Name
+	Active   bool
+}
+
+// AsMarked reports whether the last write to the entity was the one that left its mark.
+func (l *Live) AsMarked() bool {
+	if l.Mark == nil || l.Mark.Version != l.Version {
+		return false
+	}
+	// Older servers do not say when an entity was written.
+	return l.Updated.IsZero() || l.Updated.Sub(l.Mark.Written).Abs() <= writeTolerance
+}
+
+// FeedStatus is a feed's answer to READ.
+type FeedStatus struct {
+	// Unknown says that the feed gave no usable answer.
+	Unknown  bool
+	Missing  bool
+	Inactive bool
+	// Config is the registration, as far as the feed tells.
+	Config map[string]JSON
+}

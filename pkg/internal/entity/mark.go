@@ -1,0 +1,144 @@
+package entity
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"time"
+)
+
+const (
+	// MarkFormat is the newest format of mark that this release reads and writes.
+	MarkFormat = 1
+	// ManagerCLI is the manager of whatever the command line deploys.
+	ManagerCLI = "cli"
+)
+
+// Owner is who writes an entity.
+type Owner struct {
+	Project string `json:"project,omitempty"`
+	Manager string `json:"manager"`
+}
+
+// Owns reports whether an entity marked by other is o's. A cluster's manager
+// names one resource, so there the project does not count.
+func (o Owner) Owns(other Owner) bool {
+	return o.Manager == other.Manager && (o.Manager != ManagerCLI || o.Project == other.Project)
+}
+
+// String names the owner in a sentence.
+func (o Owner) String() string {
+	switch {
+	case o.Manager == ManagerCLI:
+		return fmt.Sprintf("project %q", o.Project)
+	case o.Project == "":
+		return o.Manager
+	default:
+		return fmt.Sprintf("project %q (%s)", o.Project, o.Manager)
+	}
+}
+
+// Mark is the annotation that makes the server our only state. It is a stored
+// format: docs/mark.md describes it, and golden tests pin it.
+type Mark struct {
+	Format int  `json:"format"`
+	Entity Name `json:"entity"`
+	Owner
+	Version string      `json:"version"`
+	Written time.Time   `json:"written"`
+	Digest  string      `json:"digest"`
+	Code    string      `json:"code,omitempty"`
+	Secrets SecretsMark `json:"secrets,omitzero"`
+	Pending bool        `json:"pending,omitempty"`
+	Limits  Limits      `json:"limits,omitempty"`
+	Orphan  bool        `json:"orphan,omitempty"`
+	Feeds   []FeedMark  `json:"feeds,omitempty"`
+	Parent  ParentMark  `json:"parent,omitzero"`
+}
+
+// SecretsMark notices a changed secret without revealing it.
+type SecretsMark struct {
+	// Names are field paths, such as "parameters.token".
+	Names []string `json:"names"`
+	HMAC  string   `json:"hmac"`
+}
+
+// FeedMark is a feed that may be registered.
+type FeedMark struct {
+	Name Name `json:"name"`
+	// Digest covers the plain parameters, and HMAC all of them.
+	Digest string `json:"digest,omitempty"`
+	HMAC   string `json:"hmac,omitempty"`
+	// Key is the fingerprint of the key that registered the feed.
+	Key string `json:"key,omitempty"`
+}
+
+// ParentMark records that a function's package or a rule's trigger was ours,
+// because wsk easily erases their own marks.
+type ParentMark struct {
+	Name   Name `json:"name"`
+	Orphan bool `json:"orphan,omitempty"`
+}
+
+// NewMark is the part of an entity's mark that follows from the entity alone.
+func NewMark(e *Entity, owner Owner, key Key) Mark {
+	mark := Mark{
+		Format:  MarkFormat,
+		Entity:  e.Name,
+		Owner:   owner,
+		Digest:  e.digest(),
+		Secrets: e.secretsMark(key),
+		Limits:  e.Limits,
+		Orphan:  e.Orphan,
+	}
+	if e.Exec.Code != nil {
+		mark.Code = e.Exec.Code.Digest
+	}
+	if e.Feed != nil {
+		mark.Feeds = []FeedMark{e.Feed.mark(e.Name, key)}
+	}
+	return mark
+}
+
+// ParseMark reads the mark found on the entity called name. A mark that is
+// malformed, or that was copied from another entity, counts as absent. Of a
+// newer format, only the format and the owner are read.
+func ParseMark(name Name, value JSON) *Mark {
+	var header struct {
+		Format int    `json:"format"`
+		Entity string `json:"entity"`
+		Owner
+	}
+	err := json.Unmarshal([]byte(value), &header)
+	if header.Entity != "" && header.Entity != name.String() {
+		return nil
+	}
+	if header.Format > MarkFormat {
+		return &Mark{Format: header.Format, Entity: name, Owner: header.Owner}
+	}
+	var mark Mark
+	if err != nil || json.Unmarshal([]byte(value), &mark) != nil {
+		return nil
+	}
+	if mark.Format != MarkFormat || mark.Entity != name || mark.Manager == "" {
+		return nil
+	}
+	return &mark
+}
+
+// JSON is the annotation's value.
+func (m Mark) JSON() JSON { return encode(m) }
+
+// AsPending returns the mark for a write that others must follow.
+func (m Mark) AsPending() Mark {
+	m.Pending = true
+	return m
+}
+
+// SameSpec reports whether two marks were made from the same desired state.
+func (m Mark) SameSpec(other Mark) bool {
+	return m.Digest == other.Digest && m.Secrets.HMAC == other.Secrets.HMAC
+}
+
+// WasSecret reports whether the value at a field path was secret when written.
+func (m Mark) WasSecret(field string) bool { return slices.Contains(m.Secrets.Names, field) }

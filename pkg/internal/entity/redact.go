@@ -1,0 +1,77 @@
+package entity
+
+import (
+	"cmp"
+	"encoding/base64"
+	"encoding/json"
+	"net/url"
+	"slices"
+	"strings"
+)
+
+const redacted = "(secret)"
+
+// Redactor removes secrets from text that others wrote, such as a server's
+// errors, in the spellings that they are likely to come back in.
+type Redactor struct{ replacer *strings.Replacer }
+
+// NewRedactor knows the key and the secret values of the entities.
+func NewRedactor(key Key, entities ...*Entity) Redactor {
+	_, password, _ := strings.Cut(string(key), ":")
+	secrets := spellings(string(key))
+	// A short key's second half would match ordinary words.
+	if len(password) >= 8 {
+		secrets = append(secrets, password)
+	}
+	for _, e := range entities {
+		_, secret := e.fields().split()
+		for _, value := range secret {
+			secrets = append(secrets, secretTexts(value)...)
+		}
+	}
+	secrets = slices.DeleteFunc(secrets, func(s string) bool { return strings.TrimSpace(s) == "" })
+	// Longest first, or a secret that starts with another would be left half shown.
+	slices.SortFunc(secrets, func(a, b string) int { return cmp.Or(len(b)-len(a), cmp.Compare(a, b)) })
+	var pairs []string
+	for _, secret := range slices.Compact(secrets) {
+		pairs = append(pairs, secret, redacted)
+	}
+	return Redactor{strings.NewReplacer(pairs...)}
+}
+
+// Redact returns text without the secrets.
+func (r Redactor) Redact(text string) string { return r.replacer.Replace(text) }
+
+// secretTexts lists a value whole, and each string inside it.
+func secretTexts(value JSON) []string {
+	if text, ok := value.Text(); ok {
+		return spellings(text)
+	}
+	texts := []string{string(value)}
+	var list []JSON
+	var object map[string]JSON
+	if json.Unmarshal([]byte(value), &list) != nil && json.Unmarshal([]byte(value), &object) == nil {
+		for _, item := range object {
+			list = append(list, item)
+		}
+	}
+	for _, item := range list {
+		// Parts as short as true or 1 give nothing away and are everywhere.
+		if len(item) > len("false") {
+			texts = append(texts, secretTexts(item)...)
+		}
+	}
+	return texts
+}
+
+func spellings(secret string) []string {
+	quoted := string(String(secret))
+	return []string{
+		secret,
+		strings.TrimSpace(secret),
+		quoted[1 : len(quoted)-1],
+		url.QueryEscape(secret),
+		url.PathEscape(secret),
+		base64.StdEncoding.EncodeToString([]byte(secret)),
+	}
+}

@@ -1,0 +1,129 @@
+package openwhisk
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"sync"
+
+	"github.com/wskctl/wskctl/pkg/internal/entity"
+)
+
+// Namespace returns the name of the key's namespace. It asks the server once.
+func (c *Client) Namespace(ctx context.Context) (string, error) {
+	if known := c.namespace.Load(); known != nil {
+		return *known, nil
+	}
+	var names []string
+	err := call(ctx, c, request{method: http.MethodGet, path: "namespaces"}, &names)
+	switch {
+	case errors.Is(err, ErrNotFound):
+		return "", c.notOpenWhisk("404 Not Found")
+	case err != nil:
+		return "", err
+	case len(names) == 0 || names[0] == "":
+		return "", c.notOpenWhisk("no namespace")
+	}
+	c.namespace.Store(&names[0])
+	return names[0], nil
+}
+
+// serverInfo is the answer at the server's root.
+type serverInfo struct {
+	Runtimes map[string][]struct {
+		Kind        string `json:"kind"`
+		Default     bool   `json:"default"`
+		Deprecated  bool   `json:"deprecated"`
+		RequireMain bool   `json:"requireMain"`
+	} `json:"runtimes"`
+	Limits struct {
+		SequenceLength int `json:"sequence_length"`
+		MinDuration    int `json:"min_action_duration"`
+		MaxDuration    int `json:"max_action_duration"`
+		MinMemoryBytes int `json:"min_action_memory"`
+		MaxMemoryBytes int `json:"max_action_memory"`
+		MinLogsBytes   int `json:"min_action_logs"`
+		MaxLogsBytes   int `json:"max_action_logs"`
+	} `json:"limits"`
+}
+
+// namespaceLimits has its ranges only from OpenWhisk 2.0 on.
+type namespaceLimits struct {
+	AllowedKinds     []string `json:"allowedKinds"`
+	MinMemory        int      `json:"minActionMemory"`
+	MaxMemory        int      `json:"maxActionMemory"`
+	MinTimeout       int      `json:"minActionTimeout"`
+	MaxTimeout       int      `json:"maxActionTimeout"`
+	MinLogs          int      `json:"minActionLogs"`
+	MaxLogs          int      `json:"maxActionLogs"`
+	MinConcurrency   int      `json:"minActionConcurrency"`
+	MaxConcurrency   int      `json:"maxActionConcurrency"`
+	MaxInstances     int      `json:"maxActionInstances"`
+	MaxParameterSize string   `json:"maxParameterSize"`
+}
+
+// Catalog asks what the server accepts. A server may hide its root behind a
+// web site, or be too old to tell a namespace's limits: what it does not tell
+// is left out.
+func (c *Client) Catalog(ctx context.Context) (entity.Catalog, error) {
+	var (
+		info   serverInfo
+		limits namespaceLimits
+		group  sync.WaitGroup
+	)
+	group.Go(func() {
+		if call(ctx, c, request{method: http.MethodGet}, &info) != nil {
+			info = serverInfo{}
+		}
+	})
+	err := call(ctx, c, request{method: http.MethodGet, path: escape("namespaces", ownNamespace, "limits")}, &limits)
+	group.Wait()
+	if err := cmp.Or(context.Cause(ctx), err); errors.Is(err, ErrTransient) || ctx.Err() != nil {
+		return entity.Catalog{}, fmt.Errorf("reading the server's limits: %w", err)
+	}
+	return newCatalog(info, limits), nil
+}
+
+func newCatalog(info serverInfo, limits namespaceLimits) entity.Catalog {
+	catalog := entity.Catalog{
+		AllowedRuntimes:  limits.AllowedKinds,
+		MaxSequence:      info.Limits.SequenceLength,
+		MaxParameterSize: parseSize(limits.MaxParameterSize),
+		Limits:           map[entity.Limit]entity.Range{},
+	}
+	for _, family := range info.Runtimes {
+		for _, runtime := range family {
+			catalog.Runtimes = append(catalog.Runtimes, entity.Runtime(runtime))
+		}
+	}
+	slices.SortFunc(catalog.Runtimes, func(a, b entity.Runtime) int { return cmp.Compare(a.Kind, b.Kind) })
+
+	set := func(limit entity.Limit, low, high int) {
+		if high > 0 {
+			catalog.Limits[limit] = entity.Range{Min: low, Max: high}
+		}
+	}
+	set(entity.LimitMemory, info.Limits.MinMemoryBytes>>20, info.Limits.MaxMemoryBytes>>20)
+	set(entity.LimitLogs, info.Limits.MinLogsBytes>>20, info.Limits.MaxLogsBytes>>20)
+	set(entity.LimitTimeout, info.Limits.MinDuration, info.Limits.MaxDuration)
+	// The namespace's own ranges win.
+	set(entity.LimitMemory, limits.MinMemory, limits.MaxMemory)
+	set(entity.LimitLogs, limits.MinLogs, limits.MaxLogs)
+	set(entity.LimitTimeout, limits.MinTimeout, limits.MaxTimeout)
+	set(entity.LimitConcurrency, limits.MinConcurrency, limits.MaxConcurrency)
+	set(entity.LimitInstances, 0, limits.MaxInstances)
+	return catalog
+}
+
+// parseSize reads "1048576 B" or "1 MB". Anything else is zero: unknown.
+func parseSize(text string) int64 {
+	var size int64
+	var unit string
+	if _, err := fmt.Sscanf(text, "%d %s", &size, &unit); err != nil {
+		return 0
+	}
+	return size * map[string]int64{"B": 1, "KB": 1 << 10, "MB": 1 << 20, "GB": 1 << 30}[unit]
+}

@@ -1,0 +1,244 @@
+// Package openwhisk is the only code that speaks HTTP to OpenWhisk:
+// credentials, TLS, paging, retries and typed errors.
+//
+// It uses openwhisk-client-go's NewRequest and Do with its own transport and
+// wire types, because that library's services take no context, cannot clear
+// parameters, lack several fields and swallow decoding errors.
+package openwhisk
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"sync/atomic"
+	"time"
+
+	"github.com/apache/openwhisk-client-go/whisk"
+	"golang.org/x/sync/semaphore"
+
+	"github.com/wskctl/wskctl/pkg/internal/entity"
+)
+
+const (
+	// DefaultParallel is how many requests are in flight unless Options says otherwise.
+	DefaultParallel = 32
+	// maxCodeInFlight bounds the code being sent or fetched at one time.
+	maxCodeInFlight = 64 << 20
+)
+
+// Options tunes a Client. The zero value suits a command line.
+type Options struct {
+	// Parallel bounds the requests in flight.
+	Parallel int
+	// Attempts is how often a request is tried before a transient failure is returned.
+	Attempts int
+	// Backoff is the first delay between attempts. It doubles, up to 50 times as long.
+	Backoff time.Duration
+	// OnThrottle is called when an invocation starts to wait for the throttle.
+	OnThrottle func()
+	UserAgent  string
+}
+
+// Client talks to one server with one key. It is safe for concurrent use.
+type Client struct {
+	target    Target
+	options   Options
+	origin    *url.URL
+	http      *http.Client
+	whisk     *whisk.Client
+	limiter   *limiter
+	codeBytes *semaphore.Weighted
+	redactor  entity.Redactor
+	clock     clock
+	namespace atomic.Pointer[string]
+}
+
+// New checks the target and makes a client. It sends nothing.
+func New(target Target, options Options) (*Client, error) {
+	origin, err := target.origin()
+	if err := errors.Join(err, target.checkKey()); err != nil {
+		return nil, err
+	}
+	options.Parallel = cmp.Or(options.Parallel, DefaultParallel)
+	options.Attempts = cmp.Or(options.Attempts, 8)
+	options.Backoff = cmp.Or(options.Backoff, 100*time.Millisecond)
+	httpClient, err := newHTTPClient(target, options)
+	if err != nil {
+		return nil, err
+	}
+	// WSK_CLI_DEBUG makes the library print the key and every parameter.
+	if whisk.IsDebug() {
+		whisk.SetDebug(false)
+	}
+	library, err := whisk.NewClient(httpClient, &whisk.Config{
+		Host:      origin.Host,
+		BaseURL:   origin.JoinPath("api"),
+		AuthToken: string(target.Key),
+		UserAgent: cmp.Or(options.UserAgent, "wskctl"),
+	})
+	if err != nil {
+		return nil, fmt.Errorf("setting up the client: %w", err)
+	}
+	return &Client{
+		target: target, options: options, origin: origin, http: httpClient, whisk: library,
+		limiter:   newLimiter(options.Parallel),
+		codeBytes: semaphore.NewWeighted(maxCodeInFlight),
+		redactor:  entity.NewRedactor(target.Key),
+	}, nil
+}
+
+// Close lets go of idle connections.
+func (c *Client) Close() { c.http.CloseIdleConnections() }
+
+// Host is the server's origin.
+func (c *Client) Host() string { return c.origin.String() }
+
+// Key is the key that the client uses.
+func (c *Client) Key() entity.Key { return c.target.Key }
+
+// Parallel is the bound on requests in flight.
+func (c *Client) Parallel() int { return c.options.Parallel }
+
+// Now is the time by the server's clock.
+func (c *Client) Now() time.Time { return c.clock.now() }
+
+// WebURL is where a web function of namespace answers.
+func (c *Client) WebURL(namespace string, name entity.Name) string {
+	address := c.Host() + "/api/v1/" + escape("web", namespace, cmp.Or(name.Package, "default"), name.Base)
+	// The server would take the end of a name such as a.json for an extension.
+	if hasWebExtension(name.Base) {
+		address += ".http"
+	}
+	return address
+}
+
+// request is one call. Its path is escaped, and relative to /api/v1/; an empty
+// path stands for the server's root.
+type request struct {
+	method string
+	path   string
+	// body comes in pieces so that code need not be copied.
+	body [][]byte
+}
+
+type answer struct {
+	status   int
+	body     []byte
+	location string
+}
+
+// command sends a request that is safe to repeat and whose answer says nothing.
+func (c *Client) command(ctx context.Context, r request) error {
+	return c.Retry(ctx, func() error {
+		_, err := c.send(ctx, r)
+		return err
+	})
+}
+
+// call sends a request that is safe to repeat, and decodes the answer into result.
+func call[T any](ctx context.Context, c *Client, r request, result *T) error {
+	return c.Retry(ctx, func() error {
+		a, err := c.send(ctx, r)
+		if err != nil {
+			return err
+		}
+		return decode(c, a, result)
+	})
+}
+
+func decode[T any](c *Client, a answer, result *T) error {
+	if len(a.body) == 0 {
+		return c.errorf(ErrTransient, "the answer from %s was empty", c.where())
+	}
+	if string(bytes.TrimSpace(a.body)) == "null" || json.Unmarshal(a.body, result) != nil {
+		return c.notOpenWhisk("something unexpected")
+	}
+	return nil
+}
+
+// send makes one attempt. The answer is returned even with an error, if there is one.
+func (c *Client) send(ctx context.Context, r request) (a answer, err error) {
+	release, err := c.limiter.acquire(ctx)
+	if err != nil {
+		return answer{}, err
+	}
+	defer func() { release(errors.Is(err, ErrTransient)) }()
+
+	prepared, err := c.prepare(ctx, r)
+	if err != nil {
+		return answer{}, err
+	}
+	a, err = c.do(prepared)
+	switch {
+	case err != nil && ctx.Err() != nil:
+		return answer{}, context.Cause(ctx)
+	case err != nil:
+		return answer{}, c.networkError(err)
+	default:
+		return a, c.check(a)
+	}
+}
+
+func (c *Client) prepare(ctx context.Context, r request) (*http.Request, error) {
+	prepared, err := c.whisk.NewRequest(r.method, r.path, nil, false)
+	if err != nil {
+		return nil, fmt.Errorf("preparing the request: %w", err)
+	}
+	if r.path == "" {
+		prepared.URL.Path, prepared.URL.RawPath = c.origin.Path+"/", ""
+	}
+	prepared.Header.Set("Accept", "application/json")
+	if r.body != nil {
+		prepared.Header.Set("Content-Type", "application/json")
+		prepared.GetBody = func() (io.ReadCloser, error) {
+			pieces := make([]io.Reader, len(r.body))
+			for i, piece := range r.body {
+				pieces[i] = bytes.NewReader(piece)
+			}
+			return io.NopCloser(io.MultiReader(pieces...)), nil
+		}
+		prepared.Body, _ = prepared.GetBody()
+		for _, piece := range r.body {
+			prepared.ContentLength += int64(len(piece))
+		}
+	}
+	return prepared.WithContext(ctx), nil
+}
+
+// do returns an error only if no whole answer came: the library's reading of
+// an answer is of no use to us.
+func (c *Client) do(prepared *http.Request) (a answer, err error) {
+	defer func() {
+		// The library panics on some error bodies, such as null.
+		if recover() != nil {
+			err = errors.New("a malformed error came back")
+		}
+	}()
+	response, err := c.whisk.Do(prepared, nil, false)
+	if failure, ok := errors.AsType[*whisk.WskError](err); ok && failure.ExitCode == whisk.EXIT_CODE_ERR_NETWORK {
+		return answer{}, failure.RootErr
+	}
+	if response == nil {
+		return answer{}, err
+	}
+	defer response.Body.Close()
+	c.clock.set(response.Header)
+	var body bytes.Buffer
+	_, err = io.Copy(&body, response.Body)
+	return answer{response.StatusCode, body.Bytes(), response.Header.Get("Location")}, err
+}
+
+// reserve waits until size more bytes of code may be in memory.
+func (c *Client) reserve(ctx context.Context, size int64) (release func(), err error) {
+	size = min(size, maxCodeInFlight)
+	if err := c.codeBytes.Acquire(ctx, size); err != nil {
+		return nil, context.Cause(ctx)
+	}
+	return func() { c.codeBytes.Release(size) }, nil
+}

@@ -1,0 +1,207 @@
+package openwhisk
+
+import (
+	"encoding/base64"
+	"encoding/json"
+	"strings"
+	"time"
+
+	"github.com/wskctl/wskctl/pkg/internal/entity"
+)
+
+// document is an entity of any kind as the server shows it, in a list or alone.
+type document struct {
+	Namespace   string     `json:"namespace"`
+	Name        string     `json:"name"`
+	Version     string     `json:"version"`
+	Updated     float64    `json:"updated"`
+	Publish     bool       `json:"publish"`
+	Annotations []keyValue `json:"annotations"`
+	Parameters  []keyValue `json:"parameters"`
+
+	// Binding is an object, which may be empty, or false.
+	Binding json.RawMessage `json:"binding"`
+	Actions []member        `json:"actions"`
+	Feeds   []member        `json:"feeds"`
+
+	Exec   execDocument                 `json:"exec"`
+	Limits map[entity.Limit]entity.JSON `json:"limits"`
+
+	Rules map[string]link `json:"rules"`
+
+	Trigger pathName `json:"trigger"`
+	Action  pathName `json:"action"`
+	Status  string   `json:"status"`
+}
+
+type keyValue struct {
+	Key        string      `json:"key"`
+	Value      entity.JSON `json:"value"`
+	Init       bool        `json:"init,omitempty"`
+	Encryption string      `json:"encryption,omitempty"`
+}
+
+type member struct {
+	Name string `json:"name"`
+}
+
+type execDocument struct {
+	Kind       string   `json:"kind"`
+	Main       string   `json:"main,omitempty"`
+	Image      string   `json:"image,omitempty"`
+	Components []string `json:"components,omitempty"`
+	Binary     bool     `json:"binary,omitempty"`
+	Code       *string  `json:"code,omitempty"`
+}
+
+type bindingDocument struct {
+	Namespace string `json:"namespace"`
+	Name      string `json:"name"`
+}
+
+type link struct {
+	Action pathName `json:"action"`
+	Status string   `json:"status"`
+}
+
+// pathName has "namespace" or "namespace/package" for a path.
+type pathName struct {
+	Path string `json:"path"`
+	Name string `json:"name"`
+}
+
+const (
+	statusActive   = "active"
+	statusInactive = "inactive"
+)
+
+func (p pathName) name(own string) entity.Name {
+	namespace, pkg, _ := strings.Cut(strings.TrimPrefix(p.Path, "/"), "/")
+	return entity.Name{Namespace: namespace, Package: pkg, Base: p.Name}.In(own).In(ownNamespace)
+}
+
+// namespace is the one that the entity is in.
+func (d *document) namespace() string {
+	namespace, _, _ := strings.Cut(d.Namespace, "/")
+	return namespace
+}
+
+// live makes references relative to the entity's own namespace.
+func (d *document) live(kind entity.Kind, detail entity.Detail) *entity.Live {
+	own := d.namespace()
+	live := &entity.Live{Detail: detail, Entity: entity.Entity{
+		Kind:        kind,
+		Name:        pathName{d.Namespace, d.Name}.name(own),
+		Version:     d.Version,
+		Annotations: toValues(d.Annotations),
+		Parameters:  toValues(d.Parameters),
+	}}
+	if d.Updated > 0 {
+		live.Updated = time.UnixMilli(int64(d.Updated))
+	}
+	live.Mark = entity.ParseMark(live.Name, take(live.Annotations, entity.AnnotationMark))
+	switch kind {
+	case entity.Package:
+		d.fillPackage(live, own)
+	case entity.Function:
+		d.fillFunction(live, own)
+	case entity.Trigger:
+		d.fillTrigger(live, own)
+	case entity.Rule:
+		live.Trigger, live.Function = d.Trigger.name(own), d.Action.name(own)
+	}
+	return live
+}
+
+func (d *document) fillPackage(live *entity.Live, own string) {
+	live.Publish = d.Publish
+	take(live.Annotations, entity.AnnotationBinding)
+	var binding bindingDocument
+	if json.Unmarshal(d.Binding, &binding) == nil && binding.Name != "" {
+		live.Binding = pathName{binding.Namespace, binding.Name}.name(own)
+		return
+	}
+	for _, function := range append(d.Actions, d.Feeds...) {
+		live.Contents = append(live.Contents, live.Name.Child(function.Name))
+	}
+}
+
+func (d *document) fillFunction(live *entity.Live, own string) {
+	live.Exec = entity.Exec{Runtime: d.Exec.Kind, Main: d.Exec.Main, Image: d.Exec.Image, Code: d.Exec.code()}
+	// Lists show the runtime only as this annotation.
+	if runtime, ok := take(live.Annotations, entity.AnnotationExec).Text(); ok && d.Exec.Kind == "" {
+		live.Exec.Runtime = runtime
+	}
+	for _, component := range d.Exec.Components {
+		if name, ok := storedName(component, own); ok {
+			live.Exec.Components = append(live.Exec.Components, name)
+		}
+	}
+	if live.IsSequence() {
+		// The server's copy of the components; the rest is inherited.
+		live.Parameters = nil
+	}
+	live.Limits = entity.Limits{}
+	for limit, text := range d.Limits {
+		var value int
+		if text != "null" && json.Unmarshal([]byte(text), &value) == nil {
+			live.Limits[limit] = value
+		}
+	}
+}
+
+// code keeps a digest, and the text only if it is short. Where the code was not
+// fetched, all that it says is whether it is binary.
+func (e execDocument) code() *entity.Code {
+	if e.Code == nil {
+		return &entity.Code{Binary: e.Binary}
+	}
+	var data []byte
+	var err error
+	if e.Binary {
+		data, err = base64.StdEncoding.DecodeString(strings.TrimSpace(*e.Code))
+	}
+	if !e.Binary || err != nil {
+		data = []byte(*e.Code)
+	}
+	code := entity.NewCode(data, e.Binary)
+	code.Write = nil
+	return code
+}
+
+func (d *document) fillTrigger(live *entity.Live, own string) {
+	text, _ := live.Annotations[entity.AnnotationFeed].JSON.Text()
+	if feed, ok := storedName(text, own); ok {
+		live.Feed = &entity.Feed{Name: feed}
+		take(live.Annotations, entity.AnnotationFeed)
+	}
+	live.Links = map[entity.Name]entity.Link{}
+	for rule, link := range d.Rules {
+		if name, ok := storedName("/"+strings.TrimPrefix(rule, "/"), own); ok {
+			live.Links[name] = entity.Link{Function: link.Action.name(own), Active: link.Status == statusActive}
+		}
+	}
+}
+
+// storedName also reads namespace/package/name without its first slash, as wsk does.
+func storedName(text, own string) (entity.Name, bool) {
+	if strings.Count(text, "/") == 2 && !strings.HasPrefix(text, "/") {
+		text = "/" + text
+	}
+	name, err := entity.ParseName(entity.Function, text)
+	return name.In(own), err == nil
+}
+
+func toValues(list []keyValue) entity.Values {
+	values := make(entity.Values, len(list))
+	for _, item := range list {
+		values[item.Key] = entity.Value{JSON: item.Value, Env: item.Init, Encrypted: item.Encryption != ""}
+	}
+	return values
+}
+
+func take(values entity.Values, key string) entity.JSON {
+	value := values[key]
+	delete(values, key)
+	return value.JSON
+}

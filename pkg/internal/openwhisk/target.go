@@ -1,0 +1,137 @@
+package openwhisk
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"net/url"
+	"strings"
+
+	"github.com/wskctl/wskctl/pkg/internal/entity"
+)
+
+// Target is a server and the credentials for it.
+type Target struct {
+	Host string
+	Key  entity.Key
+	// HostSource and KeySource say where the two came from, such as "--apihost",
+	// so that an error can name the setting to fix.
+	HostSource string
+	KeySource  string
+
+	Insecure bool
+	// CA, ClientCert and ClientKey are in PEM.
+	CA         []byte
+	ClientCert []byte
+	ClientKey  []byte
+}
+
+// origin checks the host and returns it as a URL without a trailing slash. A
+// host with no scheme means https, as it does to wsk.
+func (t Target) origin() (*url.URL, error) {
+	text := strings.TrimSpace(t.Host)
+	if !strings.Contains(text, "://") {
+		text = "https://" + text
+	}
+	origin, err := url.Parse(strings.TrimRight(text, "/"))
+	// The value is not quoted: it may be a key put in the wrong place.
+	if err != nil || origin.Hostname() == "" || origin.User != nil || origin.RawQuery != "" || origin.Fragment != "" ||
+		origin.Scheme != "http" && origin.Scheme != "https" {
+		return nil, fmt.Errorf("the API host from %s is not valid; write host, host:port, or an http or https URL with no user or query", t.HostSource)
+	}
+	return origin, nil
+}
+
+func (t Target) checkKey() error {
+	uuid, password, _ := strings.Cut(string(t.Key), ":")
+	if uuid == "" || password == "" || strings.ContainsAny(string(t.Key), " \t\r\n") {
+		return fmt.Errorf("the key from %s is not valid; it has the form uuid:key", t.KeySource)
+	}
+	return nil
+}
+
+// ErrNoTarget reports that no host or no key is set anywhere.
+var ErrNoTarget = errors.New("no OpenWhisk to talk to")
+
+// Settings is what the user said on the command line.
+type Settings struct {
+	APIHost, Auth     string
+	Config            string
+	CACert, Cert, Key string
+	Insecure          bool
+}
+
+// Machine is where the settings that the user did not give are looked for.
+type Machine struct {
+	Getenv   func(name string) string
+	ReadFile func(path string) ([]byte, error)
+	// Home is the user's folder, or empty.
+	Home string
+}
+
+// FindTarget takes each setting from the command line, else the environment,
+// else the properties file.
+func FindTarget(settings Settings, machine Machine) (Target, error) {
+	host := first(setting{settings.APIHost, "--apihost"}, machine.variable("WHISK_APIHOST"))
+	key := first(setting{settings.Auth, "--auth"}, machine.variable("WHISK_AUTH"))
+	cert, certKey := setting{settings.Cert, "--cert"}, setting{settings.Key, "--key"}
+
+	// A file that is not needed is not read, so a broken one cannot get in the way.
+	var file properties
+	if host.value == "" || key.value == "" || settings.Config != "" {
+		var err error
+		if file, err = findProperties(settings, machine); err != nil {
+			return Target{}, err
+		}
+	}
+	host, key = first(host, file.values["APIHOST"]), first(key, file.values["AUTH"])
+	cert, certKey = first(cert, file.values["CERT"]), first(certKey, file.values["KEY"])
+	if host.value == "" || key.value == "" {
+		return Target{}, noTarget(host, key, file.path)
+	}
+
+	target := Target{
+		Host: host.value, HostSource: host.source,
+		Key: entity.Key(strings.TrimSpace(key.value)), KeySource: key.source,
+		Insecure: settings.Insecure,
+	}
+	var caErr, certErr, keyErr error
+	target.CA, caErr = machine.read(setting{settings.CACert, "--cacert"})
+	target.ClientCert, certErr = machine.read(cert)
+	target.ClientKey, keyErr = machine.read(certKey)
+	return target, errors.Join(caErr, certErr, keyErr)
+}
+
+func noTarget(host, key setting, file string) error {
+	var missing []string
+	file = cmp.Or(file, ".wskprops")
+	if host.value == "" {
+		missing = append(missing, "the API host (--apihost, WHISK_APIHOST, or APIHOST in "+file+")")
+	}
+	if key.value == "" {
+		missing = append(missing, "the key (--auth, WHISK_AUTH, or AUTH in "+file+")")
+	}
+	return fmt.Errorf("%w: set %s", ErrNoTarget, strings.Join(missing, " and "))
+}
+
+type setting struct{ value, source string }
+
+func first(preferred, fallback setting) setting {
+	if preferred.value != "" {
+		return preferred
+	}
+	return fallback
+}
+
+func (m Machine) variable(name string) setting { return setting{m.Getenv(name), name} }
+
+func (m Machine) read(file setting) ([]byte, error) {
+	if file.value == "" {
+		return nil, nil
+	}
+	data, err := m.ReadFile(file.value)
+	if err != nil {
+		return nil, fmt.Errorf("reading the file from %s: %w", file.source, err)
+	}
+	return data, nil
+}

@@ -1,0 +1,85 @@
+package openwhisk
+
+import (
+	"crypto/tls"
+	"crypto/x509"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"time"
+)
+
+const (
+	// answerTimeout outlasts the 60 s that a blocking invocation may take and
+	// the 75 s after which nginx gives up.
+	answerTimeout = 80 * time.Second
+	// maxAnswerSize holds the largest function and the largest list.
+	maxAnswerSize = 256 << 20
+)
+
+// newHTTPClient does TLS here because openwhisk-client-go replaces the
+// transport when asked to, and has no CA option.
+func newHTTPClient(target Target, options Options) (*http.Client, error) {
+	config, err := tlsConfig(target)
+	if err != nil {
+		return nil, err
+	}
+	dialer := &net.Dialer{Timeout: 10 * time.Second, KeepAlive: 30 * time.Second}
+	return &http.Client{
+		Transport: boundedTransport{&http.Transport{
+			Proxy:                 http.ProxyFromEnvironment,
+			DialContext:           dialer.DialContext,
+			TLSClientConfig:       config,
+			TLSHandshakeTimeout:   15 * time.Second,
+			ResponseHeaderTimeout: answerTimeout,
+			MaxIdleConnsPerHost:   options.Parallel,
+			IdleConnTimeout:       60 * time.Second, // the controller hangs up at 70
+			ForceAttemptHTTP2:     true,
+		}},
+		// The API never redirects, and the key must not follow one.
+		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+		Timeout:       10 * time.Minute,
+	}, nil
+}
+
+func tlsConfig(target Target) (*tls.Config, error) {
+	config := &tls.Config{InsecureSkipVerify: target.Insecure, MinVersion: tls.VersionTLS12}
+	if target.CA != nil {
+		config.RootCAs = x509.NewCertPool()
+		if !config.RootCAs.AppendCertsFromPEM(target.CA) {
+			return nil, errors.New("the CA file holds no certificate; it must be in PEM")
+		}
+	}
+	if target.ClientCert != nil || target.ClientKey != nil {
+		pair, err := tls.X509KeyPair(target.ClientCert, target.ClientKey)
+		if err != nil {
+			return nil, fmt.Errorf("loading the client certificate: %w; give both a certificate and its key, in PEM", err)
+		}
+		config.Certificates = []tls.Certificate{pair}
+	}
+	return config, nil
+}
+
+// boundedTransport caps an answer's size, and closes its body at the end
+// because openwhisk-client-go does not.
+type boundedTransport struct{ *http.Transport }
+
+func (t boundedTransport) RoundTrip(request *http.Request) (*http.Response, error) {
+	response, err := t.Transport.RoundTrip(request)
+	if err == nil {
+		response.Body = closingBody{http.MaxBytesReader(nil, response.Body, maxAnswerSize)}
+	}
+	return response, err
+}
+
+type closingBody struct{ io.ReadCloser }
+
+func (b closingBody) Read(p []byte) (int, error) {
+	n, err := b.ReadCloser.Read(p)
+	if err != nil {
+		b.Close()
+	}
+	return n, err
+}

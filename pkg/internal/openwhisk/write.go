@@ -1,0 +1,204 @@
+package openwhisk
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/base64"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+
+	"github.com/wskctl/wskctl/pkg/internal/entity"
+)
+
+// Put is one write of an entity.
+type Put struct {
+	Entity *entity.Entity
+	// Mark is stamped with the time and sent along. Nil takes the mark off.
+	Mark *entity.Mark
+	// Create makes the write fail with ErrExists rather than overwrite.
+	Create bool
+	// AnnotationsOnly leaves all else on the server as it is.
+	AnnotationsOnly bool
+	// KeepExec leaves a function's code on the server as it is.
+	KeepExec bool
+	// Limits are merged into a function's.
+	Limits entity.Limits
+	// DropAnnotations are taken off a function, as the server merges its
+	// annotations. It ignores them in a write that carries a sequence.
+	DropAnnotations []string
+}
+
+// putBody leaves out what the server is to keep. An empty list clears.
+type putBody struct {
+	Version        string           `json:"version,omitempty"`
+	Annotations    []keyValue       `json:"annotations"`
+	DelAnnotations []string         `json:"delAnnotations,omitempty"`
+	Parameters     []keyValue       `json:"parameters,omitzero"`
+	Publish        *bool            `json:"publish,omitempty"`
+	Binding        *bindingDocument `json:"binding,omitempty"`
+	Limits         entity.Limits    `json:"limits,omitempty"`
+	Trigger        string           `json:"trigger,omitempty"`
+	Action         string           `json:"action,omitempty"`
+}
+
+// Put writes an entity. Repeating it is harmless, because the mark's version
+// is sent; but a create whose answer was lost ends in ErrExists.
+func (c *Client) Put(ctx context.Context, put Put) error {
+	_, err := c.put(ctx, put)
+	return err
+}
+
+// PutRule is Put for a rule, and reports whether the rule is now active.
+func (c *Client) PutRule(ctx context.Context, put Put) (active bool, err error) {
+	a, err := c.put(ctx, put)
+	if err != nil {
+		return false, err
+	}
+	var rule document
+	if json.Unmarshal(a.body, &rule) != nil || rule.Status == "" {
+		err = call(ctx, c, request{method: http.MethodGet, path: entityPath(entity.Rule, put.Entity.Name)}, &rule)
+	}
+	return rule.Status == statusActive, err
+}
+
+func (c *Client) put(ctx context.Context, put Put) (a answer, err error) {
+	e := put.Entity
+	namespace, err := c.Namespace(ctx)
+	if err != nil {
+		return answer{}, err
+	}
+	opening := [][]byte{[]byte("{")}
+	if e.Kind == entity.Function && !put.KeepExec && !put.AnnotationsOnly {
+		release, err := c.reserve(ctx, sentSize(e.Exec.Code))
+		if err != nil {
+			return answer{}, err
+		}
+		defer release()
+		if opening, err = openWithExec(ctx, e.Exec); err != nil {
+			return answer{}, fmt.Errorf("packing the code: %w", err)
+		}
+	}
+	path := fmt.Sprintf("%s?overwrite=%t", entityPath(e.Kind, e.Name), !put.Create)
+	err = c.Retry(ctx, func() error {
+		// Made anew for each attempt, so that the mark's time is the write's.
+		rest, err := marshal(c.newPutBody(put, namespace))
+		if err != nil {
+			return err
+		}
+		a, err = c.send(ctx, request{http.MethodPut, path, append(opening, rest[1:])})
+		return err
+	})
+	return a, err
+}
+
+func (c *Client) newPutBody(put Put, namespace string) putBody {
+	e := put.Entity
+	body := putBody{Version: e.Version, Annotations: toList(e.Annotations), DelAnnotations: put.DropAnnotations}
+	if e.Feed != nil {
+		body.Annotations = append(body.Annotations, keyValue{Key: entity.AnnotationFeed, Value: entity.String(e.Feed.Name.Qualified(namespace))})
+	}
+	if put.Mark != nil {
+		mark := *put.Mark
+		mark.Written = c.Now()
+		body.Version = mark.Version
+		body.Annotations = append(body.Annotations, keyValue{Key: entity.AnnotationMark, Value: mark.JSON()})
+	} else if e.Kind == entity.Function {
+		body.DelAnnotations = append([]string{entity.AnnotationMark}, put.DropAnnotations...)
+	}
+	if put.AnnotationsOnly {
+		return body
+	}
+	if e.Kind == entity.Rule {
+		body.Trigger, body.Action = e.Trigger.Qualified(ownNamespace), e.Function.Qualified(ownNamespace)
+		return body
+	}
+	body.Parameters, body.Limits = toList(e.Parameters), put.Limits
+	if e.Kind == entity.Package {
+		body.Publish = &e.Publish
+	}
+	if e.IsBinding() {
+		body.Binding = &bindingDocument{cmp.Or(e.Binding.Namespace, ownNamespace), e.Binding.Base}
+	}
+	return body
+}
+
+// openWithExec returns the start of a body, `{"exec":{…},`. The code is a piece
+// of its own so that it is encoded once and never copied.
+func openWithExec(ctx context.Context, exec entity.Exec) ([][]byte, error) {
+	fields := execDocument{Kind: exec.Runtime, Main: exec.Main, Image: exec.Image}
+	for _, component := range exec.Components {
+		fields.Components = append(fields.Components, component.Qualified(ownNamespace))
+	}
+	object, err := marshal(fields)
+	if err != nil {
+		return nil, err
+	}
+	if exec.Code == nil {
+		return [][]byte{[]byte(`{"exec":`), object, []byte(",")}, nil
+	}
+	code, err := quoteCode(ctx, exec.Code)
+	return [][]byte{[]byte(`{"exec":{"code":`), code, []byte(","), object[1:], []byte(",")}, err
+}
+
+// quoteCode returns the code as a JSON string.
+func quoteCode(ctx context.Context, code *entity.Code) ([]byte, error) {
+	out := bytes.NewBuffer(make([]byte, 0, sentSize(code)+2))
+	if !code.Binary {
+		if err := code.Write(ctx, out); err != nil {
+			return nil, err
+		}
+		return []byte(entity.String(out.String())), nil
+	}
+	out.WriteByte('"')
+	encoder := base64.NewEncoder(base64.StdEncoding, out)
+	err := errors.Join(code.Write(ctx, encoder), encoder.Close())
+	out.WriteByte('"')
+	return out.Bytes(), err
+}
+
+func sentSize(code *entity.Code) int64 {
+	if code == nil {
+		return 0
+	}
+	return min(code.SentSize(code.Size), entity.MaxCodeSize)
+}
+
+func toList(values entity.Values) []keyValue {
+	list := make([]keyValue, 0, len(values))
+	for _, key := range values.Keys() {
+		list = append(list, keyValue{Key: key, Value: values[key].JSON, Init: values[key].Env})
+	}
+	return list
+}
+
+func marshal[T any](value T) ([]byte, error) {
+	var out bytes.Buffer
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(value); err != nil {
+		return nil, fmt.Errorf("encoding the request: %w", err)
+	}
+	return out.Bytes(), nil
+}
+
+// Delete deletes an entity. One that is gone already counts as deleted.
+func (c *Client) Delete(ctx context.Context, kind entity.Kind, name entity.Name) error {
+	err := c.command(ctx, request{method: http.MethodDelete, path: entityPath(kind, name)})
+	if errors.Is(err, ErrNotFound) {
+		return nil
+	}
+	return err
+}
+
+// SetRuleActive enables or disables a rule. Enabling also links it to its trigger again.
+func (c *Client) SetRuleActive(ctx context.Context, name entity.Name, active bool) error {
+	status := statusInactive
+	if active {
+		status = statusActive
+	}
+	body := fmt.Appendf(nil, `{"status":%q}`, status)
+	return c.command(ctx, request{http.MethodPost, entityPath(entity.Rule, name), [][]byte{body}})
+}

@@ -1,0 +1,173 @@
+package plan
+
+import (
+	"errors"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+	_ "time/tzdata" // time zones are checked on machines that have none
+
+	"github.com/wskctl/wskctl/pkg/internal/entity"
+)
+
+// alarmSchedules has the parameter that each alarms feed needs, by the feed's action.
+func alarmSchedules() map[string]string {
+	return map[string]string{"alarm": "cron", "interval": "minutes", "once": "date"}
+}
+
+// IsAlarm reports whether a feed is one of the alarms package's. They share one
+// registration for each trigger, which CREATE replaces.
+func IsAlarm(feed entity.Name) bool {
+	return feed.Parent() == entity.Name{Namespace: "whisk.system", Base: "alarms"} && alarmSchedules()[feed.Base] != ""
+}
+
+// alarm is a feed of the alarms package, with the parameters that it will get.
+type alarm struct {
+	action     string
+	parameters entity.Values
+	incomplete bool
+}
+
+// alarm also sees through a declared binding.
+func (x index) alarm(feed *entity.Feed) (alarm, bool) {
+	if feed == nil || !IsAlarm(x.resolve(feed.Name)) {
+		return alarm{}, false
+	}
+	a := alarm{feed.Name.Base, entity.Values{}, feed.Incomplete}
+	if binding := x[feed.Name.Parent()]; binding != nil {
+		maps.Copy(a.parameters, binding.Parameters)
+		a.incomplete = a.incomplete || binding.Incomplete
+	}
+	maps.Copy(a.parameters, feed.Parameters)
+	return a, true
+}
+
+// check finds what the provider would refuse or misread, whatever the date.
+func (a alarm) check(trigger *entity.Entity, problems *entity.Problems) {
+	checks := map[string]func(string) error{
+		"cron": checkCron, "minutes": checkMinutes, "timezone": checkTimezone, "deleteAfterFire": checkDeleteAfterFire,
+		"date": checkDate, "startDate": checkDate, "stopDate": checkDate,
+		"trigger_payload": nil, "maxTriggers": nil, "strict": nil,
+	}
+	needed := alarmSchedules()[a.action]
+	if _, ok := a.parameters[needed]; !ok && !a.incomplete {
+		problems.Errorf(trigger.Origin.At("spec.feed.parameters"), "the feed of %s has no %s parameter, which alarms/%s needs; add it", trigger, needed, a.action)
+	}
+	for name, value := range a.parameters {
+		at := feedParameterAt(trigger, name)
+		check, known := checks[name]
+		if suggestion := entity.Suggest(name, maps.Keys(checks)); !known && suggestion != "" {
+			problems.Warnf(at, "the alarms feed of %s ignores the parameter %q%s", trigger, name, suggestion)
+		}
+		if check == nil || value.JSON == "" {
+			continue
+		}
+		if err := check(plainText(value.JSON)); err != nil && value.Secret {
+			problems.Errorf(at, "the feed parameter %s of %s is not valid; correct the secret value that it comes from", name, trigger)
+		} else if err != nil {
+			problems.Errorf(at, "the feed parameter %s of %s is %s: %v", name, trigger, value.JSON, err)
+		} else if name == "cron" && hasNumericMonth(plainText(value.JSON)) {
+			problems.Warnf(at, "the alarms feed counts months from 0, so 1 in the cron of %s is February; write month names, such as jan", trigger)
+		}
+	}
+	a.checkEnd(trigger, problems)
+}
+
+func (a alarm) checkEnd(trigger *entity.Entity, problems *entity.Problems) {
+	stop, stops := a.date("stopDate")
+	if start, starts := a.date("startDate"); starts && stops && !stop.After(start) {
+		problems.Errorf(feedParameterAt(trigger, "stopDate"), "the feed of %s stops before it starts; put stopDate after startDate", trigger)
+	}
+	if _, counted := a.parameters["maxTriggers"]; counted && stops {
+		problems.Errorf(feedParameterAt(trigger, "maxTriggers"), "the feed of %s has both maxTriggers and stopDate; keep one", trigger)
+	}
+}
+
+// checkDates is for an alarm that is about to be registered.
+func (a alarm) checkDates(trigger *entity.Entity, now time.Time, problems *entity.Problems) {
+	for _, name := range []string{"date", "startDate", "stopDate"} {
+		if date, ok := a.date(name); ok && !date.After(now) {
+			problems.Errorf(feedParameterAt(trigger, name), "the feed parameter %s of %s has passed, and an alarm is registered only with dates in the future; change or remove it", name, trigger)
+		}
+	}
+}
+
+func feedParameterAt(trigger *entity.Entity, name string) entity.Position {
+	return trigger.Origin.At("spec." + entity.FieldFeed + name)
+}
+
+func (a alarm) isOver(now time.Time) bool {
+	return slices.ContainsFunc([]string{"date", "stopDate"}, func(name string) bool {
+		date, ok := a.date(name)
+		return ok && !date.After(now)
+	})
+}
+
+// matches compares with the answer to READ.
+func (a alarm) matches(config map[string]entity.JSON) bool {
+	for _, name := range []string{"cron", "timezone", "minutes", "date", "startDate", "stopDate"} {
+		value, declared := a.parameters[name]
+		told := config[name]
+		switch {
+		case declared && !sameSetting(told, value.JSON):
+			return false
+		// The provider makes up a start for an interval.
+		case !declared && told != "" && told != "null" && name != "startDate":
+			return false
+		}
+	}
+	payload, told := a.parameters["trigger_payload"].JSON, config["payload"]
+	if _, isText := payload.Text(); isText {
+		return told == `{"payload":`+payload+`}`
+	}
+	return told.Close(payload) || payload == "" && (told == "" || told == "{}" || told == `{"payload":""}`)
+}
+
+func (a alarm) date(name string) (time.Time, bool) {
+	return parseDate(plainText(a.parameters[name].JSON))
+}
+
+// parseDate reads the forms of JavaScript's Date that people use. The provider runs in UTC.
+func parseDate(text string) (time.Time, bool) {
+	for _, layout := range []string{
+		time.RFC3339, "2006-01-02T15:04Z07:00", "2006-01-02T15:04:05Z0700", "2006-01-02T15:04:05", "2006-01-02T15:04",
+		time.DateTime, "2006-01-02 15:04", time.DateOnly, time.RFC1123, time.RFC1123Z,
+		"January 2, 2006, 15:04:05", "January 2, 2006 15:04:05", "January 2, 2006", "Jan 2, 2006 15:04:05", "Jan 2, 2006",
+	} {
+		if date, err := time.Parse(layout, text); err == nil {
+			return date, true
+		}
+	}
+	millis, err := strconv.ParseInt(text, 10, 64)
+	return time.UnixMilli(millis), err == nil
+}
+
+func checkDate(text string) error {
+	if _, ok := parseDate(text); !ok {
+		return errors.New("that is no date; write one such as 2030-01-31T09:00:00Z")
+	}
+	return nil
+}
+
+func checkMinutes(text string) error {
+	if minutes, err := strconv.Atoi(text); err != nil || minutes <= 0 {
+		return errors.New("that is no interval; write a whole number above zero")
+	}
+	return nil
+}
+
+func checkTimezone(text string) error {
+	if _, err := time.LoadLocation(text); err != nil || text == "Local" {
+		return errors.New("that is no time zone; write a name such as Europe/Paris")
+	}
+	return nil
+}
+
+func checkDeleteAfterFire(text string) error {
+	if !strings.EqualFold(strings.TrimSpace(text), "false") {
+		return errors.New("the feed would delete the trigger, which would look like drift for ever; remove the parameter")
+	}
+	return nil
+}

@@ -1,0 +1,211 @@
+package plan
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/wskctl/wskctl/pkg/internal/entity"
+)
+
+// OpenWhisk's shipped limits, for a server that does not tell its own.
+const (
+	defaultMaxSequence      = 50
+	defaultMaxParameterSize = 1 << 20
+)
+
+// Validate finds what is wrong with the entities without asking a server.
+func Validate(desired []*entity.Entity) entity.Problems {
+	p := New(Request{Desired: desired}, "", "")
+	for _, e := range p.request.Desired {
+		for _, ref := range e.References() {
+			if name := p.declared.resolve(ref.Name); p.declared[name] == nil && !name.IsForeign() {
+				p.problems.Warnf(e.Origin.At(ref.Field), "%s needs %s %s, which is not declared%s; it must exist on the server",
+					e, ref.Kind.Noun(), ref.Name, entity.Suggest(ref.Name.String(), p.declared.names(ref.Kind)))
+			}
+		}
+	}
+	return p.problems
+}
+
+// checkDeclared finds what is wrong whatever the server holds.
+func checkDeclared(desired []*entity.Entity, declared index) entity.Problems {
+	var problems entity.Problems
+	for _, e := range desired {
+		for _, ref := range e.References() {
+			if found := declared[ref.Name]; found != nil {
+				checkTarget(e, ref, found, &problems)
+				checkPublished(e, ref, found, &problems)
+			}
+		}
+		if e.Publish {
+			refuseSecrets(e, e, &problems)
+		}
+		if strings.Contains(e.Exec.Image, "@") {
+			problems.Errorf(e.Origin.At("spec.image"), "the image of %s has a digest, which OpenWhisk would discard; use a tag", e)
+		}
+		if alarm, ok := declared.alarm(e.Feed); ok {
+			alarm.check(e, &problems)
+		}
+	}
+	for _, cycle := range Dependencies(desired).Cycles() {
+		first := declared[cycle[0]]
+		problems.Errorf(first.Origin.At(declared.fieldLeadingTo(first, cycle[1])),
+			"these entities need one another in a cycle: %s; remove one of the references", joinNames(cycle, " -> "))
+	}
+	return problems
+}
+
+func (x index) fieldLeadingTo(e *entity.Entity, next entity.Name) string {
+	for _, ref := range e.References() {
+		if slices.Contains(path(ref.Name, x[ref.Name.Parent()]), next) {
+			return ref.Field
+		}
+	}
+	return ""
+}
+
+func checkPublished(e *entity.Entity, ref entity.Reference, found *entity.Entity, problems *entity.Problems) {
+	if found.Publish && ref.Name == e.Name.Parent() {
+		refuseSecrets(e, found, problems)
+	}
+}
+
+func refuseSecrets(e, published *entity.Entity, problems *entity.Problems) {
+	if e.PublishSecrets {
+		return
+	}
+	refuse := func(field, name string) {
+		problems.Errorf(e.Origin.At(field), "%s has the secret %s, and every account can read what is in the published %s; keep the secret in a private binding, or set publishSecrets: true on the package", e, name, published)
+	}
+	for name, value := range e.Parameters {
+		if value.Secret && value.Env {
+			refuse("spec.envFrom", name)
+		} else if value.Secret {
+			refuse("spec.parametersFrom", name)
+		}
+	}
+	if e.Annotations[entity.AnnotationWebAuth].Secret {
+		refuse("spec.webAuth", "webAuth")
+	}
+}
+
+// checkAgainstServer checks an entity that is about to be written. What stays
+// as it is may well use a runtime or a date that has since expired.
+func (r *run) checkAgainstServer(change *Change) {
+	want := change.Desired
+	r.checkSizes(change)
+	if alarm, ok := r.declared.alarm(want.Feed); ok && change.RegisterFeed {
+		alarm.checkDates(want, r.state.Now, &r.plan.Problems)
+	}
+	if want.Publish && !want.PublishSecrets && change.Live != nil && !change.Live.Publish {
+		r.checkExposed(want)
+	}
+	if want.Kind != entity.Function {
+		return
+	}
+	r.checkLimits(want)
+	if !change.KeepExec {
+		r.checkRuntime(want)
+		r.checkSequenceLength(want)
+	}
+}
+
+// checkExposed looks at the functions that are in a package already as it is published.
+func (r *run) checkExposed(pkg *entity.Entity) {
+	for _, function := range r.onTop[pkg.Name] {
+		if function.Mark != nil && len(function.Mark.Secrets.Names) > 0 && r.declared[function.Name] == nil && !r.isDeleted(function.Name) {
+			r.errorf(pkg, "spec.publish", "publishing %s would let every account read the secrets of %s; remove that first, or set publishSecrets: true", pkg, function)
+		}
+	}
+}
+
+func (r *run) checkSizes(change *Change) {
+	want, limit := change.Desired, cmp.Or(r.state.Catalog.MaxParameterSize, defaultMaxParameterSize)
+	check := func(field string, size int64) {
+		if size > limit {
+			r.errorf(want, "spec."+field, "the %s of %s come to %d bytes, and the server takes %d; move data into the code", field, want, size, limit)
+		}
+	}
+	check("parameters", want.Parameters.Size())
+	check("annotations", want.Annotations.Size()+int64(len(entity.AnnotationMark)+len(change.Mark.JSON())))
+	if want.Feed != nil {
+		check("feed.parameters", want.Feed.Parameters.Size())
+	}
+}
+
+func (r *run) checkLimits(want *entity.Entity) {
+	ranges := r.state.Catalog.Limits
+	for limit, value := range want.Limits {
+		field := "spec.limits." + string(limit)
+		allowed, known := ranges[limit]
+		if known && (value < allowed.Min || value > allowed.Max) {
+			r.errorf(want, field, "the %s limit of %s is %s; this server allows %s to %s", limit, want, limit.Format(value), limit.Format(allowed.Min), limit.Format(allowed.Max))
+		} else if !known && limit == entity.LimitInstances && len(ranges) > 0 {
+			r.errorf(want, field, "%s sets instances, which needs OpenWhisk 2.0 and which this server would ignore; remove it", want)
+		}
+	}
+}
+
+func (r *run) checkRuntime(want *entity.Entity) {
+	catalog, kind := r.state.Catalog, want.Exec.Runtime
+	if kind == "" || want.IsSequence() {
+		return
+	}
+	runtime, found := catalog.Runtime(kind)
+	switch {
+	case kind == entity.RuntimeImage:
+		runtime.Kind = kind
+	case len(catalog.Runtimes) == 0:
+		r.plan.Problems.Warnf(entity.Position{}, "the server does not list its runtimes, so they were not checked")
+		return
+	case !found || runtime.Deprecated:
+		usable := usableRuntimes(catalog)
+		r.errorf(want, "spec.runtime", "the server does not offer the runtime %q of %s%s; choose one of %s",
+			kind, want, entity.Suggest(kind, slices.Values(usable)), strings.Join(usable, ", "))
+		return
+	case runtime.RequireMain && want.Exec.Main == "":
+		r.errorf(want, "spec.runtime", "the runtime %s of %s needs an entry point; set main", runtime.Kind, want)
+	}
+	if len(catalog.AllowedRuntimes) > 0 && !slices.Contains(catalog.AllowedRuntimes, runtime.Kind) {
+		r.errorf(want, "spec.runtime", "this namespace may not use the runtime %s of %s; choose one of %s", runtime.Kind, want, strings.Join(catalog.AllowedRuntimes, ", "))
+	}
+}
+
+func usableRuntimes(catalog entity.Catalog) []string {
+	var kinds []string
+	for _, runtime := range catalog.Runtimes {
+		if family, _ := entity.RuntimeFamily(runtime.Kind); runtime.Default && !runtime.Deprecated {
+			kinds = append(kinds, family+":default")
+		}
+		if !runtime.Deprecated {
+			kinds = append(kinds, runtime.Kind)
+		}
+	}
+	slices.Sort(kinds)
+	return kinds
+}
+
+func (r *run) checkSequenceLength(want *entity.Entity) {
+	limit := cmp.Or(r.state.Catalog.MaxSequence, defaultMaxSequence)
+	lengths := map[entity.Name]int{}
+	var length func(name entity.Name) int
+	length = func(name entity.Name) int {
+		e := r.declared[r.declared.resolve(name)]
+		if e == nil || !e.IsSequence() {
+			return 1
+		}
+		if _, seen := lengths[e.Name]; !seen {
+			lengths[e.Name] = 0 // a cycle is reported as one
+			total := 0
+			for _, component := range e.Exec.Components {
+				total = min(total+length(component), limit+1)
+			}
+			lengths[e.Name] = total
+		}
+		return lengths[e.Name]
+	}
+	if length(want.Name) > limit {
+		r.errorf(want, "spec.sequence", "%s runs more than %d functions, counting nested sequences, which is the server's limit; shorten it", want, limit)
+	}
+}

@@ -1,0 +1,256 @@
+package plan
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/wskctl/wskctl/pkg/internal/entity"
+)
+
+// What a plan shows in place of a value.
+const (
+	maskedSecret = "(secret)"
+	// maskedUnknown is for live values that we cannot be sure to have set.
+	maskedUnknown = "(hidden)"
+)
+
+// comparison finds the differences between one entity's desired and live state.
+type comparison struct {
+	*run
+	change *Change
+	want   *entity.Entity
+	live   *entity.Live
+	// was is the live mark, or zero.
+	was entity.Mark
+
+	// trustOld says that the live values are those that the mark describes.
+	trustOld     bool
+	unlinked     bool
+	codeTampered bool
+}
+
+// describe lists the fields of a new entity.
+func describe(want *entity.Entity) []Field {
+	blank := &entity.Live{Entity: entity.Entity{Annotations: entity.Values{}}}
+	if want.Annotations[entity.AnnotationAPIKey].JSON == entity.Bool(false) {
+		blank.Annotations[entity.AnnotationAPIKey] = want.Annotations[entity.AnnotationAPIKey]
+	}
+	c := comparison{change: &Change{}, want: want, live: blank}
+	c.compareListed()
+	c.compareValues(pathed(want.Parameters), nil, exactly)
+	c.compareText("runtime", "", want.Exec.Runtime)
+	c.compareExecFields()
+	if want.Exec.Code != nil {
+		c.add(Field{Path: "code", Op: Added, New: describeCode(want.Exec.Code)})
+	}
+	if want.Feed != nil {
+		c.compareValues(prefixed(entity.FieldFeed, want.Feed.Parameters), nil, exactly)
+	}
+	if want.Disabled {
+		c.compareText("enabled", "", "false")
+	}
+	slices.SortStableFunc(c.change.Fields, func(a, b Field) int { return strings.Compare(a.Path, b.Path) })
+	return c.change.Fields
+}
+
+func (c *comparison) add(field Field) { c.change.Fields = append(c.change.Fields, field) }
+
+// compareListed compares what lists show.
+func (c *comparison) compareListed() {
+	want, live := c.want, c.live
+	c.trustOld = live.AsMarked() && !c.was.SameSpec(c.change.Mark)
+	if want.Version != "" {
+		c.compareText("version", live.Version, want.Version)
+	}
+	c.compareFlag("publish", live.Publish, want.Publish)
+	c.compareText("bind", live.Binding.String(), want.Binding.String())
+	c.compareText("feed", feedName(&live.Entity).String(), feedName(want).String())
+	c.compareText("trigger", live.Trigger.String(), want.Trigger.String())
+	c.compareText("function", live.Function.String(), want.Function.String())
+	c.compareText("deletionPolicy", policy(c.was.Orphan), policy(want.Orphan))
+	c.compareLimits()
+	c.compareValues(prefixed(entity.FieldAnnotations, want.Annotations), prefixed(entity.FieldAnnotations, live.Annotations), entity.JSON.Close)
+	if want.Kind != entity.Function {
+		return
+	}
+	for _, key := range live.Annotations.Keys() {
+		if _, wanted := want.Annotations[key]; !wanted {
+			c.change.DropAnnotations = append(c.change.DropAnnotations, key)
+		}
+	}
+}
+
+// compareLimits leaves alone a limit that we never set, as the server does not
+// tell what its default is.
+func (c *comparison) compareLimits() {
+	c.change.Limits = entity.Limits{}
+	for _, limit := range entity.AllLimits() {
+		value, declared := c.want.Limits[limit]
+		if _, dropped := c.was.Limits[limit]; !declared && !dropped {
+			continue
+		}
+		if !declared {
+			value = c.state.Catalog.Unset(limit)
+		}
+		c.change.Limits[limit] = value
+		old := ""
+		if current, set := c.live.Limits[limit]; set {
+			old = limit.Format(current)
+		}
+		if text := limit.Format(value); declared {
+			c.compareText("limits."+string(limit), old, text)
+		} else if old != text {
+			c.compareText("limits."+string(limit), old, text+" (the default)")
+		}
+	}
+}
+
+// compareFetched compares what only a read of the entity shows.
+func (c *comparison) compareFetched() {
+	inherited, known := c.inherited()
+	if c.want.Kind == entity.Function {
+		c.compareExec()
+	} else {
+		c.fetch(c.live)
+	}
+	if c.live.Detail == entity.Listed {
+		return
+	}
+	// The server merges in inherited parameters with no sign of their origin.
+	own := maps.Clone(c.live.Parameters)
+	maps.DeleteFunc(own, func(name string, value entity.Value) bool {
+		wanted, declared := c.want.Parameters[name]
+		if from, ok := inherited[name]; ok && (from.JSON == value.JSON || value.Encrypted) {
+			return !declared || wanted.JSON != value.JSON && !value.Encrypted
+		}
+		return !known && !declared
+	})
+	c.trustOld = c.trustOld && known
+	c.compareValues(pathed(c.want.Parameters), pathed(own), exactly)
+}
+
+// inherited returns the live parameters of a function's package or a binding's target.
+func (c *comparison) inherited() (values entity.Values, known bool) {
+	name := c.live.Name.Parent()
+	if c.live.IsBinding() {
+		name = c.live.Binding
+	}
+	if name.IsZero() {
+		return nil, true
+	}
+	source := c.find(entity.Package, name)
+	if source == nil || !c.fetch(source) {
+		return nil, false
+	}
+	return source.Parameters, true
+}
+
+// compareLink compares a rule with its trigger's record of it, which is what fires.
+func (c *comparison) compareLink() {
+	var link entity.Link
+	var linked bool
+	if trigger := c.find(entity.Trigger, c.live.Trigger); trigger != nil && trigger.Kind == entity.Trigger && c.fetch(trigger) {
+		link, linked = trigger.Links[c.live.Name]
+	}
+	c.unlinked = !linked || link.Function != c.live.Function
+	// Enabling links a rule that has no link; nothing but a write mends a wrong one.
+	c.change.StatusOnly = c.markIsCurrent() && len(c.change.Fields) == 0 && (!c.unlinked || !linked && !c.want.Disabled)
+	c.change.ActiveAfterWrite = link.Active
+	c.compareFlag("enabled", link.Active, !c.want.Disabled)
+}
+
+func exactly(a, b entity.JSON) bool { return a == b }
+
+// compareValues takes values by their field paths.
+func (c *comparison) compareValues(want, live entity.Values, equal func(a, b entity.JSON) bool) {
+	for _, path := range want.Keys() {
+		value := want[path]
+		switch old, exists := live[path]; {
+		case !exists:
+			c.add(Field{Path: path, Op: Added, New: show(value)})
+		case old.Env == value.Env && (old.Encrypted || equal(old.JSON, value.JSON)):
+		case value.Secret:
+			c.add(Field{Path: path, Op: Modified, Old: maskedSecret, New: maskedSecret})
+		default:
+			c.add(Field{Path: path, Op: Modified, Old: c.showOld(path, old), New: show(value)})
+		}
+	}
+	for _, path := range live.Keys() {
+		if _, wanted := want[path]; !wanted {
+			c.add(Field{Path: path, Op: Removed, Old: c.showOld(path, live[path])})
+		}
+	}
+}
+
+func show(value entity.Value) string {
+	if value.Secret {
+		return maskedSecret
+	}
+	return string(value.JSON)
+}
+
+func (c *comparison) showOld(path string, value entity.Value) string {
+	switch {
+	case c.was.WasSecret(path), path == entity.FieldAnnotations+entity.AnnotationWebAuth:
+		return maskedSecret
+	case !c.trustOld, value.Encrypted:
+		return maskedUnknown
+	default:
+		return string(value.JSON)
+	}
+}
+
+// compareText takes an empty text for an absent field.
+func (c *comparison) compareText(path, old, wanted string) {
+	switch {
+	case old == wanted:
+	case old == "":
+		c.add(Field{Path: path, Op: Added, New: wanted})
+	case wanted == "":
+		c.add(Field{Path: path, Op: Removed, Old: old})
+	default:
+		c.add(Field{Path: path, Op: Modified, Old: old, New: wanted})
+	}
+}
+
+func (c *comparison) compareFlag(path string, old, wanted bool) {
+	if isNew := c.live.Kind == ""; isNew && wanted {
+		c.compareText(path, "", "true")
+	} else if !isNew {
+		c.compareText(path, strconv.FormatBool(old), strconv.FormatBool(wanted))
+	}
+}
+
+func policy(orphan bool) string {
+	if orphan {
+		return "Orphan"
+	}
+	return ""
+}
+
+func pathed(parameters entity.Values) entity.Values {
+	values := make(entity.Values, len(parameters))
+	for name, value := range parameters {
+		values[entity.ParameterField(name, value)] = value
+	}
+	return values
+}
+
+func prefixed(prefix string, named entity.Values) entity.Values {
+	values := make(entity.Values, len(named))
+	for name, value := range named {
+		values[prefix+name] = value
+	}
+	return values
+}
+
+func joinNames[T fmt.Stringer](items []T, separator string) string {
+	texts := make([]string, len(items))
+	for i, item := range items {
+		texts[i] = item.String()
+	}
+	return strings.Join(texts, separator)
+}

@@ -1,0 +1,144 @@
+package plan
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/wskctl/wskctl/pkg/internal/entity"
+)
+
+// decide settles what happens to one desired entity.
+func (r *run) decide(want *entity.Entity) {
+	live := r.state.Entities[want.Name]
+	change := &Change{Desired: want, Live: live, Mark: r.marks[want.Name], Limits: want.Limits}
+	change.Mark.Parent = r.parentMark(want)
+	switch {
+	case live == nil:
+		change.Action = Create
+		if r.existed[want.Name] {
+			change.Drift = "deleted outside wskctl"
+		}
+		r.planCreation(change)
+	case r.claim(live) == refused:
+		r.refuse(want, live)
+		change.Action = Update
+	case r.cleared[want.Name] || needsReplacing(want, live):
+		change.Action, change.Reason = Replace, r.whyReplaced(want, live)
+		r.planCreation(change)
+	case want.Incomplete:
+		change.Action = Update
+	case !r.planUpdate(change):
+		r.plan.Unchanged++
+		return
+	}
+	r.changes[want.Name] = change
+	r.checkAgainstServer(change)
+}
+
+func (r *run) planCreation(change *Change) {
+	want := change.Desired
+	change.Mark.Version = cmp.Or(want.Version, entity.FirstVersion)
+	change.Fields = describe(want)
+	change.RegisterFeed = want.Feed != nil
+	change.ActiveAfterWrite = true
+	if change.Live != nil {
+		r.dropFeeds(change)
+	}
+}
+
+// planUpdate reports whether the entity needs writing.
+func (r *run) planUpdate(change *Change) bool {
+	want, live := change.Desired, change.Live
+	change.Action = Update
+	if r.claim(live) == adoptable {
+		change.Action = Adopt
+	}
+	change.Mark.Version = cmp.Or(want.Version, entity.NextVersion(live.Version))
+
+	c := comparison{run: r, change: change, want: want, live: live}
+	if live.Mark != nil {
+		c.was = *live.Mark
+	}
+	c.compareListed()
+	// The mark vouches for what lists do not show.
+	change.KeepExec = live.AsMarked() && !c.was.Pending && c.was.SameSpec(change.Mark) && len(change.Fields) == 0 && !r.request.Refresh
+	if !change.KeepExec && want.Kind != entity.Rule {
+		c.compareFetched()
+	}
+	if want.Kind == entity.Rule {
+		c.compareLink()
+	}
+	change.Drift = c.drift()
+	if want.Kind == entity.Trigger {
+		c.planFeed()
+	}
+	slices.SortStableFunc(change.Fields, func(a, b Field) int { return cmp.Compare(a.Path, b.Path) })
+
+	if c.markIsCurrent() && len(change.Fields) == 0 && change.Drift == "" && !change.RegisterFeed && len(change.StaleFeeds) == 0 {
+		return false
+	}
+	change.Reason = cmp.Or(change.Reason, c.reason())
+	return true
+}
+
+func (c *comparison) markIsCurrent() bool {
+	mark := c.change.Mark
+	return c.was.SameSpec(mark) && !c.was.Pending && c.was.Version == c.live.Version &&
+		c.was.Owner == mark.Owner && c.was.Parent == mark.Parent
+}
+
+// drift says what happened to the entity that the manifests do not explain.
+func (c *comparison) drift() string {
+	live, was := c.live, c.was
+	switch {
+	case c.claim(live) == restored:
+		return "recreated, or its mark erased, outside wskctl"
+	case live.Mark == nil, was.Pending:
+		return ""
+	case was.Version != live.Version:
+		return fmt.Sprintf("changed outside wskctl: version %s, where we wrote %s", live.Version, was.Version)
+	case c.unlinked:
+		return "no longer linked to its trigger"
+	case was.SameSpec(c.change.Mark) && len(c.change.Fields) > 0, c.codeTampered:
+		return "changed outside wskctl"
+	case !was.SameSpec(c.change.Mark) && !live.AsMarked():
+		return "written outside wskctl at " + live.Updated.UTC().Format(time.RFC3339)
+	default:
+		return ""
+	}
+}
+
+func (c *comparison) reason() string {
+	change := c.change
+	switch {
+	case change.Action == Adopt && c.live.Mark == nil:
+		return "not managed until now"
+	case change.Action == Adopt:
+		return "taken from " + c.was.Owner.String()
+	case c.was.Pending:
+		return "finishes an interrupted change"
+	case len(change.Fields) > 0 || change.Drift != "":
+		return ""
+	case c.was.SameSpec(change.Mark):
+		return "only its mark changes"
+	case c.packageEnvChanges():
+		return "restarts it with its package's new env"
+	case c.was.Digest == change.Mark.Digest:
+		return "a secret changed, or the key did"
+	default:
+		return "its manifest changed in a way that the server does not show"
+	}
+}
+
+func (c *comparison) packageEnvChanges() bool {
+	pkg := c.state.Entities[c.want.Name.Parent()]
+	if pkg == nil || c.want.IsSequence() {
+		return false
+	}
+	probe := comparison{run: c.run, change: &Change{}}
+	probe.compareValues(pathed(c.want.PackageEnv), pathed(pkg.Parameters), exactly)
+	return slices.ContainsFunc(probe.change.Fields, func(f Field) bool { return strings.HasPrefix(f.Path, entity.FieldEnv) })
+}

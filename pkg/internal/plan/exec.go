@@ -1,0 +1,94 @@
+package plan
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/wskctl/wskctl/pkg/internal/entity"
+)
+
+// compareExec compares what a function runs, and settles whether it must be sent.
+func (c *comparison) compareExec() {
+	if c.wantsCode() && c.live.Detail != entity.FetchedWithCode && !c.live.Opaque {
+		c.ask(Read{Kind: entity.Function, Name: c.live.Name, WithCode: true, CodeSize: codeSize(c.want.Exec.Code)})
+		return
+	}
+	if !c.fetch(c.live) {
+		return
+	}
+	before := len(c.change.Fields)
+	c.compareRuntime()
+	c.compareExecFields()
+	c.compareCode()
+	c.change.KeepExec = len(c.change.Fields) == before
+}
+
+// wantsCode says to download the code where the mark cannot vouch for it, or
+// there is text to show a diff of.
+func (c *comparison) wantsCode() bool {
+	if c.live.IsSequence() {
+		return false
+	}
+	code := c.want.Exec.Code
+	isText := code != nil && code.Text != "" && !c.live.Exec.Code.Binary
+	return c.request.Refresh || !c.live.AsMarked() || isText && c.was.Code != code.Digest
+}
+
+func (c *comparison) compareRuntime() {
+	wanted, live := c.want.Exec.Runtime, c.live.Exec.Runtime
+	if family, isDefault := entity.RuntimeFamily(wanted); isDefault {
+		liveFamily, _ := entity.RuntimeFamily(live)
+		resolved, _ := c.state.Catalog.Runtime(wanted)
+		// The server resolved it when we wrote it, and its default may have moved since.
+		asWritten := c.was.Version == c.live.Version && c.was.Digest == c.change.Mark.Digest
+		if live == resolved.Kind || asWritten && family == liveFamily {
+			return
+		}
+	}
+	c.compareText("runtime", live, wanted)
+}
+
+func (c *comparison) compareExecFields() {
+	want, live := c.want.Exec, c.live.Exec
+	c.compareText("main", live.Main, want.Main)
+	c.compareText("image", live.Image, want.Image)
+	c.compareText("sequence", joinNames(live.Components, ", "), joinNames(want.Components, ", "))
+}
+
+func (c *comparison) compareCode() {
+	old := *c.live.Exec.Code
+	if c.live.Detail != entity.FetchedWithCode && !c.live.IsSequence() {
+		old.Digest = c.was.Code
+	}
+	c.codeTampered = old.Digest != c.was.Code
+	switch code := c.want.Exec.Code; {
+	case code == nil && old.Digest == "", code != nil && code.Digest == old.Digest:
+	case code == nil:
+		c.add(Field{Path: "code", Op: Removed, Old: describeCode(&old)})
+	case old.Digest == "":
+		c.add(Field{Path: "code", Op: Added, New: describeCode(code)})
+	case code.Text != "" && old.Text != "":
+		c.add(Field{Path: "code", Op: Modified, OldText: old.Text, NewText: code.Text})
+	default:
+		c.add(Field{Path: "code", Op: Modified, Old: describeCode(&old), New: describeCode(code)})
+	}
+}
+
+// describeCode is the kind of code and the start of its digest.
+func describeCode(code *entity.Code) string {
+	scheme, sum, _ := strings.Cut(code.Digest, ":")
+	kind := "text"
+	if scheme == "files" {
+		kind = "archive"
+	} else if code.Binary {
+		kind = "binary"
+	}
+	return fmt.Sprintf("%s %.8s", kind, sum)
+}
+
+func codeSize(code *entity.Code) int64 {
+	if code == nil {
+		return 0
+	}
+	return code.SentSize(code.Size)
+}

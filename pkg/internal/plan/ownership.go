@@ -1,0 +1,138 @@
+package plan
+
+import (
+	"slices"
+
+	"github.com/wskctl/wskctl/pkg/internal/entity"
+)
+
+// claim is our right to a live entity.
+type claim int
+
+const (
+	refused claim = iota
+	// marked entities carry our mark.
+	marked
+	// restored entities lost their mark, but another of ours says that they had it.
+	restored
+	// adoptable entities are not ours, but the request may take them.
+	adoptable
+)
+
+func (r *run) claim(live *entity.Live) claim {
+	owner, mark := r.request.Owner, live.Mark
+	switch {
+	case mark == nil && len(r.witnessesOf(live)) > 0:
+		return restored
+	case mark == nil && r.request.Adopt:
+		return adoptable
+	case mark == nil, mark.Format > entity.MarkFormat:
+		return refused
+	case owner.Owns(mark.Owner):
+		return marked
+	case mark.Project == "":
+		return refused
+	case mark.Project == r.request.AdoptFrom,
+		mark.Manager == entity.ManagerCLI && mark.Project == owner.Project: // a cluster takes over from a laptop
+		return adoptable
+	default:
+		return refused
+	}
+}
+
+func (r *run) hasOurMark(live *entity.Live) bool {
+	return live.Mark != nil && live.Mark.Format == entity.MarkFormat && r.request.Owner.Owns(live.Mark.Owner)
+}
+
+func (r *run) isOurs(live *entity.Live) bool {
+	claim := r.claim(live)
+	return claim == marked || claim == restored
+}
+
+func (r *run) witnessesOf(live *entity.Live) []*entity.Live {
+	return slices.DeleteFunc(slices.Clone(r.witnesses[live.Name]), func(witness *entity.Live) bool {
+		return witness.Kind == entity.Function && (live.Kind != entity.Package || live.IsBinding()) ||
+			witness.Kind == entity.Rule && live.Kind != entity.Trigger
+	})
+}
+
+// isOrphan reports whether an entity of ours must never be deleted.
+func (r *run) isOrphan(live *entity.Live) bool {
+	if live.Mark != nil {
+		return live.Mark.Orphan
+	}
+	return slices.ContainsFunc(r.witnessesOf(live), func(witness *entity.Live) bool { return witness.Mark.Parent.Orphan })
+}
+
+// refuse says who owns the name that want needs.
+func (r *run) refuse(want *entity.Entity, live *entity.Live) {
+	switch mark := live.Mark; {
+	case mark == nil:
+		r.errorf(want, "", "%s exists on the server and wskctl does not manage it; take it over with --adopt, or choose another name", live)
+	case mark.Format > entity.MarkFormat:
+		r.refuseNewerFormat(want, live)
+	case mark.Project == "":
+		r.errorf(want, "", "%s belongs to %s; remove it there, or choose another name", live, mark.Owner)
+	default:
+		r.errorf(want, "", "%s belongs to %s; take it over with --adopt-from %q, or choose another name", live, mark.Owner, mark.Project)
+	}
+}
+
+func (r *run) refuseNewerFormat(at *entity.Entity, live *entity.Live) {
+	r.errorf(at, "", "%s was written by a newer wskctl (mark format %d; this one reads %d); upgrade wskctl", live, live.Mark.Format, entity.MarkFormat)
+}
+
+func ownerOf(live *entity.Live) string {
+	if live.Mark == nil {
+		return "not managed by wskctl"
+	}
+	return "of " + live.Mark.Owner.String()
+}
+
+// parentMark records the entity's package or trigger, if that is ours once the plan is done.
+func (r *run) parentMark(want *entity.Entity) entity.ParentMark {
+	name := want.Parent()
+	if parent := r.declared[name]; parent != nil {
+		return entity.ParentMark{Name: name, Orphan: parent.Orphan}
+	}
+	if live := r.state.Entities[name]; live != nil && r.isOurs(live) && r.removed[name] == "" {
+		return entity.ParentMark{Name: name, Orphan: r.isOrphan(live)}
+	}
+	return entity.ParentMark{}
+}
+
+// holdRestored has a lost mark written first where the plan does away with all
+// its witnesses, so that a run stopped half way still finds the entity ours.
+func (r *run) holdRestored() {
+	for _, live := range r.live {
+		change := r.changes[live.Name]
+		if change == nil || change.Action == Orphan || change.DetachEarly || r.claim(live) != restored {
+			continue
+		}
+		stays := func(witness *entity.Live) bool {
+			other := r.changes[witness.Name]
+			return other == nil || other.Action == Update && other.Mark.Parent.Name == live.Name
+		}
+		if !slices.ContainsFunc(r.witnessesOf(live), stays) {
+			r.prepare(change)
+		}
+	}
+}
+
+func (r *run) prepare(change *Change) {
+	r.hold(change)
+	r.prepared = append(r.prepared, change.Live.Name)
+}
+
+// hold gives the change a pending mark for the entity as it is.
+func (r *run) hold(change *Change) {
+	live := change.Live
+	// Annotations go back as they are, and listed ones have lost precision.
+	r.fetch(live)
+	mark := entity.Mark{Format: entity.MarkFormat, Entity: live.Name, Orphan: r.isOrphan(live)}
+	if live.Mark != nil {
+		mark = *live.Mark
+	}
+	mark.Owner, mark.Version, mark.Feeds = r.request.Owner, live.Version, r.registeredFeeds(live)
+	change.Holding = mark.AsPending()
+}

@@ -1,0 +1,178 @@
+package plan
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/wskctl/wskctl/pkg/internal/entity"
+)
+
+// Planner makes plans for one request.
+type Planner struct {
+	request  Request
+	declared index
+	retired  index
+	marks    map[entity.Name]entity.Mark
+	// fingerprint is that of the key in use.
+	fingerprint string
+	problems    entity.Problems
+}
+
+// New prepares to plan for the namespace that key belongs to.
+func New(request Request, namespace string, key entity.Key) *Planner {
+	request.Desired = localize(request.Desired, namespace)
+	request.Retired = localize(request.Retired, namespace)
+	p := &Planner{request: request, declared: newIndex(request.Desired), retired: newIndex(request.Retired), marks: map[entity.Name]entity.Mark{}, fingerprint: key.Fingerprint()}
+	for _, e := range request.Desired {
+		if pkg := p.declared[e.Name.Parent()]; pkg != nil {
+			e.Inherit(pkg)
+		}
+		p.marks[e.Name] = entity.NewMark(e, request.Owner, key)
+	}
+	p.problems = checkDeclared(request.Desired, p.declared)
+	return p
+}
+
+func localize(entities []*entity.Entity, namespace string) []*entity.Entity {
+	local := make([]*entity.Entity, len(entities))
+	for i, e := range entities {
+		local[i] = e.In(namespace)
+	}
+	return local
+}
+
+// Make returns the plan, or else what it must know first. Each read must leave
+// its entity in the state with the detail asked for, or opaque, or absent.
+func (p *Planner) Make(state *State) (*Plan, []Read) {
+	r := &run{
+		Planner: p,
+		state:   state,
+		plan:    &Plan{Problems: slices.Clone(p.problems)},
+		asked:   map[Read]bool{},
+		changes: map[entity.Name]*Change{},
+		cleared: map[entity.Name]bool{},
+		removed: map[entity.Name]Action{},
+	}
+	for _, e := range slices.Concat(p.request.Desired, p.request.Retired) {
+		r.find(e.Kind, e.Name)
+	}
+	r.surveyLive()
+	r.findReplacements()
+	r.findRemovals()
+	for _, want := range p.request.Desired {
+		r.decide(want)
+		r.checkReferences(want)
+	}
+	r.planRemovals()
+	r.warnOfBrokenUsers()
+	r.holdRestored()
+	if len(r.reads) > 0 {
+		return nil, r.reads
+	}
+	r.plan.Changes = slices.SortedFunc(maps.Values(r.changes), func(a, b *Change) int {
+		return compareEntities(a.Subject(), b.Subject())
+	})
+	r.plan.Steps = r.order()
+	return r.plan, nil
+}
+
+// run is one attempt at a plan. It goes on as well as it can where state is
+// missing, so that one round gathers all the reads; its plan is then dropped.
+type run struct {
+	*Planner
+	state *State
+	plan  *Plan
+	reads []Read
+	asked map[Read]bool
+
+	// live is the key's namespace, in order.
+	live []*entity.Live
+	// witnesses are our functions and rules, by the parent that they say was ours.
+	witnesses map[entity.Name][]*entity.Live
+	// onTop has the functions in each package, and the rules on each trigger and function.
+	onTop map[entity.Name][]*entity.Live
+	// existed has the names that were there when we last wrote what needs them.
+	existed map[entity.Name]bool
+
+	// cleared are deleted before the writes, and removed go after them.
+	cleared  map[entity.Name]bool
+	removed  map[entity.Name]Action
+	changes  map[entity.Name]*Change
+	prepared []entity.Name
+}
+
+func (r *run) surveyLive() {
+	r.witnesses, r.onTop, r.existed = map[entity.Name][]*entity.Live{}, map[entity.Name][]*entity.Live{}, map[entity.Name]bool{}
+	for name, live := range r.state.Entities {
+		if !name.IsForeign() {
+			r.live = append(r.live, live)
+		}
+	}
+	slices.SortFunc(r.live, func(a, b *entity.Live) int { return compareEntities(&a.Entity, &b.Entity) })
+	for _, live := range r.live {
+		for _, base := range []entity.Name{live.Parent(), live.Function} {
+			if !base.IsZero() {
+				r.onTop[base] = append(r.onTop[base], live)
+			}
+		}
+		if !r.hasOurMark(live) {
+			continue
+		}
+		if parent := live.Mark.Parent.Name; !parent.IsZero() {
+			r.witnesses[parent] = append(r.witnesses[parent], live)
+		}
+		if want := r.declared[live.Name]; want != nil && live.Mark.Digest == r.marks[live.Name].Digest {
+			for _, ref := range want.References() {
+				r.existed[ref.Name] = true
+			}
+		}
+	}
+}
+
+func (r *run) ask(read Read) {
+	if !r.asked[read] {
+		r.asked[read] = true
+		r.reads = append(r.reads, read)
+	}
+}
+
+// find trusts the listing.
+func (r *run) find(kind entity.Kind, name entity.Name) *entity.Live {
+	if r.state.Listed && !name.IsForeign() {
+		return r.state.Entities[name]
+	}
+	return r.confirm(kind, name)
+}
+
+// confirm does not call a name absent unless it was read, as paging can hide a row.
+func (r *run) confirm(kind entity.Kind, name entity.Name) *entity.Live {
+	live := r.state.Entities[name]
+	if live == nil && !r.state.Absent[name] {
+		r.ask(Read{Kind: kind, Name: name})
+	}
+	return live
+}
+
+// fetch asks for what lists do not show, and reports whether it is known.
+func (r *run) fetch(live *entity.Live) bool {
+	if live.Detail == entity.Listed && !live.Opaque {
+		r.ask(Read{Kind: live.Kind, Name: live.Name})
+	}
+	return live.Detail != entity.Listed
+}
+
+func (r *run) errorf(e *entity.Entity, field, format string, args ...any) {
+	r.plan.Problems.Errorf(e.Origin.At(field), format, args...)
+}
+
+func (r *run) warnf(e *entity.Entity, field, format string, args ...any) {
+	r.plan.Problems.Warnf(e.Origin.At(field), format, args...)
+}
+
+func compareEntities(a, b *entity.Entity) int {
+	if a.Kind != b.Kind {
+		return cmp.Compare(slices.Index(entity.Kinds(), a.Kind), slices.Index(entity.Kinds(), b.Kind))
+	}
+	return a.Name.Compare(b.Name)
+}

@@ -1,0 +1,144 @@
+package plan
+
+import (
+	"iter"
+
+	"github.com/wskctl/wskctl/pkg/internal/entity"
+)
+
+// index finds declared entities by name.
+type index map[entity.Name]*entity.Entity
+
+func newIndex(entities []*entity.Entity) index {
+	x := make(index, len(entities))
+	for _, e := range entities {
+		x[e.Name] = e
+	}
+	return x
+}
+
+// resolve follows a function's name through a declared binding.
+func (x index) resolve(name entity.Name) entity.Name {
+	return behindBinding(name, x[name.Parent()])
+}
+
+// behindBinding is the function's real name if pkg, its package, is a binding.
+func behindBinding(name entity.Name, pkg *entity.Entity) entity.Name {
+	if pkg != nil && pkg.IsBinding() {
+		return pkg.Binding.Child(name.Base)
+	}
+	return name
+}
+
+// path lists every name that a reference goes through.
+func path(name entity.Name, pkg *entity.Entity) []entity.Name {
+	names := []entity.Name{name}
+	if name.Package != "" {
+		names = append(names, name.Parent())
+	}
+	if target := behindBinding(name, pkg); target != name {
+		names = append(names, target, target.Parent())
+	}
+	return names
+}
+
+func (x index) names(kind entity.Kind) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for name, e := range x {
+			if e.Kind == kind && !yield(name.String()) {
+				return
+			}
+		}
+	}
+}
+
+func (r *run) liveEntity(name entity.Name) *entity.Entity {
+	if live := r.state.Entities[name]; live != nil {
+		return &live.Entity
+	}
+	return nil
+}
+
+func (r *run) livePath(name entity.Name) []entity.Name {
+	return path(name, r.liveEntity(name.Parent()))
+}
+
+// liveUses lists all that a live entity uses, its registered feeds included.
+func (r *run) liveUses(live *entity.Live) []entity.Name {
+	var names []entity.Name
+	for _, ref := range live.References() {
+		names = append(names, r.livePath(ref.Name)...)
+	}
+	for _, feed := range r.registeredFeeds(live) {
+		names = append(names, r.livePath(feed.Name)...)
+	}
+	return names
+}
+
+// checkReferences checks those of an entity's references that need the server.
+func (r *run) checkReferences(want *entity.Entity) {
+	for _, ref := range want.References() {
+		if r.declared[ref.Name] != nil {
+			continue
+		}
+		if ref.Kind == entity.Trigger && ref.Name.IsForeign() {
+			r.errorf(want, ref.Field, "%s needs trigger %s, but a rule can only use a trigger of its own namespace", want, ref.Name)
+			continue
+		}
+		found, name := r.future(ref)
+		switch {
+		case found != nil:
+			checkTarget(want, ref, found, &r.plan.Problems)
+			checkPublished(want, ref, found, &r.plan.Problems)
+		case r.isDeleted(name) && r.declared[name] == nil:
+			r.errorf(want, ref.Field, "%s needs %s, which is no longer declared and would be deleted; declare it again, or change the reference", want, r.state.Entities[name])
+		case name.IsForeign():
+			r.errorf(want, ref.Field, "%s needs %s %s, which does not exist on the server or is not shared; correct the name, or install it", want, ref.Kind.Noun(), name)
+		default:
+			r.errorf(want, ref.Field, "%s needs %s %s, which is not declared and does not exist on the server%s; declare it, or correct the name",
+				want, ref.Kind.Noun(), ref.Name, entity.Suggest(ref.Name.String(), r.declared.names(ref.Kind)))
+		}
+	}
+}
+
+// future returns what a reference will find once the plan is done or, with nil,
+// the name at which it gets stuck.
+func (r *run) future(ref entity.Reference) (*entity.Entity, entity.Name) {
+	name := ref.Name
+	if name.Package == "" || name.IsForeign() {
+		return r.futureOf(ref.Kind, name), name
+	}
+	pkg := r.futureOf(entity.Package, name.Parent())
+	if pkg == nil {
+		return nil, name.Parent()
+	}
+	name = behindBinding(name, pkg)
+	// Reading through a binding that is about to go would find its target's function.
+	if old := r.liveEntity(name.Parent()); r.declared[name] == nil && old != nil && (old.Kind != entity.Package || old.IsBinding()) {
+		return nil, name
+	}
+	return r.futureOf(entity.Function, name), name
+}
+
+func (r *run) futureOf(kind entity.Kind, name entity.Name) *entity.Entity {
+	if declared := r.declared[name]; declared != nil {
+		return declared
+	}
+	if live := r.confirm(kind, name); live != nil && !r.isDeleted(name) {
+		return &live.Entity
+	}
+	return nil
+}
+
+// checkTarget checks that what a reference finds can serve it.
+func checkTarget(e *entity.Entity, ref entity.Reference, found *entity.Entity, problems *entity.Problems) {
+	at := e.Origin.At(ref.Field)
+	switch {
+	case found.Kind != ref.Kind:
+		problems.Errorf(at, "%s needs %s %s, but that is a %s; correct the name", e, ref.Kind.Noun(), ref.Name, found.Kind.Noun())
+	case found.IsBinding() && e.Kind == entity.Function:
+		problems.Errorf(at, "%s cannot be in %s, which is a binding; put it in a package of its own, or in %s", e, ref.Name, found.Binding)
+	case found.IsBinding() && found != e:
+		problems.Errorf(at, "%s cannot bind %s, which is a binding itself; bind %s instead", e, ref.Name, found.Binding)
+	}
+}

@@ -1,0 +1,191 @@
+package plan
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/wskctl/wskctl/pkg/internal/entity"
+)
+
+// needsReplacing reports whether no write can turn live into want.
+func needsReplacing(want *entity.Entity, live *entity.Live) bool {
+	return want.Kind != live.Kind || !want.Incomplete && want.IsBinding() != live.IsBinding()
+}
+
+func noun(e *entity.Entity) string {
+	if e.IsBinding() {
+		return "binding"
+	}
+	return e.Kind.Noun()
+}
+
+func (r *run) whyReplaced(want *entity.Entity, live *entity.Live) string {
+	if needsReplacing(want, live) {
+		return "it is a " + noun(&live.Entity) + " now"
+	}
+	return "what it stands on is replaced"
+}
+
+// findReplacements settles what must be deleted before a write can take its name.
+func (r *run) findReplacements() {
+	for _, want := range r.request.Desired {
+		live := r.state.Entities[want.Name]
+		if live == nil || !needsReplacing(want, live) || r.claim(live) == refused {
+			continue
+		}
+		switch {
+		case r.isOrphan(live):
+			r.errorf(want, "", "%s must be deleted to become a %s, but its deletionPolicy is Orphan; deploy it once with Delete first, or choose another name", live, noun(want))
+		case !r.request.Prune:
+			r.errorf(want, "", "%s is a %s on the server, and must be deleted to become a %s; allow that with --prune", live.Name, noun(&live.Entity), noun(want))
+		default:
+			r.clear(want, live)
+		}
+	}
+}
+
+// clear also takes the functions in a package and the rules on a trigger or
+// function: the server would refuse the delete, or be unable to delete them later.
+func (r *run) clear(want *entity.Entity, live *entity.Live) {
+	r.cleared[live.Name] = true
+	for _, above := range r.standingOn(live) {
+		claim := r.claim(above)
+		switch {
+		case live.Kind == entity.Package && above.Kind != entity.Function:
+		case claim == refused || claim == adoptable && r.declared[above.Name] == nil:
+			r.errorf(want, "", "%s cannot be replaced while %s (%s) stands on it; remove that first", live, above, ownerOf(above))
+		case r.isOrphan(above):
+			r.errorf(want, "", "%s cannot be replaced while %s, whose deletionPolicy is Orphan, stands on it; remove that first", live, above)
+		case above.Kind == entity.Function:
+			// Rules on it may stay, as a binding can take the package's place.
+			r.cleared[above.Name] = true
+		default:
+			r.clear(want, above)
+		}
+	}
+}
+
+func (r *run) standingOn(live *entity.Live) []*entity.Live {
+	if !r.state.Listed {
+		for _, function := range live.Contents {
+			r.find(entity.Function, function)
+		}
+	}
+	return r.onTop[live.Name]
+}
+
+// findRemovals settles what is deleted or orphaned because it is not wanted.
+func (r *run) findRemovals() {
+	for _, live := range r.live {
+		if r.declared[live.Name] != nil || r.cleared[live.Name] {
+			continue
+		}
+		declaration := r.asDeclared(live)
+		retired := declaration != &live.Entity
+		switch {
+		case !retired && !r.request.Whole:
+		case live.Mark != nil && live.Mark.Format > entity.MarkFormat && r.request.Owner.Owns(live.Mark.Owner):
+			r.refuseNewerFormat(declaration, live)
+		case !r.isOurs(live) && retired:
+			r.warnf(declaration, "", "%s is left alone, as it is %s", live, ownerOf(live))
+		case !r.isOurs(live):
+		case !retired && !r.request.Prune:
+			r.plan.Leftovers = append(r.plan.Leftovers, live)
+		case r.isOrphan(live) || declaration.Orphan:
+			r.removed[live.Name] = Orphan
+		default:
+			r.removed[live.Name] = Delete
+		}
+	}
+	r.keepOccupiedPackages()
+}
+
+// asDeclared is the entity's declaration, desired or retired, else the entity itself.
+func (r *run) asDeclared(live *entity.Live) *entity.Entity {
+	for _, declared := range []*entity.Entity{r.declared[live.Name], r.retired[live.Name]} {
+		if declared != nil && declared.Kind == live.Kind {
+			return declared
+		}
+	}
+	return &live.Entity
+}
+
+// keepOccupiedPackages never forces: that would delete others' functions.
+func (r *run) keepOccupiedPackages() {
+	for _, live := range r.live {
+		if live.Kind != entity.Package || r.removed[live.Name] != Delete {
+			continue
+		}
+		staying := slices.DeleteFunc(slices.Clone(r.standingOn(live)), func(above *entity.Live) bool {
+			// A declared function makes this a dangling reference instead.
+			return above.Kind != entity.Function || r.removed[above.Name] == Delete || r.declared[above.Name] != nil
+		})
+		if len(staying) > 0 {
+			delete(r.removed, live.Name)
+			r.warnf(r.asDeclared(live), "", "%s is kept, as it still holds %s", live, some(staying))
+		}
+	}
+}
+
+func some(entities []*entity.Live) string {
+	const shown = 3
+	if len(entities) <= shown {
+		return joinNames(entities, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", joinNames(entities[:shown], ", "), len(entities)-shown)
+}
+
+func (r *run) planRemovals() {
+	for _, live := range r.live {
+		change := &Change{Action: r.removed[live.Name], Live: live}
+		switch {
+		case r.cleared[live.Name] && r.declared[live.Name] == nil:
+			change.Action = Delete
+		case change.Action == "":
+			continue
+		case change.Action == Orphan && live.Mark == nil:
+			// There is no mark to drop, and its witnesses forget it.
+			continue
+		case change.Action == Orphan && !r.fetch(live):
+			r.warnf(&live.Entity, "", "%s stays on the server and keeps its mark, as it cannot be read", live)
+			continue
+		}
+		if change.Action == Delete {
+			r.dropFeeds(change)
+		}
+		r.changes[live.Name] = change
+	}
+}
+
+func (r *run) isDeleted(name entity.Name) bool { return r.cleared[name] || r.removed[name] == Delete }
+
+// warnOfBrokenUsers names what will be left pointing at nothing: the server
+// lets anything be deleted while in use.
+func (r *run) warnOfBrokenUsers() {
+	losesFunction := slices.ContainsFunc(r.live, func(live *entity.Live) bool {
+		return r.isDeleted(live.Name) && (live.Kind == entity.Function || live.IsBinding())
+	})
+	for _, user := range r.live {
+		if r.declared[user.Name] != nil {
+			continue
+		}
+		// Lists do not show components. Those of sequences that go too give the order.
+		if losesFunction && user.IsSequence() {
+			r.fetch(user)
+		}
+		if r.isDeleted(user.Name) {
+			continue
+		}
+		for _, name := range r.liveUses(user) {
+			if used := r.state.Entities[name]; r.isDeleted(name) && !r.isRecreated(used) {
+				r.warnf(&user.Entity, "", "%s (%s) uses %s, which is to be deleted", user, ownerOf(user), used)
+				break
+			}
+		}
+	}
+}
+
+func (r *run) isRecreated(live *entity.Live) bool {
+	want := r.declared[live.Name]
+	return want != nil && want.Kind == live.Kind
+}

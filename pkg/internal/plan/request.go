@@ -1,0 +1,78 @@
+package plan
+
+import (
+	"time"
+
+	"github.com/wskctl/wskctl/pkg/internal/entity"
+)
+
+// Request is the state to reach, and what may be done to get there.
+type Request struct {
+	Owner   entity.Owner
+	Desired []*entity.Entity
+	// Retired are declared entities to remove, if they are ours.
+	Retired []*entity.Entity
+	// Whole says that Owner should have nothing but Desired: the rest of what it
+	// owns is left over.
+	Whole bool
+	// Prune removes what is left over, and allows replacing.
+	Prune bool
+	// Adopt takes unmarked entities, and AdoptFrom those of that project.
+	Adopt     bool
+	AdoptFrom string
+	// Refresh trusts no mark: it compares everything, and asks the feeds.
+	Refresh bool
+}
+
+// State is what is known of the server.
+type State struct {
+	Catalog entity.Catalog
+	Now     time.Time
+	// Listed says that Entities has the whole namespace. Otherwise the plan asks
+	// for each entity that it needs.
+	Listed   bool
+	Entities map[entity.Name]*entity.Live
+	// Absent has the names that were read and not found.
+	Absent map[entity.Name]bool
+	// Feeds has the answers to READ, by trigger.
+	Feeds map[entity.Name]entity.FeedStatus
+}
+
+// NewState returns a state that knows nothing.
+func NewState() *State {
+	return &State{
+		Entities: map[entity.Name]*entity.Live{},
+		Absent:   map[entity.Name]bool{},
+		Feeds:    map[entity.Name]entity.FeedStatus{},
+	}
+}
+
+// Read asks for more state.
+type Read struct {
+	// Kind is a guess, as a name may belong to any kind.
+	Kind entity.Kind
+	Name entity.Name
+	// WithCode asks for a function's code too, expected to have CodeSize bytes.
+	WithCode bool
+	CodeSize int64
+	// Feed, if set, asks that feed about the trigger instead.
+	Feed entity.Name
+}
+
+// FirstReads lists what a plan is sure to need that lists do not show, so that
+// it can be read alongside them: triggers that have rules, and other namespaces.
+func FirstReads(desired []*entity.Entity) []Read {
+	declared := newIndex(desired)
+	var reads []Read
+	seen := map[entity.Name]bool{}
+	for _, e := range desired {
+		for _, ref := range e.References() {
+			name := declared.resolve(ref.Name)
+			if !seen[name] && (ref.Kind == entity.Trigger || name.IsForeign()) {
+				seen[name] = true
+				reads = append(reads, Read{Kind: ref.Kind, Name: name})
+			}
+		}
+	}
+	return reads
+}

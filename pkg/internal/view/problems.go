@@ -1,0 +1,44 @@
+package view
+
+import (
+	"strings"
+
+	"github.com/wskctl/wskctl/pkg/internal/entity"
+)
+
+// Problems prints each problem on a line, the errors last.
+func (p Printer) Problems(problems entity.Problems) {
+	colors := map[entity.Severity]color{entity.Error: red, entity.Warning: yellow, entity.Note: cyan}
+	for _, problem := range problems.Sorted() {
+		p.labelled(colors[problem.Severity], problem.Severity.String()+":", problem.String())
+	}
+}
+
+// Error prints an error, each of several joined ones on its own line.
+func (p Printer) Error(err error) {
+	if joined, ok := err.(interface{ Unwrap() []error }); ok && strings.Contains(err.Error(), "\n") {
+		for _, part := range joined.Unwrap() {
+			p.Error(part)
+		}
+		return
+	}
+	p.labelled(red, "error:", oneLine(err.Error()))
+}
+
+// oneLine is for servers' errors, which often have line breaks.
+func oneLine(text string) string { return strings.ReplaceAll(strings.TrimSpace(text), "\n", " ") }
+
+// Valid counts the entities that passed validation.
+func (p Printer) Valid(entities []*entity.Entity) {
+	totals := map[entity.Kind]int{}
+	for _, e := range entities {
+		totals[e.Kind]++
+	}
+	var parts []string
+	for _, kind := range entity.Kinds() {
+		if totals[kind] > 0 {
+			parts = append(parts, count(totals[kind], kind.Noun(), kind.Noun()+"s"))
+		}
+	}
+	p.linef(green, "Valid: %s.", strings.Join(parts, ", "))
+}

@@ -1,0 +1,58 @@
+package view
+
+import (
+	"fmt"
+
+	"github.com/wskctl/wskctl/pkg/internal/deploy"
+)
+
+// Progress prints each result as it comes. On a terminal, a last line counts them.
+type Progress struct {
+	out, errs   Printer
+	done, total int
+}
+
+// NewProgress starts to show total changes. Failures and warnings go to errs.
+func NewProgress(out, errs Printer, total int) *Progress {
+	p := &Progress{out: out, errs: errs, total: total}
+	out.blank()
+	p.drawCounter()
+	return p
+}
+
+// Result prints one result.
+func (p *Progress) Result(result deploy.Result) {
+	p.eraseCounter()
+	subject, style := result.Change.Subject(), styleOf(result.Change.Action)
+	switch result.Status {
+	case deploy.Done:
+		p.out.labelled(style.color, fmt.Sprintf("  %-8s", style.past), subject.String())
+	case deploy.Kept:
+		p.out.labelled(yellow, "  kept    ", subject.String())
+	case deploy.Skipped:
+		p.out.labelled(yellow, "  skipped ", fmt.Sprintf("%s: %s", subject, oneLine(result.Err.Error())))
+	case deploy.Failed:
+		text := fmt.Sprintf("could not %s %s: %s", result.Change.Action, subject, oneLine(result.Err.Error()))
+		if at := subject.Origin.Position; at.File != "" {
+			text = at.String() + ": " + text
+		}
+		p.errs.labelled(red, "error:", text)
+	}
+	for _, warning := range result.Warnings {
+		p.errs.labelled(yellow, "warning:", fmt.Sprintf("%s: %s", subject, oneLine(warning)))
+	}
+	p.done++
+	p.drawCounter()
+}
+
+func (p *Progress) drawCounter() {
+	if p.out.Terminal && p.done < p.total {
+		fmt.Fprint(p.out.Out, p.out.paint(faint, fmt.Sprintf("  %d of %d…", p.done, p.total))+"\r")
+	}
+}
+
+func (p *Progress) eraseCounter() {
+	if p.out.Terminal {
+		fmt.Fprint(p.out.Out, "\x1b[K")
+	}
+}

@@ -1,0 +1,182 @@
+package view
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/aymanbagabas/go-udiff"
+
+	"github.com/wskctl/wskctl/pkg/internal/deploy"
+	"github.com/wskctl/wskctl/pkg/internal/entity"
+	"github.com/wskctl/wskctl/pkg/internal/plan"
+)
+
+// reportVersion rises only with a change that would break a reader.
+const reportVersion = 1
+
+// planned is the result of a change that was not carried out.
+const planned deploy.Status = "planned"
+
+// Report is the document that -o json prints. The text is drawn from it, so the
+// two agree. docs/commands.md describes it.
+type Report struct {
+	Version   int               `json:"version"`
+	Project   string            `json:"project,omitempty"`
+	Host      string            `json:"host,omitempty"`
+	Namespace string            `json:"namespace,omitempty"`
+	Changes   []Change          `json:"changes"`
+	Leftovers []Entity          `json:"leftovers"`
+	Summary   Summary           `json:"summary"`
+	URLs      map[string]string `json:"urls"`
+	Problems  []Problem         `json:"problems"`
+
+	unchanged int
+}
+
+// Entity names an entity.
+type Entity struct {
+	Kind entity.Kind `json:"kind"`
+	Name entity.Name `json:"name"`
+}
+
+func (e Entity) String() string { return e.Kind.Noun() + " " + e.Name.String() }
+
+// Change is one change and what became of it.
+type Change struct {
+	Entity
+	Action   plan.Action   `json:"action"`
+	Result   deploy.Status `json:"result"`
+	Error    string        `json:"error,omitempty"`
+	Reason   string        `json:"reason,omitempty"`
+	Drift    string        `json:"drift,omitempty"`
+	Fields   []Field       `json:"fields,omitempty"`
+	Warnings []string      `json:"warnings,omitempty"`
+}
+
+// Field is one difference.
+type Field struct {
+	Path string  `json:"path"`
+	Op   plan.Op `json:"op"`
+	Old  string  `json:"old,omitempty"`
+	New  string  `json:"new,omitempty"`
+	Diff string  `json:"diff,omitempty"`
+}
+
+// Summary counts the changes: as planned, or as carried out.
+type Summary struct {
+	Create    int `json:"create"`
+	Update    int `json:"update"`
+	Delete    int `json:"delete"`
+	Unchanged int `json:"unchanged"`
+	Failed    int `json:"failed"`
+	Skipped   int `json:"skipped"`
+}
+
+// Problem is an error, a warning or a note.
+type Problem struct {
+	Severity string `json:"severity"`
+	File     string `json:"file,omitempty"`
+	Line     int    `json:"line,omitempty"`
+	Message  string `json:"message"`
+}
+
+// NewReport returns a report of nothing yet.
+func NewReport() *Report {
+	return &Report{Version: reportVersion, Changes: []Change{}, Leftovers: []Entity{}, URLs: map[string]string{}, Problems: []Problem{}}
+}
+
+// AddProblems records problems.
+func (r *Report) AddProblems(problems entity.Problems) {
+	for _, problem := range problems.Sorted() {
+		r.Problems = append(r.Problems, Problem{problem.Severity.String(), problem.Position.File, problem.Position.Line, problem.Message})
+	}
+}
+
+// SetPlan records the changes as planned.
+func (r *Report) SetPlan(p *plan.Plan, urls []deploy.URL) {
+	for _, change := range p.Changes {
+		subject := change.Subject()
+		r.Changes = append(r.Changes, Change{
+			Entity: Entity{subject.Kind, subject.Name}, Action: change.Action, Result: planned,
+			Reason: change.Reason, Drift: change.Drift, Fields: newFields(change.Fields),
+		})
+	}
+	for _, live := range p.Leftovers {
+		r.Leftovers = append(r.Leftovers, Entity{live.Kind, live.Name})
+	}
+	for _, url := range urls {
+		r.URLs[url.Name.String()] = url.URL
+	}
+	r.unchanged = p.Unchanged
+	r.summarize()
+}
+
+// SetResults records what became of the plan's changes, given in the same order.
+func (r *Report) SetResults(results []deploy.Result) {
+	for i, result := range results {
+		change := &r.Changes[i]
+		change.Result, change.Warnings = result.Status, result.Warnings
+		if result.Err != nil {
+			change.Error = result.Err.Error()
+			delete(r.URLs, change.Name.String())
+		}
+	}
+	r.summarize()
+}
+
+func (r *Report) summarize() {
+	r.Summary = Summary{Unchanged: r.unchanged}
+	for _, change := range r.Changes {
+		switch {
+		case change.Result == deploy.Failed:
+			r.Summary.Failed++
+		case change.Result == deploy.Skipped:
+			r.Summary.Skipped++
+		case change.Result == deploy.Kept:
+			r.Summary.Unchanged++
+		case change.Action == plan.Create:
+			r.Summary.Create++
+		case change.Action == plan.Delete:
+			r.Summary.Delete++
+		case change.Action == plan.Replace:
+			r.Summary.Create++
+			r.Summary.Delete++
+		default:
+			r.Summary.Update++
+		}
+	}
+}
+
+func newFields(fields []plan.Field) []Field {
+	var shown []Field
+	for _, field := range fields {
+		shown = append(shown, Field{field.Path, field.Op, field.Old, field.New, diff(field.OldText, field.NewText)})
+	}
+	return shown
+}
+
+// diff returns the hunks of a unified diff, without the file names.
+func diff(old, wanted string) string {
+	if old == wanted {
+		return ""
+	}
+	if old, wanted = strings.ReplaceAll(old, "\r\n", "\n"), strings.ReplaceAll(wanted, "\r\n", "\n"); old == wanted {
+		return "only the line ends differ\n"
+	}
+	unified := udiff.Unified("live", "desired", old, wanted)
+	return unified[strings.Index(unified, "@@"):]
+}
+
+// WriteJSON prints the report.
+func (r *Report) WriteJSON(out io.Writer) error {
+	var text bytes.Buffer
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(r); err != nil {
+		return fmt.Errorf("encoding the report: %w", err)
+	}
+	return JSON(out, text.Bytes())
+}
