@@ -1,0 +1,27 @@
+.DEFAULT_GOAL := build
+.PHONY: build test conformance e2e bench lint generate
+
+# Tools have module files of their own, so that their dependencies stay out of ours.
+GOLANGCI_LINT  := go tool -modfile=.ci/tools/lint/go.mod golangci-lint
+CONTROLLER_GEN := go tool -modfile=.ci/tools/generate/go.mod controller-gen
+
+build: ## Build the programs into bin/.
+	go build -o bin/ ./cmd/...
+
+test: ## Run every test. Running functions needs node and python3.
+	env -u WSKCTL_TEST_APIHOST go test ./...
+
+conformance: ## Play the recordings against WSKCTL_TEST_APIHOST, else the sandbox.
+	go test -count=1 -timeout 30m -run TestRecordings ./test/conformance
+
+e2e: ## Run the transcripts against WSKCTL_TEST_APIHOST, else the sandbox.
+	go test -count=1 -timeout 30m ./test/e2e
+
+bench: ## Measure deploys in round trips, and their memory.
+	go test -run '^$$' -bench . -benchtime 5x ./test/benchmark
+
+lint:
+	$(GOLANGCI_LINT) run
+
+generate: ## Refresh the generated files.
+	$(CONTROLLER_GEN) object paths=./pkg/apis/...

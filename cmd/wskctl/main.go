@@ -1,0 +1,13 @@
+// Command wskctl deploys functions, triggers and rules to Apache OpenWhisk.
+package main
+
+import (
+	"context"
+	"os"
+
+	"github.com/wskctl/wskctl/pkg/cli"
+)
+
+func main() {
+	os.Exit(cli.Run(context.Background(), os.Args, os.Stdin, os.Stdout, os.Stderr))
+}

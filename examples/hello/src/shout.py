@@ -1,0 +1,2 @@
+def main(params: dict[str, object]) -> dict[str, str]:
+    return {"body": str(params.get("body", "")).upper()}

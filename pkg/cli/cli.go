@@ -1,0 +1,94 @@
+// Package cli is the wskctl command line: its flags and its wiring.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+)
+
+// Exit codes.
+const (
+	exitOK      = 0
+	exitFailure = 1
+	exitChanges = 2
+)
+
+// exitError ends a command that has said all there is to say.
+type exitError int
+
+func (e exitError) Error() string { return fmt.Sprintf("exit status %d", int(e)) }
+
+// Run runs wskctl and returns its exit code. Like os.Args, args starts with the
+// program's name. An interrupt stops the run in good order; a second one ends
+// the process.
+func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	context.AfterFunc(ctx, stop)
+
+	console := newConsole(stdin, stdout, stderr)
+	root := newRootCommand(console)
+	root.SetArgs(append([]string{}, args[min(len(args), 1):]...))
+	err := root.ExecuteContext(ctx)
+	if code, ok := errors.AsType[exitError](err); ok {
+		return int(code)
+	}
+	if err != nil {
+		console.errs.Error(err)
+		return exitFailure
+	}
+	return exitOK
+}
+
+func newRootCommand(console *console) *cobra.Command {
+	root := &cobra.Command{
+		Use:   "wskctl",
+		Short: "Deploy functions, triggers and rules to Apache OpenWhisk",
+		Long: `wskctl makes an OpenWhisk namespace match your manifests. It shows a plan,
+writes only what changed, and keeps its state on the server.`,
+		Example: `  wskctl dev examples/hello   # try a project in a local sandbox
+  wskctl plan                 # what would change on the server?
+  wskctl deploy --prune       # make it so`,
+		Version:       version(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
+			return refuseEmpty(cmd, "apihost", "auth", "config", "namespace", "name", "only", "adopt-from", "env-file")
+		},
+	}
+	root.SetIn(console.in)
+	root.SetOut(console.out.Out)
+	root.SetErr(console.errs.Out)
+	root.SetFlagErrorFunc(flagError)
+	root.AddCommand(
+		newDeployCommand(console),
+		newPlanCommand(console),
+		newUndeployCommand(console),
+		newValidateCommand(console),
+		newGraphCommand(console),
+		newInvokeCommand(console),
+		newDevCommand(console),
+		newSandboxCommand(console),
+		newVersionCommand(console),
+	)
+	addCompletionCommand(root)
+	return root
+}
+
+// addCompletionCommand adds cobra's own, with examples.
+func addCompletionCommand(root *cobra.Command) {
+	root.InitDefaultCompletionCmd()
+	completion, _, _ := root.Find([]string{"completion"})
+	completion.Example = `  source <(wskctl completion bash)
+  wskctl completion zsh > "${fpath[1]}/_wskctl"
+  wskctl completion fish | source`
+	// Otherwise an unknown shell would get the help and exit 0.
+	completion.RunE = func(cmd *cobra.Command, _ []string) error { return cmd.Help() }
+}

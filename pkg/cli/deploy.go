@@ -1,0 +1,132 @@
+package cli
+
+import (
+	"context"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/wskctl/wskctl/pkg/internal/entity"
+	"github.com/wskctl/wskctl/pkg/internal/plan"
+	"github.com/wskctl/wskctl/pkg/internal/project"
+)
+
+const (
+	onDriftRepair = "repair"
+	onDriftFail   = "fail"
+
+	nameRemedy = "pass --name, or put the label wskctl.dev/project on any one document"
+)
+
+// deployOptions are those of deploy and of plan, which is deploy without the writes.
+type deployOptions struct {
+	deployment
+	input   inputFlags
+	request plan.Request
+	only    []string
+	onDrift string
+}
+
+func newDeployCommand(console *console) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "deploy [PATH...]",
+		Short: "Make the server match the manifests",
+		Long: `Deploy shows the plan, carries it out, and prints the web functions' URLs.
+A PATH is a manifest or a folder of them; the default is the current folder.
+
+Everything that can be checked is checked before the first write. A run that
+fails or is stopped is finished by the next.`,
+		Example: `  wskctl deploy
+  wskctl deploy shop --apihost openwhisk.example.com --auth "$KEY"
+  wskctl deploy --prune --yes            # also delete what is no longer declared
+  wskctl deploy --only shop/checkout     # one function and what it needs
+  wskctl deploy --adopt                  # take over what wsk created
+  cat app.yaml | wskctl deploy -f - --name shop`,
+	}
+	return new(deployOptions).attach(cmd, console)
+}
+
+func newPlanCommand(console *console) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "plan [PATH...]",
+		Short: "Show what deploy would change",
+		Long: `Plan compares the manifests with the server and shows the differences field by
+field, with changes made behind wskctl's back in a section of their own.
+It writes nothing.`,
+		Example: `  wskctl plan
+  wskctl plan --prune                    # with what pruning would delete
+  wskctl plan --refresh --exit-code      # in CI: 2 if anything differs
+  wskctl plan -o json | jq .summary`,
+	}
+	options := deployOptions{deployment: deployment{planOnly: true}}
+	return options.attach(cmd, console)
+}
+
+func (d *deployOptions) attach(cmd *cobra.Command, console *console) *cobra.Command {
+	flags := cmd.Flags()
+	flags.SortFlags = false
+	d.input.register(cmd)
+	d.input.registerName(cmd)
+	d.input.registerEnvFile(cmd)
+	flags.BoolVar(&d.request.Prune, "prune", false, "delete what the project owns and no longer declares")
+	flags.BoolVar(&d.request.Adopt, "adopt", false, "take over declared entities that nobody manages")
+	flags.StringVar(&d.request.AdoptFrom, "adopt-from", "", "take over declared entities of this `PROJECT`")
+	flags.BoolVar(&d.request.Refresh, "refresh", false, "compare everything, code and feeds included")
+	addChoice(cmd, &d.onDrift, "on-drift", "", "what to do about changes made outside wskctl", onDriftRepair, onDriftFail)
+	flags.StringSliceVar(&d.only, "only", nil, "only the entities with these `NAMES`, and what they need")
+	d.register(cmd)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		return withOutput(console, d.format, func(o *output) error { return d.deploy(cmd.Context(), o, args) })
+	}
+	return cmd
+}
+
+func (d *deployOptions) deploy(ctx context.Context, o *output, args []string) error {
+	loaded, err := d.input.load(ctx, o.console, args, project.Full)
+	if err != nil {
+		return err
+	}
+	defer loaded.Close()
+
+	request, problems := d.request, loaded.Problems
+	owner, stated := d.input.owner(loaded)
+	request.Owner, request.Desired, request.Whole = owner, loaded.Entities, d.only == nil
+	switch nowhere := (entity.Position{}); {
+	case len(loaded.Entities) == 0:
+	case owner.Project == "":
+		problems.Errorf(nowhere, "the project has no name, and stdin has no folder to take one from; %s", nameRemedy)
+	case request.Prune && d.only != nil:
+		problems.Errorf(nowhere, "--prune would delete all that --only leaves out; pass one of the two")
+	case request.Prune && !stated:
+		problems.Errorf(nowhere, "--prune needs a stated project name, as another project's folder may be called %q too; %s", owner.Project, nameRemedy)
+	}
+	if d.only != nil {
+		request.Desired = selectOnly(loaded.Entities, d.only, &problems)
+	}
+	// With part of the input unread, much would only seem to be left over.
+	request.Whole = request.Whole && len(problems.Errors()) == 0
+	d.failOnDrift = d.onDrift == onDriftFail
+	return d.run(ctx, o, request, problems)
+}
+
+// selectOnly returns the named entities and all that they need.
+func selectOnly(entities []*entity.Entity, names []string, problems *entity.Problems) []*entity.Entity {
+	dependencies := plan.Dependencies(entities)
+	var declared []string
+	for _, e := range entities {
+		declared = append(declared, e.Name.String())
+	}
+	var roots []entity.Name
+	for _, text := range names {
+		if name, err := entity.ParseName(entity.Function, text); err == nil && dependencies.Has(name) {
+			roots = append(roots, name)
+		} else {
+			problems.Errorf(entity.Position{}, "--only names %q, which is not declared%s; give an OpenWhisk name, such as package/function", text, entity.Suggest(text, slices.Values(declared)))
+		}
+	}
+	selected := map[entity.Name]bool{}
+	for _, name := range dependencies.Closure(roots...) {
+		selected[name] = true
+	}
+	return slices.DeleteFunc(slices.Clone(entities), func(e *entity.Entity) bool { return !selected[e.Name] })
+}

@@ -1,0 +1,140 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/wskctl/wskctl/pkg/internal/deploy"
+	"github.com/wskctl/wskctl/pkg/internal/entity"
+	"github.com/wskctl/wskctl/pkg/internal/openwhisk"
+	"github.com/wskctl/wskctl/pkg/internal/plan"
+	"github.com/wskctl/wskctl/pkg/internal/view"
+)
+
+const (
+	// interruptGrace lets the requests under way finish after an interrupt.
+	interruptGrace = 3 * time.Second
+	maxParallel    = 1024
+)
+
+// deployment is the part that deploy, plan, undeploy and dev share: from a
+// request to a plan on the screen, and on to the server.
+type deployment struct {
+	target   targetFlags
+	parallel int
+	format   string
+
+	planOnly    bool
+	exitCode    bool
+	failOnDrift bool
+	yes         bool
+}
+
+func (d *deployment) register(cmd *cobra.Command) {
+	cmd.Flags().IntVar(&d.parallel, "parallel", openwhisk.DefaultParallel, "at most `N` requests in flight")
+	registerOutput(cmd, &d.format)
+	if d.planOnly {
+		cmd.Flags().BoolVar(&d.exitCode, "exit-code", false, "exit with 2 when there are changes")
+	} else {
+		cmd.Flags().BoolVarP(&d.yes, "yes", "y", false, "do not ask before deleting or overwriting drift")
+	}
+	d.target.register(cmd)
+}
+
+// run plans even when there are problems already, so that those that only the
+// server can reveal come with them.
+func (d *deployment) run(ctx context.Context, o *output, request plan.Request, problems entity.Problems) error {
+	if d.parallel < 1 || d.parallel > maxParallel {
+		return fmt.Errorf("--parallel is %d; choose a number from 1 to %d", d.parallel, maxParallel)
+	}
+	o.report.Project = request.Owner.Project
+	if request.Owner.Project == "" || len(request.Desired) == 0 && len(problems.Errors()) > 0 {
+		return stopOffline(o, request, problems, nil)
+	}
+	client, err := d.target.connect(o.console, d.parallel)
+	if err != nil {
+		return stopOffline(o, request, problems, err)
+	}
+	defer client.Close()
+
+	session := deploy.NewSession(client)
+	p, err := session.Plan(ctx, request)
+	if err == nil {
+		err = d.target.checkNamespace(p.Namespace)
+	}
+	if err != nil {
+		return stopOffline(o, request, problems, err)
+	}
+	o.report.Host, o.report.Namespace = p.Host, p.Namespace
+	o.text.Target(o.report)
+	if err := o.problems(slices.Concat(problems, p.Problems)); err != nil {
+		return err
+	}
+	o.report.SetPlan(p.Plan, session.URLs(p))
+	o.text.Plan(o.report)
+
+	switch {
+	case d.failOnDrift && p.HasDrift():
+		return errors.New("the server has drifted, and --on-drift is fail; bring the changes into the manifests, or deploy without it to undo them")
+	case d.planOnly && d.exitCode && len(p.Changes) > 0:
+		return exitError(exitChanges)
+	case d.planOnly:
+		return nil
+	default:
+		return d.apply(ctx, o, session, p)
+	}
+}
+
+// stopOffline reports what is wrong whatever the server would have said, and then err.
+func stopOffline(o *output, request plan.Request, problems entity.Problems, err error) error {
+	failed := o.problems(slices.Concat(problems, plan.Validate(request.Desired).Errors()))
+	if err != nil {
+		return err
+	}
+	return failed
+}
+
+func (d *deployment) apply(ctx context.Context, o *output, session *deploy.Session, p *deploy.Plan) error {
+	defer func() { o.text.URLs(o.report) }()
+	if len(p.Changes) == 0 {
+		return nil
+	}
+	if !d.confirmed(ctx, o, p) {
+		clear(o.report.URLs)
+		return errors.New("stopped; nothing was written")
+	}
+	progress := view.NewProgress(o.text, o.errs, len(p.Changes))
+	results, err := session.Apply(ctx, p, deploy.Options{OnResult: progress.Result, Grace: interruptGrace})
+	if err != nil {
+		return err
+	}
+	o.report.SetResults(results)
+	o.text.Outcome(o.report)
+	switch summary := o.report.Summary; {
+	case summary.Failed+summary.Skipped == 0:
+		return nil
+	case ctx.Err() != nil:
+		return errors.New("interrupted; run the command again to finish")
+	default:
+		return exitError(exitFailure)
+	}
+}
+
+func (d *deployment) confirmed(ctx context.Context, o *output, p *deploy.Plan) bool {
+	if d.yes || !o.canAsk() || !p.Deletes() && !p.HasDrift() {
+		return true
+	}
+	if o.isJSON {
+		o.errs.Target(o.report)
+		o.errs.Plan(o.report)
+	}
+	if p.Deletes() {
+		return o.confirm(ctx, "This deletes from the server. Go on?")
+	}
+	return o.confirm(ctx, "This overwrites changes made outside wskctl. Go on?")
+}

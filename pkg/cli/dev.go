@@ -1,0 +1,60 @@
+package cli
+
+import (
+	"context"
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"github.com/wskctl/wskctl/pkg/internal/openwhisk"
+)
+
+type devOptions struct {
+	input   inputFlags
+	sandbox sandboxFlags
+	once    bool
+}
+
+func newDevCommand(console *console) *cobra.Command {
+	var options devOptions
+	cmd := &cobra.Command{
+		Use:   "dev [PATH]",
+		Short: "Deploy to a local sandbox",
+		Long: `Dev starts a sandbox, deploys the project to it, prints the URLs, and serves them
+until it is interrupted. It needs no OpenWhisk and no credentials, and never
+talks to your real server. Running functions needs node or python3.
+
+In another terminal, --dev points any command at this sandbox.`,
+		Example: `  wskctl dev examples/hello
+  wskctl invoke --dev hello/greet -p name=Ada   # in another terminal
+
+  wskctl dev --once                             # in CI: does the project deploy?`,
+		RunE: func(cmd *cobra.Command, args []string) error { return options.dev(cmd.Context(), console, args) },
+	}
+	cmd.Flags().SortFlags = false
+	cmd.Flags().BoolVar(&options.once, "once", false, "exit after deploying")
+	options.input.register(cmd)
+	options.input.registerName(cmd)
+	options.input.registerEnvFile(cmd)
+	options.sandbox.register(cmd)
+	return cmd
+}
+
+func (d *devOptions) dev(ctx context.Context, console *console, args []string) (err error) {
+	running, err := d.sandbox.start(ctx, console)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, running.stop()) }()
+
+	deployer := deployOptions{
+		input:      d.input,
+		deployment: deployment{target: targetFlags{fixed: &running.target}, parallel: openwhisk.DefaultParallel, yes: true},
+	}
+	err = withOutput(console, formatText, func(o *output) error { return deployer.deploy(ctx, o, args) })
+	if err != nil || d.once {
+		return err
+	}
+	console.out.Linef("")
+	return running.serveUntilDone(ctx, console)
+}

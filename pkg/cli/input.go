@@ -1,0 +1,135 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/wskctl/wskctl/pkg/internal/entity"
+	"github.com/wskctl/wskctl/pkg/internal/project"
+	"github.com/wskctl/wskctl/pkg/internal/source"
+)
+
+const stdinPath = "-"
+
+// inputFlags say where the manifests are.
+type inputFlags struct {
+	paths   []string
+	baseDir string
+	envFile string
+	name    string
+}
+
+func (f *inputFlags) register(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.StringArrayVarP(&f.paths, "filename", "f", nil, "another `PATH` to read; - is stdin")
+	flags.StringVar(&f.baseDir, "base-dir", ".", "the `FOLDER` that paths in stdin are relative to")
+}
+
+func (f *inputFlags) registerName(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&f.name, "name", "", "the `PROJECT`'s name (default the label wskctl.dev/project, else the folder's name)")
+}
+
+func (f *inputFlags) registerEnvFile(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&f.envFile, "env-file", "", "read variables from this `FILE` (default .env)")
+}
+
+// load reads the paths of the flags and of args, else the current folder.
+func (f *inputFlags) load(ctx context.Context, console *console, args []string, depth project.Depth) (*project.Project, error) {
+	disk, err := openDisk()
+	if err != nil {
+		return nil, err
+	}
+	options := project.Options{
+		FS:          os.DirFS(disk.root),
+		WorkDir:     disk.path("."),
+		BaseDir:     disk.path(f.baseDir),
+		Environment: os.LookupEnv,
+		Fetcher:     source.NewFetcher(source.Options{}),
+		Depth:       depth,
+	}
+	if f.envFile != "" {
+		options.EnvFile = disk.path(f.envFile)
+	}
+	paths := slices.Concat(args, f.paths)
+	if len(paths) == 0 {
+		paths = []string{"."}
+	}
+	for _, path := range paths {
+		switch path {
+		case "":
+			return nil, errors.New("a PATH is empty; write . for the current folder")
+		case stdinPath:
+			options.Stdin = console.in
+		default:
+			options.Paths = append(options.Paths, disk.path(path))
+		}
+	}
+	if disk.err != nil {
+		return nil, disk.err
+	}
+	loaded := project.Load(ctx, options)
+	if err := context.Cause(ctx); err != nil {
+		return nil, errors.Join(err, loaded.Close())
+	}
+	if options.Stdin != nil {
+		// What comes through a pipe says nothing of whose it is.
+		loaded.Folder = ""
+	}
+	if len(loaded.Entities) == 0 && len(loaded.Problems.Errors()) == 0 && (depth != project.Names || f.name == "") {
+		loaded.Problems.Errorf(entity.Position{}, "there is no Package, Function, Trigger or Rule in %s; name the manifests' folder, or use undeploy to remove a project", describePaths(paths))
+	}
+	return loaded, nil
+}
+
+func describePaths(paths []string) string {
+	names := map[string]string{".": "the current folder", stdinPath: "stdin"}
+	described := make([]string, len(paths))
+	for i, path := range paths {
+		described[i] = cmp.Or(names[path], path)
+	}
+	return strings.Join(described, ", ")
+}
+
+// owner also reports whether the name was stated, rather than being the folder's.
+func (f *inputFlags) owner(loaded *project.Project) (owner entity.Owner, stated bool) {
+	name := cmp.Or(f.name, loaded.Name)
+	return entity.Owner{Manager: entity.ManagerCLI, Project: strings.ToValidUTF8(cmp.Or(name, loaded.Folder), "?")}, name != ""
+}
+
+// disk turns the user's paths into those of an fs.FS at the file system's root.
+type disk struct {
+	root, workDir string
+	// err is about the first path that cannot be reached from root.
+	err error
+}
+
+func openDisk() (*disk, error) {
+	workDir, err := os.Getwd()
+	if err == nil {
+		// So that .. means what it does to other programs.
+		workDir, err = filepath.EvalSymlinks(workDir)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("finding the current folder: %w", err)
+	}
+	return &disk{root: filepath.VolumeName(workDir) + string(filepath.Separator), workDir: workDir}, nil
+}
+
+func (d *disk) path(path string) string {
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(d.workDir, path)
+	}
+	relative, err := filepath.Rel(d.root, path)
+	if err != nil && d.err == nil {
+		d.err = fmt.Errorf("%s is on another drive; run wskctl from that drive", path)
+	}
+	return filepath.ToSlash(relative)
+}

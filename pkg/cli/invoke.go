@@ -1,0 +1,87 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/wskctl/wskctl/pkg/internal/entity"
+	"github.com/wskctl/wskctl/pkg/internal/openwhisk"
+	"github.com/wskctl/wskctl/pkg/internal/view"
+)
+
+type invokeOptions struct {
+	target     targetFlags
+	parameters parameterFlags
+}
+
+func newInvokeCommand(console *console) *cobra.Command {
+	var options invokeOptions
+	cmd := &cobra.Command{
+		Use:   "invoke NAME",
+		Short: "Run a function and print its result",
+		Long: `Invoke runs a function once, waits for it however long it takes, and prints its
+result as JSON. It exits with 1 if the function fails.`,
+		Example: `  wskctl invoke hello/greet
+  wskctl invoke hello/greet -p name=Ada -p count=3
+  wskctl invoke shop/checkout -P order.json --dev`,
+		Args:              oneName,
+		ValidArgsFunction: cobra.NoFileCompletions,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return options.invoke(cmd.Context(), console, args[0])
+		},
+	}
+	cmd.Flags().SortFlags = false
+	options.parameters.register(cmd)
+	options.target.register(cmd)
+	return cmd
+}
+
+func oneName(cmd *cobra.Command, args []string) error {
+	if len(args) != 1 {
+		return fmt.Errorf("%s takes one NAME, and parameters as -p KEY=VALUE; see %s --help", cmd.Name(), cmd.CommandPath())
+	}
+	return nil
+}
+
+func (i *invokeOptions) invoke(ctx context.Context, console *console, text string) error {
+	name, nameErr := entity.ParseName(entity.Function, text)
+	parameters, err := i.parameters.read(console.in)
+	if err := errors.Join(nameErr, err); err != nil {
+		return err
+	}
+	client, err := i.target.connect(console, 1)
+	if err != nil {
+		return err
+	}
+	defer client.Close()
+	namespace, err := client.Namespace(ctx)
+	if err == nil {
+		err = i.target.checkNamespace(namespace)
+	}
+	if err != nil {
+		return err
+	}
+	console.errs.Linef("Invoking %s on %s, namespace %s", name, client.Host(), namespace)
+
+	result, err := client.Invoke(ctx, name, parameters)
+	if result != nil {
+		// A function that is given the key may hand it back.
+		shown := entity.NewRedactor(client.Key()).Redact(string(result))
+		if err := view.JSON(console.out.Out, []byte(shown)); err != nil {
+			return err
+		}
+	}
+	switch {
+	case errors.Is(err, openwhisk.ErrActionFailed):
+		return fmt.Errorf("function %s failed: %w", name, err)
+	case errors.Is(err, openwhisk.ErrNotFound):
+		return fmt.Errorf("there is no function %s in the namespace %s; deploy it, or write package/name", name, namespace)
+	case err != nil:
+		return fmt.Errorf("invoking %s: %w", name, err)
+	default:
+		return nil
+	}
+}

@@ -1,0 +1,56 @@
+package cli
+
+import (
+	"errors"
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"github.com/wskctl/wskctl/pkg/internal/entity"
+	"github.com/wskctl/wskctl/pkg/internal/view"
+)
+
+const (
+	formatText = "text"
+	formatJSON = "json"
+)
+
+func registerOutput(cmd *cobra.Command, format *string) {
+	addChoice(cmd, format, "output", "o", "the output's format", formatText, formatJSON)
+}
+
+// output is what one run tells the user: text as it goes, or a JSON document at
+// its end, however it ends. Problems go to stderr either way.
+type output struct {
+	*console
+	// text is where text goes, which with JSON is nowhere.
+	text   view.Printer
+	report *view.Report
+	isJSON bool
+}
+
+func withOutput(console *console, format string, run func(*output) error) error {
+	o := &output{console: console, text: console.out, report: view.NewReport(), isJSON: format == formatJSON}
+	if !o.isJSON {
+		return run(o)
+	}
+	o.text = view.Printer{Out: io.Discard}
+	err := run(o)
+	if _, reported := errors.AsType[exitError](err); err != nil && !reported {
+		o.report.AddProblems(entity.Problems{{Message: err.Error()}})
+	}
+	if writeErr := o.report.WriteJSON(console.out.Out); writeErr != nil {
+		return writeErr
+	}
+	return err
+}
+
+// problems reports them all, and fails if any is an error.
+func (o *output) problems(problems entity.Problems) error {
+	o.errs.Problems(problems)
+	o.report.AddProblems(problems)
+	if len(problems.Errors()) > 0 {
+		return exitError(exitFailure)
+	}
+	return nil
+}

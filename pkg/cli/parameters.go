@@ -1,0 +1,68 @@
+package cli
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/wskctl/wskctl/pkg/internal/entity"
+	"github.com/wskctl/wskctl/pkg/internal/textfile"
+)
+
+// parameterFlags are the parameters of one call. Errors quote no value, as any may be secret.
+type parameterFlags struct {
+	pairs []string
+	file  string
+}
+
+func (f *parameterFlags) register(cmd *cobra.Command) {
+	cmd.Flags().StringArrayVarP(&f.pairs, "param", "p", nil, "a parameter, `KEY=VALUE`; a value that is not JSON is a string")
+	cmd.Flags().StringVarP(&f.file, "param-file", "P", "", "a `FILE` with a JSON object of parameters, which -p overrides; - is stdin")
+}
+
+func (f *parameterFlags) read(stdin io.Reader) (map[string]entity.JSON, error) {
+	parameters := map[string]entity.JSON{}
+	if f.file != "" {
+		data, err := f.readFile(stdin)
+		if err == nil {
+			data, err = textfile.Decode(data)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("reading --param-file: %w", err)
+		}
+		if err := json.Unmarshal(data, &parameters); err != nil || parameters == nil {
+			return nil, fmt.Errorf(`%s: this is no JSON object; write one such as {"name": "Ada"}`, entity.Position{File: f.file, Line: errorLine(data, err)})
+		}
+	}
+	for _, pair := range f.pairs {
+		key, text, found := strings.Cut(pair, "=")
+		if !found || key == "" {
+			return nil, errors.New("a --param is not KEY=VALUE; write one such as -p name=Ada")
+		}
+		value, err := entity.ParseJSON([]byte(text))
+		if err != nil {
+			value = entity.String(text)
+		}
+		parameters[key] = value
+	}
+	return parameters, nil
+}
+
+func (f *parameterFlags) readFile(stdin io.Reader) ([]byte, error) {
+	if f.file == stdinPath {
+		return io.ReadAll(stdin)
+	}
+	return os.ReadFile(f.file)
+}
+
+func errorLine(data []byte, err error) int {
+	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+		return 1 + strings.Count(string(data[:max(syntax.Offset-1, 0)]), "\n")
+	}
+	return 1
+}

@@ -1,0 +1,75 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"sync"
+
+	"github.com/spf13/cobra"
+
+	"github.com/wskctl/wskctl/pkg/internal/entity"
+	"github.com/wskctl/wskctl/pkg/internal/openwhisk"
+)
+
+// targetFlags say which server to talk to.
+type targetFlags struct {
+	openwhisk.Settings
+	namespace string
+	dev       bool
+	// fixed stands in for all the flags.
+	fixed *openwhisk.Target
+}
+
+func (t *targetFlags) register(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.StringVar(&t.APIHost, "apihost", "", "OpenWhisk's `HOST` (default $WHISK_APIHOST, else the properties file)")
+	flags.StringVarP(&t.Auth, "auth", "u", "", "the `KEY`, uuid:key (default $WHISK_AUTH, else the properties file)")
+	flags.StringVar(&t.Config, "config", "", "the properties `FILE` (default $WSK_CONFIG_FILE, else ~/.wskprops)")
+	flags.StringVarP(&t.namespace, "namespace", "n", "", "stop unless the key belongs to this `NAMESPACE`")
+	flags.BoolVarP(&t.Insecure, "insecure", "i", false, "do not verify the server's certificate")
+	flags.StringVar(&t.CACert, "cacert", "", "trust the CA in this PEM `FILE`")
+	flags.StringVar(&t.Cert, "cert", "", "client certificate, a PEM `FILE`")
+	flags.StringVar(&t.Key, "key", "", "the client certificate's key, a PEM `FILE`")
+	flags.BoolVar(&t.dev, "dev", false, "talk to the sandbox that wskctl dev or wskctl sandbox started")
+	for _, other := range []string{"apihost", "auth", "config"} {
+		cmd.MarkFlagsMutuallyExclusive("dev", other)
+	}
+}
+
+func (t *targetFlags) find() (openwhisk.Target, error) {
+	if t.fixed != nil {
+		return *t.fixed, nil
+	}
+	if t.dev {
+		return findSandbox()
+	}
+	home, _ := os.UserHomeDir() // without one there is just no ~/.wskprops
+	target, err := openwhisk.FindTarget(t.Settings, openwhisk.Machine{Getenv: os.Getenv, ReadFile: os.ReadFile, Home: home})
+	if errors.Is(err, openwhisk.ErrNoTarget) {
+		return target, fmt.Errorf("%w, or try the project in a local sandbox with wskctl dev", err)
+	}
+	return target, err
+}
+
+func (t *targetFlags) connect(console *console, parallel int) (*openwhisk.Client, error) {
+	target, err := t.find()
+	if err != nil {
+		return nil, err
+	}
+	return openwhisk.New(target, openwhisk.Options{
+		Parallel:  parallel,
+		UserAgent: "wskctl/" + version(),
+		OnThrottle: sync.OnceFunc(func() {
+			console.errs.Problems(entity.Problems{{Severity: entity.Note, Message: "waiting for OpenWhisk's limit on invocations"}})
+		}),
+	})
+}
+
+// checkNamespace takes "_" for the key's own, as wsk does.
+func (t *targetFlags) checkNamespace(actual string) error {
+	if t.namespace != "" && t.namespace != "_" && t.namespace != actual {
+		return fmt.Errorf("the key belongs to the namespace %s, not to %s as --namespace says; use the key of %[2]s", actual, t.namespace)
+	}
+	return nil
+}

@@ -1,0 +1,56 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/wskctl/wskctl/pkg/internal/entity"
+	"github.com/wskctl/wskctl/pkg/internal/plan"
+	"github.com/wskctl/wskctl/pkg/internal/project"
+)
+
+type undeployOptions struct {
+	deployment
+	input inputFlags
+}
+
+func newUndeployCommand(console *console) *cobra.Command {
+	var options undeployOptions
+	cmd := &cobra.Command{
+		Use:   "undeploy [PATH...]",
+		Short: "Remove what the project owns",
+		Long: `Undeploy unregisters the project's feeds and deletes its entities, and touches
+nothing else. With a stated name (--name, or the label wskctl.dev/project) it
+removes all that the project owns; with only the folder's name, what is
+declared too. It needs neither code nor secrets.`,
+		Example: `  wskctl undeploy
+  wskctl undeploy --name shop --yes      # no manifests needed`,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return withOutput(console, options.format, func(o *output) error { return options.undeploy(cmd.Context(), o, args) })
+		},
+	}
+	cmd.Flags().SortFlags = false
+	options.input.register(cmd)
+	options.input.registerName(cmd)
+	options.input.registerEnvFile(cmd)
+	options.register(cmd)
+	return cmd
+}
+
+func (u *undeployOptions) undeploy(ctx context.Context, o *output, args []string) error {
+	loaded := &project.Project{}
+	if u.input.name == "" || len(args)+len(u.input.paths) > 0 {
+		var err error
+		if loaded, err = u.input.load(ctx, o.console, args, project.Names); err != nil {
+			return err
+		}
+		defer loaded.Close()
+	}
+	owner, stated := u.input.owner(loaded)
+	problems := loaded.Problems
+	if owner.Project == "" {
+		problems.Errorf(entity.Position{}, "the project has no name; %s", nameRemedy)
+	}
+	return u.run(ctx, o, plan.Request{Owner: owner, Retired: loaded.Entities, Whole: stated, Prune: true}, problems)
+}

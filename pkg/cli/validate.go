@@ -1,0 +1,45 @@
+package cli
+
+import (
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/wskctl/wskctl/pkg/internal/deploy"
+	"github.com/wskctl/wskctl/pkg/internal/plan"
+	"github.com/wskctl/wskctl/pkg/internal/project"
+)
+
+func newValidateCommand(console *console) *cobra.Command {
+	var input inputFlags
+	var format string
+	cmd := &cobra.Command{
+		Use:   "validate [PATH...]",
+		Short: "Check the manifests, offline",
+		Long: `Validate reports every problem that can be found without a server or secrets.
+Runtimes, limits and references to what is not declared depend on the server:
+plan checks those too.`,
+		Example: `  wskctl validate
+  wskctl validate functions.yaml triggers.yaml
+  wskctl validate -o json | jq .problems`,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return withOutput(console, format, func(o *output) error {
+				loaded, err := input.load(cmd.Context(), console, args, project.Offline)
+				if err != nil {
+					return err
+				}
+				defer loaded.Close()
+				sizes := deploy.CheckCodeSizes(cmd.Context(), loaded.Entities)
+				if err := o.problems(slices.Concat(loaded.Problems, plan.Validate(loaded.Entities), sizes)); err != nil {
+					return err
+				}
+				o.text.Valid(loaded.Entities)
+				return nil
+			})
+		},
+	}
+	input.register(cmd)
+	input.registerEnvFile(cmd)
+	registerOutput(cmd, &format)
+	return cmd
+}
