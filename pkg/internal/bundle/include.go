@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
@@ -21,18 +22,19 @@ func (s *selection) include(ctx context.Context, field string, include v1alpha1.
 		return
 	}
 	if !fs.ValidPath(path.Clean(include.To)) || strings.Contains(include.To, `\`) {
-		s.result.fail(field+".to", fmt.Errorf("%q is outside the archive; write a path from the archive's root, with / and without ..", include.To))
+		s.result.fail(field+".to", fmt.Errorf("%q is outside the archive; write a path below the archive's root, with forward slashes", include.To))
 		return
 	}
 	// A name such as [id].js is taken as it is, if there is such a file.
 	at, info, err := s.locate(s.dir, include.From)
+	name := s.defaultName(at.path, include.From)
 	switch {
 	case err != nil && strings.ContainsAny(include.From, "*?[{"):
 		s.includeGlob(ctx, field, include)
 	case err != nil:
 		s.result.fail(field+".from", err)
 	case s.staysLink(at, include):
-		s.add(field, path.Join(s.root.resolved, s.defaultName(at.path, include.From)), s.defaultName(at.path, include.From))
+		s.add(field, path.Join(s.root.resolved, name), name)
 	case info.IsDir():
 		s.includeFolder(ctx, field, at, include)
 	case !info.Mode().IsRegular():
@@ -40,7 +42,7 @@ func (s *selection) include(ctx context.Context, field string, include v1alpha1.
 	case s.isSecret(ctx, at.resolved):
 		s.result.fail(field+".from", secretError(s.tree.Name(at.path)))
 	case include.To == "":
-		s.add(field, at.resolved, s.defaultName(at.path, include.From))
+		s.add(field, at.resolved, name)
 	case strings.HasSuffix(include.To, "/") || path.Clean(include.To) == ".":
 		s.add(field, at.resolved, path.Join(include.To, path.Base(at.path)))
 	default:
@@ -85,7 +87,7 @@ func (s *selection) includeGlob(ctx context.Context, field string, include v1alp
 		return
 	}
 	at, info, err := s.locate(s.dir, base)
-	if err != nil || !info.IsDir() {
+	if err != nil || !info.IsDir() || slices.ContainsFunc(strings.Split(base, "/"), isPrivateName) {
 		s.noMatch(field, include)
 		return
 	}

@@ -50,7 +50,7 @@ func (c *conversion) annotateFunction(ctx context.Context, spec *v1alpha1.Functi
 	if spec.Web {
 		c.annotate("spec.rawHTTP", entity.AnnotationRawHTTP, entity.Value{JSON: entity.Bool(spec.RawHTTP)})
 		setDefault(entity.AnnotationFinal, true)
-	} else if !c.isFaulty("spec.web") {
+	} else if !c.faults.touch("spec.web") {
 		for _, field := range setFields(presence{"spec.rawHTTP", spec.RawHTTP}, presence{fieldWebAuth, spec.WebAuth != nil}) {
 			c.failf(field, "%s applies only to a web function; set spec.web to true, or remove it", field)
 		}
@@ -71,7 +71,7 @@ func (c *conversion) annotateFunction(ctx context.Context, spec *v1alpha1.Functi
 // is written as false sets nothing, but can still be contradicted.
 func (c *conversion) annotateSwitch(field, key string, on bool) {
 	_, written := c.entity.Origin.Lines[field]
-	if _, declared := c.entity.Annotations[key]; on || written && declared && !c.isFaulty(field) {
+	if _, declared := c.entity.Annotations[key]; on || written && declared && !c.faults.touch(field) {
 		c.annotate(field, key, entity.Value{JSON: entity.Bool(on)})
 	}
 }

@@ -123,7 +123,7 @@ func (c *conversion) remoteCode(ctx context.Context, spec *v1alpha1.Code) source
 	}
 	download := bundle.Download{URL: spec.URL}
 	checksummed := c.readChecksum(spec.SHA256, &download)
-	authorized := !c.isFaulty(fieldSecret) && (spec.SecretRef == nil || c.readCredentials(ctx, spec.SecretRef, &download))
+	authorized := !c.faults.touch(fieldSecret) && (spec.SecretRef == nil || c.readCredentials(ctx, spec.SecretRef, &download))
 	if err != nil || !checksummed || !authorized || c.depth != Full {
 		c.entity.Incomplete = true
 		return code

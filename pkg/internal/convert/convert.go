@@ -7,9 +7,6 @@ import (
 	"context"
 	"fmt"
 	"io/fs"
-	"maps"
-	"slices"
-	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -52,6 +49,7 @@ type Options struct {
 type Resource struct {
 	// Object points to a Package, Function, Trigger or Rule of package v1alpha1.
 	Object metav1.Object
+	// Origin passes to the entity. Its Lines gain the values that references yield.
 	Origin entity.Origin
 	// Dir is the folder in Options.FS that its paths are relative to.
 	Dir string
@@ -82,10 +80,10 @@ func (c *Converter) Close() error { return c.bundler.Close() }
 // Convert returns a resource's entity and all that is wrong with it. After an
 // error the entity is Incomplete, or nil if even its name is unusable.
 func (c *Converter) Convert(ctx context.Context, r Resource) (*entity.Entity, entity.Problems) {
-	r.Origin.Lines = maps.Clone(r.Origin.Lines) // references add to it
 	job := &conversion{
 		Converter: c,
 		resource:  r,
+		faults:    newFaults(r.Faulty),
 		entity:    &entity.Entity{Origin: r.Origin, Incomplete: len(r.Faulty) > 0 || c.depth == Names},
 	}
 	job.run(ctx)
@@ -99,6 +97,7 @@ func (c *Converter) Convert(ctx context.Context, r Resource) (*entity.Entity, en
 type conversion struct {
 	*Converter
 	resource Resource
+	faults   faults
 	entity   *entity.Entity
 	problems entity.Problems
 }
@@ -131,25 +130,13 @@ func (c *conversion) run(ctx context.Context) {
 // already reported.
 func (c *conversion) failf(field, format string, args ...any) {
 	c.entity.Incomplete = true
-	if !c.isFaulty(field) {
+	if !c.faults.touch(field) {
 		c.problems.Errorf(c.entity.Origin.At(field), format, args...)
 	}
 }
 
 // fail reports an error that gives its own cause and remedy.
 func (c *conversion) fail(field string, err error) { c.failf(field, "%s: %v", field, err) }
-
-// isFaulty reports whether a field holds, or lies in, one with a known problem.
-func (c *conversion) isFaulty(field string) bool {
-	return slices.ContainsFunc(c.resource.Faulty, func(faulty string) bool {
-		return holds(faulty, field) || holds(field, faulty)
-	})
-}
-
-func holds(outer, inner string) bool {
-	rest, ok := strings.CutPrefix(inner, outer)
-	return ok && (rest == "" || rest[0] == '.' || rest[0] == '[')
-}
 
 func indexed(field string, index int) string { return fmt.Sprintf("%s[%d]", field, index) }
 

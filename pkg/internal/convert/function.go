@@ -25,7 +25,7 @@ func (c *conversion) convertFunction(ctx context.Context, spec *v1alpha1.Functio
 	var code sourceCode
 	if spec.Code != nil {
 		code = c.code(ctx, spec.Code)
-	} else if exec.Image == "" && !c.isFaulty("spec.sequence") && !c.isFaulty("spec.image") {
+	} else if exec.Image == "" && !c.faults.touch("spec.sequence") && !c.faults.touch("spec.image") {
 		c.failf(fieldCode, "the function has nothing to run; set spec.code, spec.image or spec.sequence")
 	}
 	exec.Code = code.code
@@ -48,7 +48,7 @@ func (c *conversion) runtime(declared string, code sourceCode) string {
 		c.failf(fieldRuntime, "%s is no runtime; remove spec.runtime, and list the functions in spec.sequence", declared)
 	case declared != "":
 		return declared
-	case c.isFaulty(fieldRuntime) || c.isFaulty("spec.image"):
+	case c.faults.touch(fieldRuntime) || c.faults.touch("spec.image"):
 	case family != "":
 		return family + ":default"
 	case code.field != "":

@@ -33,7 +33,7 @@ func (c *conversion) convertTrigger(ctx context.Context, spec *v1alpha1.TriggerS
 		}
 	}
 	if !name.IsZero() {
-		c.entity.Feed = &entity.Feed{Name: name, Parameters: parameters, Incomplete: !complete || c.isFaulty("spec.feed")}
+		c.entity.Feed = &entity.Feed{Name: name, Parameters: parameters, Incomplete: !complete || c.faults.touch("spec.feed")}
 	}
 }
 

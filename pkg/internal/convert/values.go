@@ -77,7 +77,7 @@ func (c *conversion) addSource(ctx context.Context, field string, source v1alpha
 		c.failf(field+".key", "%s has as but no key; set key, or remove as to take every key", field)
 		return false
 	}
-	if !ok || c.isFaulty(field) || source.As != "" && !c.checkKey(field+".as", source.As) {
+	if !ok || c.faults.touch(field) || source.As != "" && !c.checkKey(field+".as", source.As) {
 		return false
 	}
 	ref.Key = source.Key

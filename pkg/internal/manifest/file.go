@@ -69,6 +69,19 @@ func (r *Reader) readFile(ctx context.Context, file, resolved string, named bool
 	return set
 }
 
+// holdsSecret reports whether a file is a manifest with a Secret in it.
+func (r *Reader) holdsSecret(ctx context.Context, file string) bool {
+	if !isManifestName(file) || strings.Contains("/"+file, "/"+nodeModules+"/") {
+		return false
+	}
+	contents, err := r.tree.Open(file)
+	if err != nil {
+		return false // and whoever wants to upload it fails in the same way
+	}
+	defer contents.Close()
+	return native.MayHoldSecret(tree.WithContext(ctx, contents)) && len(r.readFile(ctx, file, file, false).SecretFiles) > 0
+}
+
 // parse hands a file to its format.
 func parse(file resource.File, contents io.Reader) Set {
 	data, err := io.ReadAll(io.LimitReader(contents, MaxFileSize+1))

@@ -9,7 +9,6 @@ import (
 	"io/fs"
 	"path"
 	"slices"
-	"strings"
 
 	"github.com/wskctl/wskctl/pkg/internal/manifest/resource"
 	"github.com/wskctl/wskctl/pkg/internal/source/tree"
@@ -80,11 +79,7 @@ func (r *Reader) SecretFiles(set Set, files ...string) func(ctx context.Context,
 		}
 	}
 	return func(ctx context.Context, file string) bool {
-		if known[file] {
-			return true
-		}
-		// The search passes over functions' folders, so look at their files now.
-		return isManifestName(file) && !strings.Contains("/"+file, "/"+nodeModules+"/") &&
-			len(r.readFile(ctx, file, file, false).SecretFiles) > 0
+		// The search passes over functions' folders, so their files are looked at now.
+		return known[file] || r.holdsSecret(ctx, file)
 	}
 }

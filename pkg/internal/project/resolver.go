@@ -108,41 +108,54 @@ func (r *resolver) fromDocument(ref convert.Reference) (convert.Data, error) {
 // developer's own.
 func (r *resolver) fromVariable(ref convert.Reference) (convert.Data, error) {
 	names := variableNames(ref)
-	for _, name := range names {
-		if r.environment == nil {
-			break
-		}
-		if value, ok := r.environment(name); ok {
-			return variableData(ref, value, "the variable "+name)
-		}
+	value, place := r.lookUpEnvironment(names)
+	var err error
+	if place == "" {
+		value, place, err = lookUp(r.sharedEnvFile(), names...)
 	}
-	shared, own := r.sharedEnvFile, func() *manifest.EnvFile { return r.envFile(ownEnvFile(ref)) }
-	for _, place := range []struct {
-		file  func() *manifest.EnvFile
-		names []string
-	}{{shared, names}, {own, []string{ref.Key}}} {
-		file := place.file()
-		if file == nil {
-			continue
-		}
-		if len(file.Problems) > 0 {
-			return convert.Data{}, convert.ErrReported
-		}
-		for _, name := range place.names {
-			if variable, ok := file.Variables[name]; ok {
-				return variableData(ref, variable.Value, fmt.Sprintf("%s at %s", name, file.At(variable.Line)))
-			}
-		}
+	if place == "" && err == nil {
+		value, place, err = lookUp(r.envFile(ownEnvFile(ref)), ref.Key)
 	}
-	return convert.Data{}, notFound("the key %q of %s is not set; add the %s to the inputs, set %s in %s, or set %s in %s",
-		ref.Key, ref, ref.Kind, names[0], r.variablePlaces(), ref.Key, ownEnvFile(ref))
-}
-
-func variableData(ref convert.Reference, value, place string) (convert.Data, error) {
-	if value == "" {
+	switch {
+	case err != nil:
+		return convert.Data{}, err
+	case place == "":
+		return convert.Data{}, notFound("the key %q of %s is not set; add the %s to the inputs, set %s in %s, or set %s in %s",
+			ref.Key, ref, ref.Kind, names[0], r.variablePlaces(), ref.Key, ownEnvFile(ref))
+	case value == "":
 		return convert.Data{}, notFound("the key %q of %s comes from %s, which is empty; give it a value", ref.Key, ref, place)
 	}
 	return convert.Data{Values: map[string][]byte{ref.Key: []byte(value)}, Secret: true}, nil
+}
+
+// lookUpEnvironment returns the first of the variables that is set, and words
+// that say where. They are empty if none is.
+func (r *resolver) lookUpEnvironment(names []string) (value, place string) {
+	if r.environment == nil {
+		return "", ""
+	}
+	for _, name := range names {
+		if value, ok := r.environment(name); ok {
+			return value, "the variable " + name
+		}
+	}
+	return "", ""
+}
+
+// lookUp is lookUpEnvironment for an env file, which may be nil.
+func lookUp(file *manifest.EnvFile, names ...string) (value, place string, err error) {
+	if file == nil {
+		return "", "", nil
+	}
+	if len(file.Problems) > 0 {
+		return "", "", convert.ErrReported
+	}
+	for _, name := range names {
+		if variable, ok := file.Variables[name]; ok {
+			return variable.Value, fmt.Sprintf("%s at %s", name, file.At(variable.Line)), nil
+		}
+	}
+	return "", "", nil
 }
 
 func (r *resolver) variablePlaces() string {

@@ -27,7 +27,11 @@ func syntaxError(text []byte, firstLine int, err error) *Error {
 	if strings.HasPrefix(cause, "unknown anchor") { // the only cause that quotes the input
 		return &Error{line, "invalid YAML: an alias has no anchor in this document; define the anchor first, or quote text that starts with *"}
 	}
-	return &Error{line, "invalid YAML: " + cause + "; " + syntaxRemedy(cause)}
+	remedy := syntaxRemedy(cause)
+	if bytes.ContainsRune(text, '\u00A0') {
+		remedy = "replace the no-break spaces in this document with plain ones, then " + remedy
+	}
+	return &Error{line, "invalid YAML: " + cause + "; " + remedy}
 }
 
 // faultyLine finds the first line with which text gives the error, counting

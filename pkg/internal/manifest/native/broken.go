@@ -11,7 +11,7 @@ import (
 )
 
 var (
-	storeKind = regexp.MustCompile(`\bkind["']?[ \t]{0,8}:[ \t]{0,8}["']?(Secret|ConfigMap)\b`)
+	storeKind = regexp.MustCompile(`\bkind["']?\s{0,16}:\s{0,16}["']?(Secret|ConfigMap)\b`)
 	storeName = regexp.MustCompile(`(?m)\bname["']?[ \t]*:[ \t]*["']?([\w.-]+)["']?[ \t]*(?:$|[,}#])`)
 )
 
@@ -19,7 +19,7 @@ var (
 type clues struct {
 	wskctl bool
 	kind   bool
-	// store is the kind of a Secret or ConfigMap that it seems to hold.
+	// store is Secret if it seems to hold one, else ConfigMap if it seems to hold that.
 	store string
 }
 
@@ -31,8 +31,10 @@ func findClues(text []byte) clues {
 	if !c.kind || !bytes.Contains(text, []byte(resource.Secret)) && !bytes.Contains(text, []byte(resource.ConfigMap)) {
 		return c
 	}
-	if match := storeKind.FindSubmatch(text); match != nil {
-		c.store = string(match[1])
+	for _, match := range storeKind.FindAllSubmatch(text, -1) {
+		if c.store != resource.Secret {
+			c.store = string(match[1])
+		}
 	}
 	return c
 }
@@ -83,25 +85,30 @@ func Refuse(file resource.File, contents io.Reader, at entity.Position, message 
 	return set
 }
 
+// MayHoldSecret is a quick test, in constant memory, of whether Read could find a Secret.
+func MayHoldSecret(contents io.Reader) bool {
+	found, err := scanClues(contents)
+	return err != nil || found.store == resource.Secret
+}
+
 func scanClues(contents io.Reader) (clues, error) {
-	const chunkSize, overlap = 256 << 10, 64
+	const chunkSize, overlap = 32 << 10, 64
 	var found clues
 	buffer, kept := make([]byte, chunkSize), 0
-	for !found.wskctl {
+	for {
 		n, err := io.ReadFull(contents, buffer[kept:])
 		// Without its zero bytes, UTF-16 reads as ASCII.
 		text := bytes.ReplaceAll(buffer[:kept+n], []byte{0}, nil)
 		chunk := findClues(text)
-		found.wskctl = chunk.wskctl
+		found.wskctl = found.wskctl || chunk.wskctl
 		if found.store != resource.Secret && chunk.store != "" {
 			found.store = chunk.store
 		}
 		if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
-			break
+			return found, nil
 		} else if err != nil {
 			return found, err
 		}
 		kept = copy(buffer, text[max(len(text)-overlap, 0):])
 	}
-	return found, nil
 }
