@@ -4,12 +4,19 @@ import "encoding/json"
 
 // Code says where a function's code is: exactly one of inline, path, url and
 // configMapRef.
+// +kubebuilder:validation:XValidation:rule="[has(self.inline), has(self.path), has(self.url), has(self.configMapRef)].exists_one(set, set)",message="set exactly one of inline, url and configMapRef"
+// +kubebuilder:validation:XValidation:rule="!has(self.path)",message="a cluster has no files; use inline, configMapRef or url",fieldPath=".path"
+// +kubebuilder:validation:XValidation:rule="!has(dyn(self).include) && !has(self.exclude)",message="a cluster has no files to include or exclude; zip the code, and use url or configMapRef"
+// +kubebuilder:validation:XValidation:rule="has(self.url) == has(self.sha256)",message="url and sha256 go together"
+// +kubebuilder:validation:XValidation:rule="!has(self.secretRef) || has(self.url)",message="secretRef goes only with url"
+// +kubebuilder:validation:XValidation:rule="has(self.configMapRef) == has(self.key)",message="configMapRef and key go together"
 type Code struct {
 	// Inline is the source text.
 	// +optional
 	Inline string `json:"inline,omitempty"`
 
-	// Path is a file, folder, zip or jar, relative to the declaring file.
+	// Path is a file, folder, zip or jar, relative to the declaring file. A
+	// cluster refuses it.
 	// +optional
 	Path string `json:"path,omitempty"`
 
@@ -29,6 +36,7 @@ type Code struct {
 
 	// SHA256 is the checksum of what URL serves, in hex.
 	// +optional
+	// +kubebuilder:validation:Pattern=`^[0-9a-fA-F]{64}$`
 	SHA256 string `json:"sha256,omitempty"`
 
 	// SecretRef names the credentials for URL: the key token, or the keys

@@ -1,6 +1,9 @@
 // Package v1alpha1 holds the resources of wskctl.dev/v1alpha1. The same
 // documents are read from files on a laptop and from a cluster.
 //
+// The schemas must refuse whatever these types cannot decode, since one such
+// object would fail the operator's listing of all the others.
+//
 // +kubebuilder:object:generate=true
 // +groupName=wskctl.dev
 package v1alpha1
@@ -14,4 +17,11 @@ const (
 	APIVersion = Group + "/" + Version
 	// ProjectLabel names the project that a resource belongs to.
 	ProjectLabel = Group + "/project"
+	// Finalizer holds a resource until the operator has cleaned up after it.
+	Finalizer = Group + "/finalizer"
+	// ReconcileAnnotation asks the operator to reconcile a resource now,
+	// whenever its value changes.
+	ReconcileAnnotation = Group + "/reconcile-at"
+	// DefaultConnection is the Connection of a resource that names none.
+	DefaultConnection = "default"
 )

@@ -9,14 +9,51 @@ import (
 
 // Function is an OpenWhisk action: code, an image, or a sequence.
 // +kubebuilder:object:root=true
+// +kubebuilder:resource:shortName=wskfn,categories=wsk
+// +kubebuilder:subresource:status
+// +kubebuilder:subresource:scale:specpath=.spec.limits.instances,statuspath=.status.replicas
+// +kubebuilder:printcolumn:name="Package",type=string,JSONPath=`.spec.package`
+// +kubebuilder:printcolumn:name="Ready",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
+// +kubebuilder:printcolumn:name="Status",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].message`
+// +kubebuilder:printcolumn:name="URL",type=string,JSONPath=`.status.url`
+// +kubebuilder:printcolumn:name="Age",type=date,JSONPath=`.metadata.creationTimestamp`
+// +kubebuilder:printcolumn:name="Entity",type=string,JSONPath=`.status.entity`,priority=1
+// +kubebuilder:printcolumn:name="Version",type=string,JSONPath=`.status.version`,priority=1
+// +kubebuilder:printcolumn:name="Runtime",type=string,JSONPath=`.spec.runtime`,priority=1
+// +kubebuilder:printcolumn:name="Instances",type=integer,JSONPath=`.status.replicas`,priority=1
 type Function struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`
 
 	Spec FunctionSpec `json:"spec"`
+
+	// +optional
+	// +kubebuilder:default={observedGeneration:-1}
+	Status FunctionStatus `json:"status,omitzero"`
+}
+
+// GetStatus returns the part of the status that every kind has.
+func (f *Function) GetStatus() *Status { return &f.Status.Status }
+
+// GetEntitySpec returns the part of the spec that every entity has.
+func (f *Function) GetEntitySpec() *EntitySpec { return &f.Spec.EntitySpec }
+
+// GetEntityStatus returns the part of the status that every entity has.
+func (f *Function) GetEntityStatus() *EntityStatus { return &f.Status.EntityStatus }
+
+// FunctionList is a list of Functions.
+// +kubebuilder:object:root=true
+type FunctionList struct {
+	metav1.TypeMeta `json:",inline"`
+	metav1.ListMeta `json:"metadata,omitempty"`
+
+	Items []Function `json:"items"`
 }
 
 // FunctionSpec declares a function.
+// +kubebuilder:validation:XValidation:rule="has(self.__package__) == has(oldSelf.__package__) && (!has(self.__package__) || self.__package__ == oldSelf.__package__)",message="package is immutable; create another resource",fieldPath=".package"
+// +kubebuilder:validation:XValidation:rule="has(self.code) || has(self.image) || has(self.sequence)",message="set code, image or sequence"
+// +kubebuilder:validation:XValidation:rule="!has(self.sequence) || !(has(self.code) || has(self.image))",message="a sequence has no code or image of its own"
 type FunctionSpec struct {
 	EntitySpec    `json:",inline"`
 	ParameterSpec `json:",inline"`
@@ -46,6 +83,7 @@ type FunctionSpec struct {
 
 	// Sequence lists the functions to run one after another, in place of code.
 	// +optional
+	// +kubebuilder:validation:MinItems=1
 	Sequence []string `json:"sequence,omitempty"`
 
 	// Conductor makes this a conductor action.
@@ -67,6 +105,21 @@ type FunctionSpec struct {
 	// Limits bound the function's resources.
 	// +optional
 	Limits *Limits `json:"limits,omitempty"`
+}
+
+// FunctionStatus is the status of a function.
+type FunctionStatus struct {
+	EntityStatus `json:",inline"`
+
+	// URL is where a web function answers.
+	// +optional
+	URL string `json:"url,omitempty"`
+
+	// Replicas is the cap on the function's containers that was applied.
+	// +optional
+	// +kubebuilder:validation:Minimum=0
+	// +kubebuilder:validation:Maximum=2147483647
+	Replicas *int32 `json:"replicas,omitempty"`
 }
 
 // WebAuth is what callers must send in the header X-Require-Whisk-Auth:
@@ -97,23 +150,36 @@ type WebAuth struct {
 type Limits struct {
 	// Memory comes to whole MiB, such as 256Mi.
 	// +optional
+	// +kubebuilder:validation:Schemaless
+	// +kubebuilder:validation:XIntOrString
+	// +kubebuilder:validation:MaxLength=64
+	// +kubebuilder:validation:XValidation:rule="type(self) == int || !self.matches('[eE][-+]?[0-9]{3}') && isQuantity(self)",message="must be a size such as 256Mi"
 	Memory *resource.Quantity `json:"memory,omitempty"`
 
 	// Timeout is a duration, such as 30s.
 	// +optional
+	// +kubebuilder:validation:Type=string
+	// +kubebuilder:validation:MaxLength=64
+	// +kubebuilder:validation:XValidation:rule="duration(self) >= duration('0s')",message="must be a duration such as 30s"
 	Timeout *metav1.Duration `json:"timeout,omitempty"`
 
 	// Logs is the most that one activation may log, in whole MiB.
 	// +optional
+	// +kubebuilder:validation:Schemaless
+	// +kubebuilder:validation:XIntOrString
+	// +kubebuilder:validation:MaxLength=64
+	// +kubebuilder:validation:XValidation:rule="type(self) == int || !self.matches('[eE][-+]?[0-9]{3}') && isQuantity(self)",message="must be a size such as 10Mi"
 	Logs *resource.Quantity `json:"logs,omitempty"`
 
 	// Concurrency is how many activations one container runs at once.
 	// +optional
 	// +kubebuilder:validation:Minimum=1
+	// +kubebuilder:validation:Maximum=2147483647
 	Concurrency *int32 `json:"concurrency,omitempty"`
 
 	// Instances caps the function's containers.
 	// +optional
 	// +kubebuilder:validation:Minimum=0
+	// +kubebuilder:validation:Maximum=2147483647
 	Instances *int32 `json:"instances,omitempty"`
 }

@@ -1,0 +1,23 @@
+package v1alpha1
+
+import (
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+)
+
+// GroupVersion identifies this API.
+var GroupVersion = schema.GroupVersion{Group: Group, Version: Version} //nolint:gochecknoglobals // every Kubernetes API has one, and a struct cannot be a constant
+
+// AddToScheme registers every kind of this API.
+func AddToScheme(scheme *runtime.Scheme) error {
+	scheme.AddKnownTypes(GroupVersion,
+		&Connection{}, &ConnectionList{},
+		&Package{}, &PackageList{},
+		&Function{}, &FunctionList{},
+		&Trigger{}, &TriggerList{},
+		&Rule{}, &RuleList{},
+	)
+	metav1.AddToGroupVersion(scheme, GroupVersion)
+	return nil
+}

@@ -1,0 +1,91 @@
+package v1alpha1
+
+import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+// The condition types, which follow kstatus. Reconciling and Stalled are
+// present only while they are true, and never together.
+const (
+	// ConditionReady is true when OpenWhisk matches the resource.
+	ConditionReady = "Ready"
+	// ConditionReconciling is true while the operator works, waits or retries.
+	ConditionReconciling = "Reconciling"
+	// ConditionStalled is true when retrying cannot help.
+	ConditionStalled = "Stalled"
+)
+
+// ReasonDependencyNotReady is why a resource that only waits for another is
+// not ready.
+const ReasonDependencyNotReady = "DependencyNotReady"
+
+// Status holds what the operator reports on every kind.
+type Status struct {
+	// ObservedGeneration is the generation that this status describes. It is
+	// -1 until the operator has seen the resource.
+	// +optional
+	// +kubebuilder:default=-1
+	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
+
+	// Conditions are Ready, Reconciling and Stalled.
+	// +optional
+	// +listType=map
+	// +listMapKey=type
+	Conditions []metav1.Condition `json:"conditions,omitempty"`
+
+	// LastOperation is the latest provision, update or deprovision.
+	// +optional
+	LastOperation *LastOperation `json:"lastOperation,omitempty"`
+
+	// LastHandledReconcileAt is the latest value of the annotation
+	// wskctl.dev/reconcile-at that the operator has acted on.
+	// +optional
+	LastHandledReconcileAt string `json:"lastHandledReconcileAt,omitempty"`
+}
+
+// EntityStatus is the status of a package, function, trigger or rule.
+type EntityStatus struct {
+	Status `json:",inline"`
+
+	// Entity is the qualified OpenWhisk name. It is set once the entity
+	// belongs to this resource.
+	// +optional
+	Entity string `json:"entity,omitempty"`
+
+	// Version is the entity's version in OpenWhisk.
+	// +optional
+	Version string `json:"version,omitempty"`
+}
+
+// LastOperation describes an operation as an Open Service Broker would.
+type LastOperation struct {
+	// Type is provision, update or deprovision.
+	Type OperationType `json:"type"`
+
+	// State is in progress, succeeded or failed.
+	State OperationState `json:"state"`
+
+	// Description is a message for people.
+	// +optional
+	Description string `json:"description,omitempty"`
+}
+
+// OperationType says what an operation does.
+// +kubebuilder:validation:Enum=provision;update;deprovision
+type OperationType string
+
+// The types of operation.
+const (
+	OperationProvision   OperationType = "provision"
+	OperationUpdate      OperationType = "update"
+	OperationDeprovision OperationType = "deprovision"
+)
+
+// OperationState says how far an operation has come.
+// +kubebuilder:validation:Enum="in progress";succeeded;failed
+type OperationState string
+
+// The states of an operation.
+const (
+	OperationInProgress OperationState = "in progress"
+	OperationSucceeded  OperationState = "succeeded"
+	OperationFailed     OperationState = "failed"
+)
