@@ -9,6 +9,7 @@ build: ## Build the programs into bin/.
 	go build -o bin/ ./cmd/...
 
 test: ## Run every test. Running functions needs node and python3.
+	go run ./pkg/internal/testcluster/fetch
 	env -u WSKCTL_TEST_APIHOST go test ./...
 
 conformance: ## Play the recordings against WSKCTL_TEST_APIHOST, else the sandbox.
@@ -24,4 +25,4 @@ lint:
 	$(GOLANGCI_LINT) run
 
 generate: ## Refresh the generated files.
-	$(CONTROLLER_GEN) object paths=./pkg/apis/...
+	$(CONTROLLER_GEN) object crd paths=./pkg/apis/... output:crd:dir=manifests/crds

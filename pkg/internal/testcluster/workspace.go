@@ -1,0 +1,67 @@
+package testcluster
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+
+	"github.com/wskctl/wskctl/pkg/internal/testcluster/assets"
+)
+
+// janitorScript waits for a line. If its input ends without one, the test
+// process has died, and the programs that it started are still running.
+const janitorScript = `trap '' INT TERM HUP
+read -r _ || kill -KILL $(cat "$1"/*.pid)
+rm -rf "$1"`
+
+// workspace is a cluster's folder, with a janitor that cleans up even after a
+// test that panics, times out or is interrupted.
+type workspace struct {
+	dir      string
+	janitor  *exec.Cmd
+	lifeline io.WriteCloser
+}
+
+func newWorkspace(ctx context.Context) (*workspace, error) {
+	dir, err := os.MkdirTemp("", "wskctl-testcluster-")
+	if err != nil {
+		return nil, err
+	}
+	janitor := exec.CommandContext(context.WithoutCancel(ctx), "sh", "-c", janitorScript, "janitor", dir)
+	lifeline, err := janitor.StdinPipe()
+	if err == nil {
+		err = janitor.Start()
+	}
+	if err != nil {
+		return nil, errors.Join(err, os.Remove(dir))
+	}
+	return &workspace{dir: dir, janitor: janitor, lifeline: lifeline}, nil
+}
+
+func (w *workspace) file(name string) string { return filepath.Join(w.dir, name) }
+
+// program is ready to be run, with a folder for its data.
+type program struct{ path, dir string }
+
+// prepare wraps a program in a script that leaves its process id for the
+// janitor, since envtest keeps the id to itself.
+func (w *workspace) prepare(ctx context.Context, name string) (program, error) {
+	binary, err := assets.Find(ctx, name, os.Stderr)
+	if err != nil {
+		return program{}, err
+	}
+	p := program{path: w.file(name), dir: w.file(name + ".data")}
+	script := fmt.Sprintf("#!/bin/sh\necho $$ >\"$0.pid\"\nexec '%s' \"$@\"\n", strings.ReplaceAll(binary, `'`, `'\''`))
+	return p, errors.Join(os.WriteFile(p.path, []byte(script), 0o700), os.Mkdir(p.dir, 0o700))
+}
+
+// close removes the folder. The programs must have ended.
+func (w *workspace) close() error {
+	_, err := io.WriteString(w.lifeline, "\n")
+	return errors.Join(err, w.janitor.Wait())
+}
