@@ -1,0 +1,171 @@
+package deploy_test
+
+import (
+	"context"
+	"encoding/json"
+	"flag"
+	"fmt"
+	"io"
+	"math/rand/v2"
+	"net/http"
+	"net/http/httptest"
+	"regexp"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/wskctl/wskctl/pkg/internal/deploy"
+	"github.com/wskctl/wskctl/pkg/internal/entity"
+	"github.com/wskctl/wskctl/pkg/internal/plan"
+)
+
+var seeds = flag.Uint64("seeds", 60, "how many random histories TestConvergence plays")
+
+// Whatever failed, and wherever runs were stopped, the next clean run reaches
+// the state of a fresh deploy.
+func TestConvergence(t *testing.T) {
+	for seed := range *seeds {
+		t.Run(fmt.Sprint(seed), func(t *testing.T) {
+			t.Parallel()
+			random, w := seeded(seed), newWorld(t)
+			others := w.addOthers()
+			p := newRandomProject(random)
+			for range 3 {
+				for range 1 + random.IntN(3) {
+					p.edit(random)
+					request := shop(p.entities()...)
+					if random.IntN(8) == 0 {
+						request = shop()
+					}
+					w.deployBadly(request, seeded(random.Uint64()))
+				}
+				if random.IntN(2) == 0 {
+					p.edit(random)
+				}
+				w.converge(shop(p.entities()...), others)
+			}
+			w.deployBadly(shop(), seeded(random.Uint64()))
+			w.converge(shop(), others)
+		})
+	}
+}
+
+// addOthers puts another project and unmarked entities in the namespace.
+func (w *world) addOthers() map[string]string {
+	w.deploy(project("theirs", pkg("theirs"), function("theirs/feed", "theirs"), fed("theirs-t", "theirs/feed", "k", "v"), rule("theirs-r", "theirs-t", "theirs/feed")))
+	w.must(http.MethodPut, "triggers/unmarked", "{}")
+	w.must(http.MethodPut, "rules/unmarked-r", `{"trigger":"/_/unmarked","action":"/_/theirs/feed"}`)
+	return w.documents()
+}
+
+func (w *world) converge(request plan.Request, others map[string]string) {
+	p := w.deploy(request)
+	for _, change := range p.Changes {
+		// A name that was cleared for a replacement which is no longer wanted looks deleted.
+		if change.Action != plan.Create {
+			require.Empty(w.t, change.Drift, "%s: our own unfinished work is no drift", change.Subject())
+		}
+	}
+	w.settled(request)
+
+	fresh := newWorld(w.t)
+	fresh.addOthers()
+	fresh.deploy(request)
+	require.Equal(w.t, fresh.state(), w.state())
+	require.Equal(w.t, fresh.registrations, w.registrations)
+	require.Subset(w.t, w.documents(), others, "what others own stays as it was")
+}
+
+// history is what may differ between two ways to the same state.
+var history = regexp.MustCompile(`"(updated|written|dateChanged|dateChangedISO|startDate)":[^,}]+,?|"version":"(0\.0\.\d+|\d\.0\.[1-9]\d*)",?|"instances":30,|,"rules":\{\}`)
+
+func (w *world) state() map[string]string {
+	state := w.documents()
+	for _, name := range topNames {
+		if status, registration := w.alarm("READ", name, ""); status == http.StatusOK {
+			state["alarm "+name] = registration
+		} else if status, _ := w.alarm("DELETE", name, ""); status == http.StatusOK {
+			// Only DELETE finds an alarm whose trigger is gone.
+			state["alarm "+name] = `{"orphaned":true}`
+		}
+	}
+	for path, text := range state {
+		var document map[string]entity.JSON
+		require.NoError(w.t, json.Unmarshal([]byte(text), &document))
+		// A package lists its contents in the order of their last writes.
+		delete(document, "actions")
+		delete(document, "feeds")
+		canonical, err := json.Marshal(document)
+		require.NoError(w.t, err)
+		state[path] = strings.ReplaceAll(history.ReplaceAllString(string(canonical), ""), ",}", "}")
+	}
+	return state
+}
+
+// deployBadly fails a fifth of the requests, and often stops the run at one.
+func (w *world) deployBadly(request plan.Request, random *rand.Rand) {
+	ctx, stop := context.WithCancel(w.t.Context())
+	defer stop()
+	var mu sync.Mutex
+	untilStop := random.IntN(80)
+	session, done := w.connect(w.intercept(func(out http.ResponseWriter, r *http.Request, _ string) bool {
+		mu.Lock()
+		untilStop--
+		left, fault := untilStop, random.IntN(5*len(faults))
+		mu.Unlock()
+		switch {
+		case left <= 0:
+			stop()
+			if fault%2 == 0 {
+				dropAfter(w, out, r)
+			}
+			panic(http.ErrAbortHandler)
+		case fault < len(faults):
+			faults[fault](w, out, r)
+			return true
+		default:
+			return false
+		}
+	}))
+	defer done()
+	if p, err := session.Plan(ctx, request); err == nil {
+		require.Empty(w.t, p.Problems.Errors())
+		_, err = session.Apply(ctx, p, deploy.Options{})
+		require.NoError(w.t, err)
+	}
+}
+
+var faults = []func(http.Handler, http.ResponseWriter, *http.Request){
+	answerWith(http.StatusTooManyRequests, `{"error":"Too many requests in the last minute.","code":"1"}`),
+	answerWith(http.StatusInternalServerError, `{"error":"There was an internal server error.","code":"1"}`),
+	answerWith(http.StatusServiceUnavailable, "The server is currently unavailable"),
+	answerWith(http.StatusBadGateway, "<html><h1>502 Bad Gateway</h1></html>"),
+	func(http.Handler, http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) },
+	dropAfter,
+	cutOff,
+}
+
+func answerWith(status int, body string) func(http.Handler, http.ResponseWriter, *http.Request) {
+	return func(_ http.Handler, out http.ResponseWriter, _ *http.Request) {
+		out.WriteHeader(status)
+		io.WriteString(out, body)
+	}
+}
+
+func dropAfter(server http.Handler, _ http.ResponseWriter, r *http.Request) {
+	server.ServeHTTP(httptest.NewRecorder(), r)
+	panic(http.ErrAbortHandler)
+}
+
+// cutOff sends half an answer: now with the length of the whole, now as if it were whole.
+func cutOff(server http.Handler, out http.ResponseWriter, r *http.Request) {
+	whole := httptest.NewRecorder()
+	server.ServeHTTP(whole, r)
+	if whole.Body.Len()%2 == 0 {
+		out.Header().Set("Content-Length", fmt.Sprint(whole.Body.Len()))
+	}
+	out.WriteHeader(whole.Code)
+	out.Write(whole.Body.Bytes()[:whole.Body.Len()/2])
+}

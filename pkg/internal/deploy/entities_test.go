@@ -1,0 +1,67 @@
+package deploy_test
+
+import (
+	"github.com/wskctl/wskctl/pkg/internal/entity"
+	"github.com/wskctl/wskctl/pkg/internal/plan"
+)
+
+const alarmFeed = "/whisk.system/alarms/alarm"
+
+func project(name string, entities ...*entity.Entity) plan.Request {
+	return plan.Request{Owner: entity.Owner{Project: name, Manager: entity.ManagerCLI}, Desired: entities, Whole: true, Prune: true}
+}
+
+func shop(entities ...*entity.Entity) plan.Request { return project("shop", entities...) }
+
+func named(text string) entity.Name {
+	name, err := entity.ParseName(entity.Function, text)
+	if err != nil {
+		panic(err)
+	}
+	return name
+}
+
+func pkg(name string) *entity.Entity { return &entity.Entity{Kind: entity.Package, Name: named(name)} }
+
+func binding(name, target string) *entity.Entity {
+	return &entity.Entity{Kind: entity.Package, Name: named(name), Binding: named(target)}
+}
+
+func function(name, code string) *entity.Entity {
+	return &entity.Entity{
+		Kind: entity.Function, Name: named(name),
+		Annotations: entity.Values{entity.AnnotationAPIKey: {JSON: "false"}},
+		Exec:        entity.Exec{Runtime: "nodejs:default", Code: entity.NewCode([]byte("// "+code+"\n"), false)},
+	}
+}
+
+func sequence(name string, components ...string) *entity.Entity {
+	e := function(name, "")
+	e.Exec = entity.Exec{Runtime: entity.RuntimeSequence}
+	for _, component := range components {
+		e.Exec.Components = append(e.Exec.Components, named(component))
+	}
+	return e
+}
+
+func trigger(name string) *entity.Entity {
+	return &entity.Entity{Kind: entity.Trigger, Name: named(name)}
+}
+
+// fed is a trigger whose feed has one parameter.
+func fed(name, feed, parameter, value string) *entity.Entity {
+	e := trigger(name)
+	e.Feed = &entity.Feed{Name: named(feed), Parameters: entity.Values{parameter: {JSON: entity.String(value)}}}
+	return e
+}
+
+func rule(name, trigger, function string) *entity.Entity {
+	return &entity.Entity{Kind: entity.Rule, Name: named(name), Trigger: named(trigger), Function: named(function)}
+}
+
+func with(e *entity.Entity, edit func(*entity.Entity)) *entity.Entity {
+	edit(e)
+	return e
+}
+
+func orphan(e *entity.Entity) { e.Orphan = true }

@@ -1,0 +1,137 @@
+package deploy_test
+
+import (
+	"net/http"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/wskctl/wskctl/pkg/internal/deploy"
+	"github.com/wskctl/wskctl/pkg/internal/entity"
+	"github.com/wskctl/wskctl/pkg/internal/plan"
+)
+
+const callAlarm = "POST /api/v1/namespaces/whisk.system/actions/alarms/alarm"
+
+func ownFeed(value string, more ...*entity.Entity) plan.Request {
+	return shop(append(more, function("feed", "code"), fed("t", "feed", "k", value))...)
+}
+
+func nightly(cron string) plan.Request {
+	return shop(function("f", "code"), fed("t", alarmFeed, "cron", cron), rule("r", "t", "f"))
+}
+
+func TestFeedLifecycle(t *testing.T) {
+	w := newWorld(t)
+	w.deploy(ownFeed("one"))
+	w.deploy(ownFeed("two"))
+	assert.Equal(t, []string{"PUT triggers/t", "POST actions/feed", "POST actions/feed", "PUT triggers/t"}, w.writes())
+	assert.Equal(t, map[string][]string{`guest, "/guest/t"`: {`{"k":"two"}`}}, w.registrations)
+
+	request := ownFeed("two")
+	request.Desired[1].Parameters = entity.Values{"token": {JSON: `"s"`, Secret: true}}
+	w.deploy(request)
+	assert.Equal(t, []string{"PUT triggers/t"}, w.writes(), "an unchanged feed is not touched")
+
+	w.deploy(shop())
+	assert.Equal(t, []string{"PUT triggers/t", "POST actions/feed", "DELETE triggers/t", "DELETE actions/feed"}, w.writes())
+	assert.Empty(t, w.registrations)
+}
+
+func TestAlarmsSkipTheDelete(t *testing.T) {
+	w := newWorld(t)
+	w.deploy(nightly("0 3 * * *"))
+	w.deploy(nightly("0 4 * * *"))
+	assert.Equal(t, []string{"PUT triggers/t", callAlarm, "PUT triggers/t"}, w.writes())
+}
+
+func TestRegistrationThatOutlivedItsTriggerIsNotDoubled(t *testing.T) {
+	w := newWorld(t)
+	w.deploy(ownFeed("one"))
+	w.must(http.MethodDelete, "triggers/t", "")
+	w.deploy(ownFeed("one"))
+	assert.Len(t, w.registrations[`guest, "/guest/t"`], 1)
+}
+
+func TestRefreshRepairsAFeed(t *testing.T) {
+	for event, parameters := range map[string]string{"DELETE": "", "UPDATE": `,"cron":"5 5 * * *"`} {
+		w, request := newWorld(t), nightly("0 3 * * *")
+		w.deploy(request)
+		status, _ := w.alarm(event, "t", parameters)
+		require.Equal(t, http.StatusOK, status)
+		w.settled(request)
+
+		request.Refresh = true
+		assert.True(t, w.deploy(request).HasDrift(), event)
+		_, registration := w.alarm("READ", "t", "")
+		assert.Contains(t, registration, "0 3 * * *", event)
+		assert.Empty(t, w.deploy(request).Changes, event)
+	}
+}
+
+func TestErasedMarkIsRestoredWithoutTouchingAnAlarmInPlace(t *testing.T) {
+	w := newWorld(t)
+	w.deploy(nightly("0 3 * * *"))
+	w.must(http.MethodPut, "triggers/t?overwrite=true", `{"annotations":[]}`)
+	w.deploy(nightly("0 3 * * *"))
+	assert.Equal(t, []string{callAlarm, "PUT triggers/t"}, w.writes(), "one READ")
+	w.settled(nightly("0 3 * * *"))
+}
+
+func TestFeedOfAnotherKeyWaitsForARefresh(t *testing.T) {
+	w, request := newWorld(t), nightly("0 3 * * *")
+	w.deploy(request)
+	w.key = otherKey
+	p := w.deploy(request)
+	assert.Empty(t, w.writes())
+	require.Len(t, p.Problems, 1)
+	assert.Contains(t, p.Problems[0].Message, "--refresh")
+
+	request.Refresh = true
+	w.deploy(request)
+	status, _ := w.alarm("READ", "t", "")
+	assert.Equal(t, http.StatusOK, status)
+	assert.Empty(t, w.plan(nightly("0 3 * * *")).Problems)
+}
+
+func TestFeedThatRefusesLeavesNothingStuckAndLeaksNoSecret(t *testing.T) {
+	w, request := newWorld(t), ownFeed("hunter2")
+	request.Desired[1].Feed.Parameters["k"] = entity.Value{JSON: `"hunter2"`, Secret: true}
+	w.refusal = "bad password hunter2 for " + mainKey
+	_, results := w.try(w, request, nil)
+	require.EqualError(t, results[1].Err, "registering the feed feed: bad password (secret) for (secret)")
+
+	w.deploy(shop())
+	assert.Empty(t, w.documents())
+}
+
+func TestTriggerStaysUntilItsFeedIsUnregistered(t *testing.T) {
+	w := newWorld(t)
+	w.deploy(ownFeed("one"))
+	w.refusal = "the provider is down"
+	_, results := w.try(w, shop(), nil)
+	assert.Equal(t, map[string]deploy.Status{"t": deploy.Failed, "feed": deploy.Skipped}, statuses(results))
+}
+
+func TestMissingFeedActionIsAWarning(t *testing.T) {
+	w := newWorld(t)
+	w.deploy(ownFeed("one"))
+	w.must(http.MethodDelete, "actions/feed", "")
+	_, results := w.try(w, shop(), nil)
+	assert.Equal(t, deploy.Done, results[0].Status)
+	assert.Len(t, results[0].Warnings, 1)
+}
+
+func TestThrottledFeedCallsWait(t *testing.T) {
+	w, refusals := newWorld(t), 20
+	_, results := w.try(w.intercept(func(out http.ResponseWriter, r *http.Request, _ string) bool {
+		if r.Method != http.MethodPost || refusals == 0 {
+			return false
+		}
+		refusals--
+		faults[0](w, out, r)
+		return true
+	}), shop(fed("t", alarmFeed, "cron", "0 3 * * *")), nil)
+	assert.Equal(t, deploy.Done, results[0].Status)
+}
