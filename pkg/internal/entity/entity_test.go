@@ -1,0 +1,82 @@
+package entity
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+func TestParseName(t *testing.T) {
+	for text, want := range map[string]Name{
+		"x":            {Base: "x"},
+		"p/a@b.c&d e":  {Package: "p", Base: "a@b.c&d e"},
+		"/ns/x":        {Namespace: "ns", Base: "x"},
+		"/ns/p/x":      {"ns", "p", "x"},
+		"/_/p/_hidden": {Package: "p", Base: "_hidden"},
+	} {
+		got, err := ParseName(Function, text)
+		require.NoError(t, err, text)
+		assert.Equal(t, want, got)
+	}
+	for _, text := range []string{"", "/", "/ns", "a/b/c", "/a/b/c/d", "a//b", "-a", "a ", "a+b", "é", "..", strings.Repeat("n", 257)} {
+		_, err := ParseName(Function, text)
+		assert.Error(t, err, text)
+	}
+	_, err := ParseName(Trigger, "p/t")
+	assert.Error(t, err, "only functions are in packages")
+}
+
+func TestVersions(t *testing.T) {
+	for text, want := range map[string]string{"7": "7.0.0", "1.0": "1.0.0", "01.2.3": "1.2.3", "0.0.0": "", "1.0.0-rc1": "", "1.2.3.4": "", "": "", "-1": "", "3000000000": ""} {
+		got, err := NormalizeVersion(text)
+		assert.Equal(t, want, got, text)
+		assert.Equal(t, want == "", err != nil, text)
+	}
+	assert.Equal(t, "2.5.8", NextVersion("2.5.7"))
+}
+
+func TestJSONHasOneSpelling(t *testing.T) {
+	got, err := ParseJSON([]byte(`{"b": [1.0, 1e2, -0, 0.50], "a": "\u003c", "big": 1234567890123456789012345}`))
+	require.NoError(t, err)
+	assert.Equal(t, JSON(`{"a":"<","b":[1,100,0,0.5],"big":1234567890123456789012345}`), got)
+
+	assert.True(t, JSON("12345678901234567890").Close("12345678901234567000"))
+	assert.False(t, JSON("1").Close(`"1"`))
+	_, err = ParseJSON([]byte(`1 2`))
+	assert.Error(t, err)
+}
+
+func TestUnsetLimitsStayInRange(t *testing.T) {
+	catalog := Catalog{Limits: map[Limit]Range{LimitMemory: {512, 2048}, LimitTimeout: {100, 30_000}, LimitInstances: {0, 100}}}
+	for limit, want := range (Limits{LimitMemory: 512, LimitTimeout: 30_000, LimitInstances: 100, LimitLogs: 10}) {
+		assert.Equal(t, want, catalog.Unset(limit), limit)
+	}
+}
+
+func TestRedactorKnowsSpellingsAndParts(t *testing.T) {
+	redactor := NewRedactor(testKey, &Entity{Parameters: Values{
+		"text":   {JSON: String(`p"a ss`), Secret: true},
+		"longer": {JSON: String(`p"a ss word`), Secret: true},
+		"object": {JSON: `{"on":true,"urls":["db.internal"]}`, Secret: true},
+		"plain":  {JSON: `"visible"`},
+	}})
+	assert.Equal(t,
+		"(secret) (secret) (secret) (secret) (secret) (secret) true visible",
+		redactor.Redact(`p"a ss word p\"a ss p%22a+ss db.internal uuid:0123456789abcdef 0123456789abcdef true visible`))
+}
+
+func TestOriginFallsBackToTheNearestField(t *testing.T) {
+	origin := Origin{Position{"a.yaml", 1}, map[string]int{"spec": 4, "spec.sequence": 6}}
+	assert.Equal(t, "a.yaml:6", origin.At("spec.sequence[1]").String())
+	assert.Equal(t, "a.yaml:4", origin.At("spec.limits.memory").String())
+	assert.Equal(t, "a.yaml:1", origin.At("metadata.name").String())
+}
+
+func TestSuggest(t *testing.T) {
+	fields := slices.Values([]string{"parameters", "package", "main"})
+	assert.Equal(t, ` (did you mean "parameters"?)`, Suggest("paramters", fields))
+	assert.Empty(t, Suggest("schedule", fields))
+}
