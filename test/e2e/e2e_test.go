@@ -1,0 +1,57 @@
+package e2e
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/wskctl/wskctl/pkg/cli"
+)
+
+const examplesFolder = "../../examples"
+
+func TestMain(m *testing.M) {
+	testscript.Main(m, map[string]func(){"wskctl": func() {
+		stdout, stderr := transcribed(os.Stdout), transcribed(os.Stderr)
+		os.Exit(cli.Run(context.Background(), os.Args, os.Stdin, stdout, stderr))
+	}})
+}
+
+func TestScripts(t *testing.T) {
+	testscript.Run(t, testscript.Params{
+		Dir:                "testdata",
+		Setup:              setUp,
+		RequireUniqueNames: true,
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){
+			"api":       negatable(2, callAPI),
+			"alarm":     negatable(2, callAlarms),
+			"curl":      negatable(1, curl),
+			"entities":  plain(0, listEntities),
+			"requests":  plain(0, countRequests),
+			"intercept": plain(2, intercept),
+			"restore":   plain(0, restore),
+			"await":     plain(2, await),
+			"exits":     plain(2, exits),
+			"edit":      plain(3, edit),
+			"resave":    plain(2, resave),
+			"repeat":    plain(3, repeat),
+			"generate":  plain(2, generateProject),
+			"examples":  plain(0, copyExamples),
+		},
+	})
+}
+
+func TestEveryExampleHasAScript(t *testing.T) {
+	entries, err := os.ReadDir(examplesFolder)
+	require.NoError(t, err)
+	for _, entry := range entries {
+		if entry.IsDir() {
+			assert.FileExists(t, filepath.Join("testdata", "example-"+entry.Name()+".txtar"))
+		}
+	}
+}

@@ -1,0 +1,130 @@
+package e2e
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+)
+
+const (
+	// patience ends a wait that would otherwise last for ever.
+	patience = 2 * time.Minute
+	pageSize = 200
+)
+
+// collections are in an order that they can be deleted in.
+var collections = []string{"rules", "triggers", "actions", "packages"}
+
+// server is the OpenWhisk under test, reached past the proxy and with no client of ours.
+type server struct {
+	url             *url.URL
+	auth, namespace string
+	client          *http.Client
+}
+
+// call sends a request to a path below the key's namespace, or to one that
+// starts with a slash below /api/v1. It waits the throttle out.
+func (s *server) call(ctx context.Context, method, path, body string) ([]byte, error) {
+	if !strings.HasPrefix(path, "/") {
+		path = "/namespaces/_/" + path
+	}
+	for deadline := time.Now().Add(patience); ; time.Sleep(5 * time.Second) {
+		request, err := http.NewRequestWithContext(ctx, method, s.url.String()+"/api/v1"+path, strings.NewReader(body))
+		if err != nil {
+			return nil, err
+		}
+		user, password, _ := strings.Cut(s.auth, ":")
+		request.SetBasicAuth(user, password)
+		request.Header.Set("Content-Type", "application/json")
+		status, answer, err := s.send(request)
+		if status != http.StatusTooManyRequests || time.Now().After(deadline) {
+			return answer, err
+		}
+	}
+}
+
+func (s *server) send(request *http.Request) (status int, body []byte, err error) {
+	response, err := s.client.Do(request)
+	if err != nil {
+		return 0, nil, err
+	}
+	defer response.Body.Close()
+	body, err = io.ReadAll(response.Body)
+	if err == nil && response.StatusCode >= http.StatusMultipleChoices {
+		err = fmt.Errorf("%w %s %s with status %d: %s", errRefused, request.Method, request.URL.Path, response.StatusCode, body)
+	}
+	return response.StatusCode, body, err
+}
+
+func (s *server) findNamespace(ctx context.Context) error {
+	answer, err := s.call(ctx, http.MethodGet, "/namespaces", "")
+	if err != nil {
+		return err
+	}
+	var namespaces []string
+	if json.Unmarshal(answer, &namespaces) != nil || len(namespaces) != 1 {
+		return fmt.Errorf("want the key's one namespace, got %s", answer)
+	}
+	s.namespace = namespaces[0]
+	return nil
+}
+
+// list returns the names in a collection, as "name" or "package/name".
+func (s *server) list(ctx context.Context, collection string) ([]string, error) {
+	var names []string
+	for {
+		answer, err := s.call(ctx, http.MethodGet, fmt.Sprintf("%s?limit=%d&skip=%d", collection, pageSize, len(names)), "")
+		if err != nil {
+			return nil, err
+		}
+		var rows []struct{ Namespace, Name string }
+		if err := json.Unmarshal(answer, &rows); err != nil {
+			return nil, err
+		}
+		for _, row := range rows {
+			_, name, _ := strings.Cut(row.Namespace+"/"+row.Name, "/")
+			names = append(names, name)
+		}
+		if len(rows) < pageSize {
+			return names, nil
+		}
+	}
+}
+
+func (s *server) callAlarms(ctx context.Context, event, trigger string) ([]byte, error) {
+	body, err := json.Marshal(map[string]string{"lifecycleEvent": event, "triggerName": "/" + s.namespace + "/" + trigger, "authKey": s.auth})
+	if err != nil {
+		return nil, err
+	}
+	return s.call(ctx, http.MethodPost, "/namespaces/whisk.system/actions/alarms/alarm?blocking=true&result=true", string(body))
+}
+
+// empty deletes every entity, and the alarms that would outlive their triggers.
+func (s *server) empty(ctx context.Context) error {
+	for _, collection := range collections {
+		names, err := s.list(ctx, collection)
+		if err != nil {
+			return err
+		}
+		for _, name := range names {
+			path := (&url.URL{Path: collection + "/" + name}).EscapedPath()
+			deleted, err := s.call(ctx, http.MethodDelete, path, "")
+			if err != nil {
+				return fmt.Errorf("emptying the namespace: %w", err)
+			}
+			if collection == "triggers" && strings.Contains(string(deleted), "/whisk.system/alarms/") {
+				// The feed refuses if nothing is registered.
+				if _, err := s.callAlarms(ctx, "DELETE", name); err != nil && !errors.Is(err, errRefused) {
+					return err
+				}
+			}
+		}
+	}
+	return nil
+}

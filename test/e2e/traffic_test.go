@@ -1,0 +1,91 @@
+package e2e
+
+import (
+	"fmt"
+	"net/http"
+	"regexp"
+	"strconv"
+	"time"
+
+	"github.com/rogpeppe/go-internal/testscript"
+)
+
+var countPattern = regexp.MustCompile(`^(reads|writes)(=|<=)(\d+)$`)
+
+func countRequests(ts *testscript.TestScript, args []string) error {
+	out, counts := ts.Stdout(), map[string]int{}
+	for _, request := range worldOf(ts).proxy.Take() {
+		fmt.Fprintln(out, request)
+		if request.IsRead() {
+			counts["reads"]++
+		} else {
+			counts["writes"]++
+		}
+	}
+	for _, arg := range args {
+		match := countPattern.FindStringSubmatch(arg)
+		if match == nil {
+			return fmt.Errorf("%s is not of the form reads<=7 or writes=0", arg)
+		}
+		want, err := strconv.Atoi(match[3])
+		if err != nil {
+			return err
+		}
+		if got := counts[match[1]]; got > want || got < want && match[2] == "=" {
+			return fmt.Errorf("%d %s, want %s", got, match[1], arg)
+		}
+	}
+	return nil
+}
+
+func intercept(ts *testscript.TestScript, args []string) error {
+	pattern, err := regexp.Compile(args[0])
+	if err != nil {
+		return err
+	}
+	handler := func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() }
+	if args[1] != "hang" {
+		status, err := strconv.Atoi(args[1])
+		if err != nil {
+			return err
+		}
+		body := ts.ReadFile(args[len(args)-1])
+		handler = func(w http.ResponseWriter, _ *http.Request) {
+			w.WriteHeader(status)
+			fmt.Fprint(w, body)
+		}
+	}
+	worldOf(ts).proxy.Intercept(pattern, http.HandlerFunc(handler))
+	return nil
+}
+
+func restore(ts *testscript.TestScript, _ []string) error {
+	worldOf(ts).proxy.Restore()
+	return nil
+}
+
+func await(ts *testscript.TestScript, args []string) error {
+	pattern, err := regexp.Compile("(?m)" + args[1])
+	if err != nil {
+		return err
+	}
+	happened := map[string]func() bool{
+		"request": func() bool { return worldOf(ts).proxy.Saw(pattern) },
+		"output": func() bool {
+			match := pattern.FindStringSubmatch(ts.ReadFile(ts.Getenv(transcriptVariable)))
+			if match != nil && len(args) == 3 {
+				ts.Setenv(args[2], match[len(match)-1])
+			}
+			return match != nil
+		},
+	}[args[0]]
+	if happened == nil {
+		return fmt.Errorf("await a request or output, not %s", args[0])
+	}
+	for deadline := time.Now().Add(patience); !happened(); time.Sleep(10 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			return fmt.Errorf("no %s matched %s", args[0], args[1])
+		}
+	}
+	return nil
+}
