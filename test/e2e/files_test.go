@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"strconv"
 	"strings"
 
@@ -74,5 +75,13 @@ func generateProject(ts *testscript.TestScript, args []string) (err error) {
 }
 
 func copyExamples(ts *testscript.TestScript, _ []string) error {
-	return os.CopyFS(ts.MkAbs("examples"), os.DirFS(examplesFolder))
+	if err := os.CopyFS(ts.MkAbs("examples"), os.DirFS(examplesFolder)); err != nil {
+		return err
+	}
+	// Whoever tried an example may have left their own secrets in it.
+	private, err := filepath.Glob(ts.MkAbs("examples/*/.env*"))
+	for _, path := range private {
+		err = errors.Join(err, os.Remove(path))
+	}
+	return err
 }

@@ -19,7 +19,7 @@ import (
 
 // Proxy is an http.Handler that is safe for concurrent use.
 type Proxy struct {
-	forward *httputil.ReverseProxy
+	forward httputil.ReverseProxy
 	delay   time.Duration
 
 	mu           sync.Mutex
@@ -34,14 +34,12 @@ type interceptor struct {
 
 // New returns a proxy that holds each request for delay, then passes it to upstream.
 func New(upstream *url.URL, transport http.RoundTripper, delay time.Duration) *Proxy {
-	p := &Proxy{delay: delay}
-	p.forward = &httputil.ReverseProxy{
+	return &Proxy{delay: delay, forward: httputil.ReverseProxy{
 		Rewrite:   func(r *httputil.ProxyRequest) { r.SetURL(upstream) },
 		Transport: transport,
 		// A client that hangs up is no news here.
 		ErrorLog: log.New(io.Discard, "", 0),
-	}
-	return p
+	}}
 }
 
 // ServeHTTP records a request and has it answered.
@@ -66,7 +64,26 @@ func (p *Proxy) record(request Request) http.Handler {
 			return i.handler
 		}
 	}
-	return p.forward
+	forward := p.forward
+	forward.ModifyResponse = func(response *http.Response) error {
+		if response.StatusCode == http.StatusTooManyRequests {
+			p.forget(request)
+		}
+		return nil
+	}
+	return &forward
+}
+
+// forget keeps counts from depending on a shared server's throttle.
+func (p *Proxy) forget(request Request) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for i, recorded := range slices.Backward(p.requests) {
+		if recorded == request {
+			p.requests = slices.Delete(p.requests, i, i+1)
+			return
+		}
+	}
 }
 
 // Intercept has handler answer the requests that match pattern.
@@ -90,7 +107,8 @@ func (p *Proxy) Saw(pattern *regexp.Regexp) bool {
 	return slices.ContainsFunc(p.requests, func(r Request) bool { return pattern.MatchString(string(r)) })
 }
 
-// Take returns the requests since it was last called, in order of arrival.
+// Take returns the requests since it was last called, in order of arrival,
+// without those that the server throttled.
 func (p *Proxy) Take() []Request {
 	p.mu.Lock()
 	defer p.mu.Unlock()
