@@ -79,7 +79,11 @@ func (r *Reader) holdsSecret(ctx context.Context, file string) bool {
 		return false // and whoever wants to upload it fails in the same way
 	}
 	defer contents.Close()
-	return native.MayHoldSecret(tree.WithContext(ctx, contents)) && len(r.readFile(ctx, file, file, false).SecretFiles) > 0
+	if !native.MayHoldSecret(tree.WithContext(ctx, contents)) {
+		return false
+	}
+	set := r.readFile(ctx, file, file, false)
+	return len(set.SecretFiles) > 0 || set.Cost.Excess() != "" // the Secret may be in the unread rest
 }
 
 // parse hands a file to its format.
@@ -95,6 +99,7 @@ func parse(file resource.File, contents io.Reader) Set {
 		return native.Refuse(file, bytes.NewReader(data), entity.Position{File: file.Name, Line: firstBinaryLine(data)}, notTextMessage)
 	}
 	set := native.Read(file)
+	set.Cost.Read += len(data)
 	if file.Named && set.Len() == 0 {
 		set.Problems.Notef(entity.Position{File: file.Name}, "the file holds nothing for wskctl; it is passed over")
 	}
@@ -114,7 +119,7 @@ func unreadable(name string, err error) Set {
 		remedy = "name a file or a folder, or pipe the manifests to -f -"
 	}
 	var set Set
-	set.Lose(entity.Position{File: name}, "cannot be read: %v; %s", tree.Cause(err), remedy)
+	set.Problems.Errorf(entity.Position{File: name}, "cannot be read: %v; %s", tree.Cause(err), remedy)
 	return set
 }
 

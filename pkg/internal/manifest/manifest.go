@@ -59,6 +59,7 @@ func (r *Reader) Read(ctx context.Context, in Inputs) Set {
 	for {
 		s := newSearch(r, skip)
 		s.add(piped, "")
+		s.checkCost(stdinName)
 		s.run(ctx, in.Paths)
 		if len(s.late) == 0 || ctx.Err() != nil {
 			return s.set

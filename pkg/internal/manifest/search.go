@@ -85,7 +85,7 @@ func (s *search) follow(name string) (place, fs.FileInfo, error) {
 
 // visitFolder reads a folder's files before its subfolders, which they may claim.
 func (s *search) visitFolder(ctx context.Context, folder place) {
-	if s.seen[folder.resolved] || ctx.Err() != nil {
+	if s.seen[folder.resolved] || s.stopped(ctx) {
 		return
 	}
 	s.seen[folder.resolved] = true
@@ -131,11 +131,23 @@ func (s *search) visitLink(ctx context.Context, name string) {
 }
 
 func (s *search) visitFile(ctx context.Context, file place, named bool) {
-	if s.seen[file.resolved] || ctx.Err() != nil {
+	if s.seen[file.resolved] || s.stopped(ctx) {
 		return
 	}
 	s.seen[file.resolved] = true
 	s.add(s.readFile(ctx, file.path, file.resolved, named), file.resolved)
+	s.checkCost(s.Name(file.path))
+}
+
+func (s *search) stopped(ctx context.Context) bool {
+	return ctx.Err() != nil || s.set.Cost.Excess() != ""
+}
+
+// checkCost blames the input that was read last for going over a limit.
+func (s *search) checkCost(name string) {
+	if excess := s.set.Cost.Excess(); excess != "" {
+		s.set.Problems.Errorf(entity.Position{File: name}, "with this, the inputs come to %s; split the project, or name only the paths to read", excess)
+	}
 }
 
 // add takes in what a file declares, and notes its functions' folders. A folder

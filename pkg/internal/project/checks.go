@@ -28,7 +28,6 @@ func (p *Project) collect(entities []*entity.Entity) {
 		case first.Kind == e.Kind:
 			p.Problems.Errorf(namePosition(e), "%s is also declared at %s; rename or remove one", e, namePosition(first))
 		default:
-			p.Partial = true // what refers to the second kind would not find it
 			p.Problems.Errorf(namePosition(e), "%s has the name of %s at %s, and OpenWhisk has one name space for all kinds; rename one", e, first, namePosition(first))
 		}
 	}

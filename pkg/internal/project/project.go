@@ -66,9 +66,6 @@ type Project struct {
 	Entities []*entity.Entity
 	// Problems holds the errors, warnings and notes, sorted.
 	Problems entity.Problems
-	// Partial says that an error hides whole resources, so a reference that
-	// Entities does not satisfy may yet be sound.
-	Partial bool
 
 	converter *convert.Converter
 }
@@ -78,7 +75,7 @@ type Project struct {
 func Load(ctx context.Context, o Options) *Project {
 	reader := manifest.NewReader(o.FS, o.WorkDir)
 	set := reader.Read(ctx, manifest.Inputs{Paths: o.Paths, Stdin: o.Stdin, BaseDir: o.BaseDir})
-	p := &Project{Problems: set.Problems, Partial: set.Partial}
+	p := &Project{Problems: set.Problems}
 	folder := projectFolder(o)
 	if folder != "" && folder != "." {
 		p.Folder = path.Base(folder)
@@ -100,7 +97,7 @@ func Load(ctx context.Context, o Options) *Project {
 		p.checkKubernetesNames(set.Resources)
 	}
 	if err := ctx.Err(); err != nil {
-		p.Problems, p.Partial = nil, true // the others may only follow from it
+		p.Problems = nil // the others may only follow from it
 		p.Problems.Errorf(entity.Position{}, "loading was interrupted: %v; run again", err)
 	}
 	p.Problems = p.Problems.Sorted()
@@ -141,6 +138,5 @@ func (p *Project) convert(ctx context.Context, resources []manifest.Resource) {
 	}
 	_ = group.Wait() // failures are in problems
 	p.Problems = append(p.Problems, slices.Concat(problems...)...)
-	p.Partial = p.Partial || slices.Contains(entities, nil)
 	p.collect(entities)
 }

@@ -145,7 +145,6 @@ func TestEveryErrorComesAtOnce(t *testing.T) {
 		`error app/b.yaml:5: the project is called "other" here, but "web-shop" at app/a.yaml:28`,
 		"error app/b.yaml:5: trigger shop has the name of package shop at app/a.yaml:27",
 	)
-	assert.True(t, p.Partial)
 	require.Equal(t, []string{"package shop", "function shop/b", "function shop/checkout", "trigger hourly", "rule settle"}, names(p))
 	faulty := p.Entities[1]
 	assert.True(t, faulty.Incomplete)

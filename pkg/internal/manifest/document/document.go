@@ -7,12 +7,16 @@ import (
 	"bytes"
 	"fmt"
 	"iter"
+	"unicode/utf8"
 )
 
 // The limits, which keep a hostile or mistaken file cheap to refuse.
 const (
 	// MaxSize is the most bytes in one document.
 	MaxSize = 4 << 20
+	// MaxMarks is the most punctuation in one document. Every value needs some,
+	// so this bounds the parser's memory before it runs.
+	MaxMarks = 150_000
 	// MaxDepth is the deepest nesting, aliases included.
 	MaxDepth = 100
 	// MaxExpansion is the most bytes that aliases may add to one file.
@@ -96,6 +100,27 @@ func isMarker(line []byte) bool {
 func isFiller(line []byte) bool {
 	trimmed := bytes.TrimSpace(line)
 	return len(trimmed) == 0 || trimmed[0] == '#' || bytes.HasPrefix(line, []byte("%YAML")) || bytes.HasPrefix(line, []byte("%TAG"))
+}
+
+// countMarks counts the characters that can start a value. It cannot tell those
+// in strings from the others, as only a parser could.
+func countMarks(text []byte) int {
+	marks := 0
+	for i, b := range text {
+		switch b {
+		case ',', ':', '[', '{', '?':
+			marks++
+		case '-':
+			if i+1 == len(text) || text[i+1] <= ' ' || text[i+1] >= utf8.RuneSelf {
+				marks++
+			}
+		}
+	}
+	return marks
+}
+
+func marksError(line int) *Error {
+	return &Error{line, fmt.Sprintf("the document has more than %d commas, colons, brackets and list items; split it, or move its code and data into files", MaxMarks)}
 }
 
 func sizeError(line int) *Error {

@@ -29,7 +29,7 @@ func parseJSON(text []byte) iter.Seq[Document] {
 		p := jsonParser{text: text, decoder: json.NewDecoder(bytes.NewReader(text)), line: 1}
 		p.decoder.UseNumber()
 		for p.decoder.More() {
-			p.start = p.offset
+			p.start, p.marks = p.offset, 0
 			root, err := p.value(0)
 			if err != nil {
 				yield(Document{Err: err, Text: text[p.start:]})
@@ -47,18 +47,22 @@ type jsonParser struct {
 	decoder *json.Decoder
 	// start is the offset of the document; offset and line are those of the last token's end.
 	start, offset, line int
+	marks               int
 }
 
 func (p *jsonParser) token() (json.Token, *Error) {
 	token, err := p.decoder.Token()
 	end := int(p.decoder.InputOffset())
 	p.line += bytes.Count(p.text[p.offset:end], []byte("\n"))
+	p.marks += countMarks(p.text[p.offset:end])
 	p.offset = end
 	switch {
 	case err != nil:
 		return nil, &Error{p.line, "invalid JSON; check the quotes, commas and brackets"}
 	case end-p.start > MaxSize:
 		return nil, sizeError(p.line)
+	case p.marks > MaxMarks:
+		return nil, marksError(p.line)
 	}
 	return token, nil
 }

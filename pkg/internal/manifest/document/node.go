@@ -68,6 +68,26 @@ func (n *Node) TextOf(key string) string {
 	return ""
 }
 
+// Walk yields the node and every value in it, with aliases expanded.
+func (n *Node) Walk(yield func(*Node) bool) { n.walk(yield) }
+
+func (n *Node) walk(yield func(*Node) bool) bool {
+	if !yield(n) {
+		return false
+	}
+	for _, item := range n.Items {
+		if !item.walk(yield) {
+			return false
+		}
+	}
+	for _, field := range n.Fields {
+		if !field.Value.walk(yield) {
+			return false
+		}
+	}
+	return true
+}
+
 // flagRepeats gives a flaw to every key that came before.
 func flagRepeats(fields []Field) {
 	first := make(map[string]int, len(fields))

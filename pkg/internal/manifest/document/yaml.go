@@ -18,6 +18,9 @@ func parseYAML(text []byte, line int, budget *int) (*Node, *Error) {
 	if len(text) > MaxSize {
 		return nil, sizeError(line)
 	}
+	if countMarks(text) > MaxMarks {
+		return nil, marksError(line)
+	}
 	root, err := compose(text)
 	if err != nil {
 		return nil, syntaxError(text, line, err)

@@ -48,7 +48,7 @@ func (r *reader) broken(line int, message string) {
 	kind := findClues(r.text).store
 	isTemplate := bytes.Contains(r.text, []byte("{{"))
 	if r.ours {
-		r.set.Lose(at, "%s", message)
+		r.set.Problems.Errorf(at, "%s", message)
 	} else if kind != "" && !isTemplate {
 		r.set.Problems.Warnf(at, "passed over what seems to be a %s: %s", kind, message)
 	}
@@ -75,7 +75,7 @@ func Refuse(file resource.File, contents io.Reader, at entity.Position, message 
 		}
 	}
 	if file.Named || found.wskctl {
-		set.Lose(at, "%s", message)
+		set.Problems.Errorf(at, "%s", message)
 	} else if found.store != "" {
 		set.Problems.Warnf(at, "passed over what seems to be a %s: %s", found.store, message)
 	}

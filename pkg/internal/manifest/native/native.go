@@ -55,6 +55,9 @@ func Read(file resource.File) resource.Set {
 		} else {
 			r.read(doc.Root)
 		}
+		if r.set.Cost.Excess() != "" {
+			break // the caller reports it
+		}
 	}
 	return r.set
 }
@@ -79,7 +82,7 @@ func (r *reader) read(root *document.Node) {
 	case line != 0:
 		r.broken(line, "the document has a second apiVersion or kind; put a line with --- between documents")
 	case slices.ContainsFunc(root.Items, isOurs):
-		r.set.Lose(r.at(root.Line), "resources are written as a plain list; separate them with ---, or put them under items in a kind: List")
+		r.set.Problems.Errorf(r.at(root.Line), "resources are written as a plain list; separate them with ---, or put them under items in a kind: List")
 	case kind == "List" || strings.HasSuffix(kind, "List") && root.Get("items") != nil:
 		r.readList(root)
 	case root.Get("sops") != nil && strings.HasPrefix(kind, sopsPrefix):
@@ -136,6 +139,7 @@ func (r *reader) readList(root *document.Node) {
 }
 
 func (r *reader) readResource(root *document.Node) {
+	r.set.Cost.Add(resource.CostOf(root))
 	d := r.newDecoder(root)
 	kind := d.header(root)
 	switch object := newObject(kind); {
@@ -147,8 +151,6 @@ func (r *reader) readResource(root *document.Node) {
 		d.problems.Errorf(d.origin.At("kind"), "the kind API is not available yet; remove it, and give the function a URL with web: true")
 	case kind == kindConnection, kind == kindProject:
 		d.problems.Notef(d.origin.Position, "%s %q is for the operator; it is passed over", kind, root.Get("metadata").TextOf("name"))
-	default:
-		r.set.Partial = true
 	}
 	r.set.Problems = append(r.set.Problems, d.problems...)
 }

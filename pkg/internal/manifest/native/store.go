@@ -40,6 +40,7 @@ type (
 )
 
 func (r *reader) readStore(root *document.Node) {
+	r.set.Cost.Add(resource.CostOf(root))
 	d := r.newDecoder(root)
 	store := resource.Store{Kind: root.TextOf("kind"), Name: root.Get("metadata").TextOf("name"), Position: d.origin.Position}
 	switch {
@@ -86,7 +87,7 @@ func (d *decoder) storeData(field string, encoded, plain map[string]string) map[
 func (r *reader) encrypted(root *document.Node) {
 	const message = "the document is encrypted with SOPS; " + sopsRemedy
 	if r.file.Named {
-		r.set.Lose(r.at(root.Line), message)
+		r.set.Problems.Errorf(r.at(root.Line), message)
 	} else {
 		r.set.Problems.Warnf(r.at(root.Line), "passed over: "+message)
 	}

@@ -60,8 +60,8 @@ type Set struct {
 	Problems     entity.Problems
 	// SecretFiles are the paths of the files that hold a Secret.
 	SecretFiles []string
-	// Partial says that an error hides whole resources.
-	Partial bool
+	// Cost is what it took to read them.
+	Cost Cost
 }
 
 // Add appends what another set holds.
@@ -71,13 +71,7 @@ func (s *Set) Add(other Set) {
 	s.ProjectNames = append(s.ProjectNames, other.ProjectNames...)
 	s.Problems = append(s.Problems, other.Problems...)
 	s.SecretFiles = append(s.SecretFiles, other.SecretFiles...)
-	s.Partial = s.Partial || other.Partial
-}
-
-// Lose adds an error that hides whole resources.
-func (s *Set) Lose(at entity.Position, format string, args ...any) {
-	s.Problems.Errorf(at, format, args...)
-	s.Partial = true
+	s.Cost.Add(other.Cost)
 }
 
 // Len counts the resources, stores and problems.
