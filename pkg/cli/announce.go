@@ -1,10 +1,15 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
+	"maps"
+	"net"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/wskctl/wskctl/pkg/internal/openwhisk"
@@ -45,26 +50,35 @@ func announceSandbox(target openwhisk.Target) (path string, remove func(), err e
 	return file.Name(), remove, nil
 }
 
-// findSandbox returns the sandbox that started last. It ignores the
+// findSandbox returns the running sandbox that started last. It ignores the
 // environment, so that --dev can never reach another server.
-func findSandbox() (openwhisk.Target, error) {
-	var newest string
-	var newestTime time.Time
-	folder, _ := announcementFolder()
-	entries, _ := os.ReadDir(folder) // no folder, no sandbox
-	for _, entry := range entries {
-		info, err := entry.Info()
-		if matches, _ := filepath.Match(announcements, entry.Name()); matches && err == nil && info.ModTime().After(newestTime) {
-			newest, newestTime = filepath.Join(folder, entry.Name()), info.ModTime()
+func findSandbox(ctx context.Context) (openwhisk.Target, error) {
+	machine := openwhisk.Machine{Getenv: func(string) string { return "" }, ReadFile: os.ReadFile}
+	for _, file := range announcementsNewestFirst() {
+		target, err := openwhisk.FindTarget(openwhisk.Settings{Config: file}, machine)
+		// One that was killed has left its file behind.
+		if err == nil && isListening(ctx, strings.TrimPrefix(target.Host, "http://")) {
+			target.HostSource, target.KeySource = "--dev", "--dev"
+			return target, nil
 		}
 	}
-	if newest == "" {
-		return openwhisk.Target{}, errors.New("--dev found no sandbox; start one with wskctl dev or wskctl sandbox")
+	return openwhisk.Target{}, errors.New("--dev found no sandbox; start one with wskctl dev or wskctl sandbox")
+}
+
+func announcementsNewestFirst() []string {
+	folder, _ := announcementFolder()
+	entries, _ := os.ReadDir(folder) // no folder, no sandbox
+	written := map[string]time.Time{}
+	for _, entry := range entries {
+		info, err := entry.Info()
+		if matches, _ := filepath.Match(announcements, entry.Name()); matches && err == nil {
+			written[filepath.Join(folder, entry.Name())] = info.ModTime()
+		}
 	}
-	target, err := openwhisk.FindTarget(openwhisk.Settings{Config: newest}, openwhisk.Machine{
-		Getenv:   func(string) string { return "" },
-		ReadFile: os.ReadFile,
-	})
-	target.HostSource, target.KeySource = "--dev", "--dev"
-	return target, err
+	return slices.SortedFunc(maps.Keys(written), func(a, b string) int { return written[b].Compare(written[a]) })
+}
+
+func isListening(ctx context.Context, address string) bool {
+	connection, err := (&net.Dialer{Timeout: time.Second}).DialContext(ctx, "tcp", address)
+	return err == nil && connection.Close() == nil
 }

@@ -29,7 +29,7 @@ func (e exitError) Error() string { return fmt.Sprintf("exit status %d", int(e))
 // program's name. An interrupt stops the run in good order; a second one ends
 // the process.
 func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
-	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
 	context.AfterFunc(ctx, stop)
 
@@ -80,7 +80,18 @@ writes only what changed, and keeps its state on the server.`,
 		newVersionCommand(console),
 	)
 	addCompletionCommand(root)
+	refuseUnknownHelpTopics(root)
 	return root
+}
+
+// refuseUnknownHelpTopics makes them fail, where cobra would exit 0.
+func refuseUnknownHelpTopics(root *cobra.Command) {
+	root.InitDefaultHelpCmd()
+	help, _, _ := root.Find([]string{"help"})
+	help.Args = func(_ *cobra.Command, topic []string) error {
+		_, _, err := root.Find(topic)
+		return err
+	}
 }
 
 // addCompletionCommand adds cobra's own, with examples.

@@ -92,6 +92,8 @@ func (d *deployOptions) deploy(ctx context.Context, o *output, args []string) er
 	owner, stated := d.input.owner(loaded)
 	request.Owner, request.Desired, request.Whole = owner, loaded.Entities, d.only == nil
 	switch nowhere := (entity.Position{}); {
+	case len(loaded.Entities) == 0 && request.Prune:
+		problems.Errorf(nowhere, "--prune refuses empty input; to remove a whole project, use undeploy")
 	case len(loaded.Entities) == 0:
 	case owner.Project == "":
 		problems.Errorf(nowhere, "the project has no name, and stdin has no folder to take one from; %s", nameRemedy)
@@ -105,7 +107,7 @@ func (d *deployOptions) deploy(ctx context.Context, o *output, args []string) er
 	}
 	// With part of the input unread, much would only seem to be left over.
 	request.Whole = request.Whole && len(problems.Errors()) == 0
-	d.failOnDrift = d.onDrift == onDriftFail
+	d.failOnDrift, d.namedAfterFolder = d.onDrift == onDriftFail, !stated
 	return d.run(ctx, o, request, problems)
 }
 

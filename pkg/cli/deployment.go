@@ -29,6 +29,8 @@ type deployment struct {
 	parallel int
 	format   string
 
+	namedAfterFolder bool
+
 	planOnly    bool
 	exitCode    bool
 	failOnDrift bool
@@ -56,7 +58,7 @@ func (d *deployment) run(ctx context.Context, o *output, request plan.Request, p
 	if request.Owner.Project == "" || len(request.Desired) == 0 && len(problems.Errors()) > 0 {
 		return stopOffline(o, request, problems, nil)
 	}
-	client, err := d.target.connect(o.console, d.parallel)
+	client, err := d.target.connect(ctx, o.console, d.parallel)
 	if err != nil {
 		return stopOffline(o, request, problems, err)
 	}
@@ -72,7 +74,7 @@ func (d *deployment) run(ctx context.Context, o *output, request plan.Request, p
 	}
 	o.report.Host, o.report.Namespace = p.Host, p.Namespace
 	o.text.Target(o.report)
-	if err := o.problems(slices.Concat(problems, p.Problems)); err != nil {
+	if err := o.problems(slices.Concat(problems, p.Problems, d.hints(p))); err != nil {
 		return err
 	}
 	o.report.SetPlan(p.Plan, session.URLs(p))
@@ -88,6 +90,19 @@ func (d *deployment) run(ctx context.Context, o *output, request plan.Request, p
 	default:
 		return d.apply(ctx, o, session, p)
 	}
+}
+
+// hints are for outcomes that usually mean a wrong project name.
+func (d *deployment) hints(p *deploy.Plan) entity.Problems {
+	var hints entity.Problems
+	project := p.Request.Owner.Project
+	if len(p.Request.Desired)+len(p.Changes)+len(p.Kept) == 0 {
+		hints.Notef(entity.Position{}, "the project %q owns nothing in this namespace", project)
+	}
+	if d.namedAfterFolder && slices.ContainsFunc(p.Problems, func(problem entity.Problem) bool { return problem.Cause == entity.Conflict }) {
+		hints.Notef(entity.Position{}, "this run is the project %q, after its folder; if these manifests are part of another, pass its name with --name rather than adopting", project)
+	}
+	return hints
 }
 
 // stopOffline reports what is wrong whatever the server would have said, and then err.

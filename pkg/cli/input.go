@@ -84,7 +84,7 @@ func (f *inputFlags) load(ctx context.Context, console *console, args []string, 
 		loaded.Folder = ""
 	}
 	if len(loaded.Entities) == 0 && len(loaded.Problems.Errors()) == 0 && (depth != project.Names || f.name == "") {
-		loaded.Problems.Errorf(entity.Position{}, "there is no Package, Function, Trigger or Rule in %s; name the manifests' folder, or use undeploy to remove a project", describePaths(paths))
+		loaded.Problems.Errorf(entity.Position{}, "there is no Package, Function, Trigger or Rule in %s; name the manifests' folder", describePaths(paths))
 	}
 	return loaded, nil
 }

@@ -52,7 +52,7 @@ func (i *invokeOptions) invoke(ctx context.Context, console *console, text strin
 	if err := errors.Join(nameErr, err); err != nil {
 		return err
 	}
-	client, err := i.target.connect(console, 1)
+	client, err := i.target.connect(ctx, console, 1)
 	if err != nil {
 		return err
 	}

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -32,17 +33,17 @@ func (t *targetFlags) register(cmd *cobra.Command) {
 	flags.StringVar(&t.Cert, "cert", "", "client certificate, a PEM `FILE`")
 	flags.StringVar(&t.Key, "key", "", "the client certificate's key, a PEM `FILE`")
 	flags.BoolVar(&t.dev, "dev", false, "talk to the sandbox that wskctl dev or wskctl sandbox started")
-	for _, other := range []string{"apihost", "auth", "config"} {
-		cmd.MarkFlagsMutuallyExclusive("dev", other)
-	}
 }
 
-func (t *targetFlags) find() (openwhisk.Target, error) {
+func (t *targetFlags) find(ctx context.Context) (openwhisk.Target, error) {
 	if t.fixed != nil {
 		return *t.fixed, nil
 	}
+	if t.dev && t.APIHost+t.Auth+t.Config != "" {
+		return openwhisk.Target{}, errors.New("--dev chooses the server and the key itself; leave out --apihost, --auth and --config")
+	}
 	if t.dev {
-		return findSandbox()
+		return findSandbox(ctx)
 	}
 	home, _ := os.UserHomeDir() // without one there is just no ~/.wskprops
 	target, err := openwhisk.FindTarget(t.Settings, openwhisk.Machine{Getenv: os.Getenv, ReadFile: os.ReadFile, Home: home})
@@ -52,8 +53,8 @@ func (t *targetFlags) find() (openwhisk.Target, error) {
 	return target, err
 }
 
-func (t *targetFlags) connect(console *console, parallel int) (*openwhisk.Client, error) {
-	target, err := t.find()
+func (t *targetFlags) connect(ctx context.Context, console *console, parallel int) (*openwhisk.Client, error) {
+	target, err := t.find(ctx)
 	if err != nil {
 		return nil, err
 	}

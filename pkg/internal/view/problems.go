@@ -26,7 +26,7 @@ func (p Printer) Error(err error) {
 }
 
 // oneLine is for servers' errors, which often have line breaks.
-func oneLine(text string) string { return strings.ReplaceAll(strings.TrimSpace(text), "\n", " ") }
+func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
 
 // Valid counts the entities that passed validation.
 func (p Printer) Valid(entities []*entity.Entity) {
