@@ -163,8 +163,9 @@ func (a *application) reportSkipped(outcomes map[plan.Step]graph.Outcome[plan.St
 		if !outcome.Skipped || j == nil || j.result.Status != "" {
 			continue
 		}
-		if cause := a.jobs[outcome.Cause.Name]; outcome.Blocked && cause != nil && cause.result.Status == Failed {
-			outcome.Err = fmt.Errorf("%s failed", cause.change.Subject())
+		if cause := a.jobs[outcome.Cause.Name]; outcome.Blocked && cause != nil {
+			fate := map[Status]string{Failed: "failed", Skipped: "was not finished"}[cause.result.Status]
+			outcome.Err = fmt.Errorf("%s %s", cause.change.Subject(), fate)
 		}
 		j.finish(Skipped, outcome.Err)
 	}

@@ -195,3 +195,15 @@ func TestOwnClockDoesNotMatter(t *testing.T) {
 	w.settled(shop(pkg("p")))
 	assert.Contains(t, w.requests, "GET packages/p")
 }
+
+func TestReplacedSecretStaysOutOfACodeDiff(t *testing.T) {
+	w := newWorld(t)
+	request := func(secret string) plan.Request {
+		return shop(with(function("f", "code"), func(e *entity.Entity) {
+			e.Parameters = entity.Values{"token": {JSON: entity.String(secret), Secret: true}}
+		}))
+	}
+	w.deploy(request("hunter2"))
+	w.must(http.MethodPut, "actions/f?overwrite=true", `{"exec":{"kind":"nodejs:20","code":"// hunter2"}}`)
+	assert.Equal(t, "// (secret)", w.plan(request("rotated")).Changes[0].Fields[0].OldText)
+}

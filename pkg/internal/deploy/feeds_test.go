@@ -135,3 +135,15 @@ func TestThrottledFeedCallsWait(t *testing.T) {
 	}), shop(fed("t", alarmFeed, "cron", "0 3 * * *")), nil)
 	assert.Equal(t, deploy.Done, results[0].Status)
 }
+
+func TestUndeployUnregistersTheFeedOfATriggerThatIsGone(t *testing.T) {
+	w := newWorld(t)
+	deployed := ownFeed("one", rule("r", "t", "feed"))
+	w.deploy(deployed)
+	w.must(http.MethodDelete, "triggers/t", "")
+	undeploy := shop()
+	undeploy.Retired = deployed.Desired
+	w.deploy(undeploy)
+	assert.Empty(t, w.registrations)
+	w.settled(undeploy)
+}

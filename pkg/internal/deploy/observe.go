@@ -14,15 +14,11 @@ import (
 	"github.com/wskctl/wskctl/pkg/internal/plan"
 )
 
-// list asks at once for all that an unchanged project needs, so that planning
-// it takes one round trip.
-func (s *Session) list(ctx context.Context, desired []*entity.Entity) (*plan.State, error) {
+// List asks at once for the catalog, the lists and the reads, so that planning
+// an unchanged project takes one round trip. It expects so many of each kind.
+func (s *Session) List(ctx context.Context, expected map[entity.Kind]int, reads []plan.Read) (*plan.State, error) {
 	state := plan.NewState()
 	state.Listed = true
-	expected := map[entity.Kind]int{}
-	for _, e := range desired {
-		expected[e.Kind]++
-	}
 
 	group, groupCtx := errgroup.WithContext(ctx)
 	var namespaceErr error
@@ -44,7 +40,7 @@ func (s *Session) list(ctx context.Context, desired []*entity.Entity) (*plan.Sta
 	}
 	var fetched []*entity.Live
 	group.Go(func() error {
-		fetched = s.prefetch(groupCtx, plan.FirstReads(desired))
+		fetched = s.prefetch(groupCtx, reads)
 		return nil
 	})
 	if err := group.Wait(); err != nil {

@@ -75,8 +75,8 @@ func (j *job) orphan(ctx context.Context) error {
 // recheck makes sure that an entity seen a while ago has not changed hands.
 func (j *job) recheck(ctx context.Context) (exists bool, err error) {
 	planned := j.change.Live
-	if time.Since(j.plan.observed) <= freshFor {
-		return true, nil
+	if j.change.Vanished || time.Since(j.plan.observed) <= freshFor {
+		return !j.change.Vanished, nil
 	}
 	now, err := j.read(ctx, plan.Read{Kind: planned.Kind, Name: planned.Name}, planned, false)
 	switch {

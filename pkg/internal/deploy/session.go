@@ -4,6 +4,7 @@ package deploy
 
 import (
 	"context"
+	"maps"
 	"time"
 
 	"github.com/wskctl/wskctl/pkg/internal/entity"
@@ -14,12 +15,32 @@ import (
 // Session is all work on one namespace of one server. It is safe for
 // concurrent use.
 type Session struct {
-	client   *openwhisk.Client
-	triggers locks
+	client *openwhisk.Client
+	// former has the namespace's earlier keys, by fingerprint.
+	former   map[string]*openwhisk.Client
+	triggers *locks
+	claims   *locks
 }
 
 // NewSession works through client, which bounds the requests in flight.
-func NewSession(client *openwhisk.Client) *Session { return &Session{client: client} }
+func NewSession(client *openwhisk.Client) *Session {
+	return &Session{client: client, former: map[string]*openwhisk.Client{}, triggers: &locks{}, claims: &locks{}}
+}
+
+// WithClient returns the session under new credentials. It keeps the old key,
+// which alone can reach the feeds that it registered.
+func (s *Session) WithClient(client *openwhisk.Client) *Session {
+	next := *s
+	next.client, next.former = client, maps.Clone(s.former)
+	next.former[s.client.Key().Fingerprint()] = s.client
+	delete(next.former, client.Key().Fingerprint())
+	return &next
+}
+
+// Claim makes callers that plan and apply one entity take turns.
+func (s *Session) Claim(ctx context.Context, name entity.Name) (release func(), err error) {
+	return s.claims.lock(ctx, name)
+}
 
 // Plan is a plan together with what it was made from.
 type Plan struct {
@@ -54,15 +75,19 @@ func (s *Session) URLs(p *Plan) []URL {
 // wrong with the request is in the plan's Problems; the error is the server's.
 func (s *Session) Plan(ctx context.Context, request plan.Request) (*Plan, error) {
 	observed := time.Now()
-	state, err := s.list(ctx, request.Desired)
+	expected := map[entity.Kind]int{}
+	for _, e := range request.Desired {
+		expected[e.Kind]++
+	}
+	state, err := s.List(ctx, expected, plan.FirstReads(request.Desired))
 	if err != nil {
 		return nil, err
 	}
 	return s.planFrom(ctx, request, state, observed)
 }
 
-// planAlone reads only the request's entities and what they refer to.
-func (s *Session) planAlone(ctx context.Context, request plan.Request, catalog entity.Catalog) (*Plan, error) {
+// PlanAlone is Plan without the listing: it reads only the request's entities and what they refer to.
+func (s *Session) PlanAlone(ctx context.Context, request plan.Request, catalog entity.Catalog) (*Plan, error) {
 	state := plan.NewState()
 	state.Catalog = catalog
 	return s.planFrom(ctx, request, state, time.Now())
@@ -87,6 +112,7 @@ func (s *Session) planFrom(ctx context.Context, request plan.Request, state *pla
 			return nil, p.redact(err)
 		}
 	}
+	p.redactor = entity.NewRedactor(s.client.Key(), append(formerSecrets(state), request.Desired...)...)
 	var uploads []*entity.Entity
 	for _, change := range p.Changes {
 		if change.Desired != nil && !change.KeepExec {
@@ -99,6 +125,17 @@ func (s *Session) planFrom(ctx context.Context, request plan.Request, state *pla
 	}
 	p.Problems = append(p.Problems, CheckCodeSizes(ctx, uploads)...)
 	return p, context.Cause(ctx)
+}
+
+// formerSecrets are those on the server, which the manifests may have replaced.
+func formerSecrets(state *plan.State) []*entity.Entity {
+	var secrets []*entity.Entity
+	for _, live := range state.Entities {
+		if live.Mark != nil && len(live.Mark.Secrets.Names) > 0 {
+			secrets = append(secrets, live.Secrets())
+		}
+	}
+	return secrets
 }
 
 // redactedError keeps the cause for errors.Is, and its secrets out of the text.

@@ -90,13 +90,24 @@ func (j *job) switchFeed(ctx context.Context) error {
 // unregisterStale passes over the feeds that spare, if given, picks.
 func (j *job) unregisterStale(ctx context.Context, spare func(entity.Name) bool) error {
 	for _, feed := range j.staleFeeds {
+		if former := j.former[feed.Key]; former != nil {
+			// The old key may be revoked by now, which stops its registration too.
+			if err := former.UnregisterFeed(ctx, j.change.Subject().Name, feed.Name); errors.Is(err, openwhisk.ErrTransient) {
+				return fmt.Errorf("unregistering the feed %s with the old key: %w", feed.Name, err)
+			}
+		}
 		if spare != nil && spare(feed.Name) {
 			continue
 		}
 		err := j.client.UnregisterFeed(ctx, j.change.Subject().Name, feed.Name)
-		if errors.Is(err, openwhisk.ErrNoFeed) {
+		switch refused := errors.Is(err, openwhisk.ErrActionFailed); {
+		case errors.Is(err, openwhisk.ErrNoFeed):
 			j.warnf("could not unregister from %s, as that feed action no longer exists", feed.Name)
-		} else if err != nil {
+		case refused && j.change.Vanished:
+			j.warnf("could not unregister from %s: %v", feed.Name, err)
+		case refused:
+			return fmt.Errorf("unregistering the feed %s: %w; if that feed is beyond repair, delete the trigger with another tool", feed.Name, err)
+		case err != nil:
 			return fmt.Errorf("unregistering the feed %s: %w", feed.Name, err)
 		}
 		j.staleFeeds = slices.DeleteFunc(slices.Clone(j.staleFeeds), func(other entity.FeedMark) bool { return other == feed })

@@ -33,8 +33,8 @@ func (j *job) write(ctx context.Context) error {
 
 func (j *job) decideAgain(ctx context.Context) (*plan.Change, error) {
 	request := j.plan.Request
-	again, err := j.planAlone(ctx, plan.Request{
-		Owner: request.Owner, Adopt: request.Adopt, AdoptFrom: request.AdoptFrom,
+	again, err := j.PlanAlone(ctx, plan.Request{
+		Owner: request.Owner, Adopt: request.Adopt, AdoptFrom: request.AdoptFrom, Remembered: request.Remembered,
 		Desired: []*entity.Entity{j.change.Desired},
 	}, j.plan.catalog)
 	if err != nil {

@@ -65,7 +65,7 @@ func TestRedactorKnowsSpellingsAndParts(t *testing.T) {
 	}})
 	assert.Equal(t,
 		"(secret) (secret) (secret) (secret) (secret) (secret) true visible",
-		redactor.Redact(`p"a ss word p\"a ss p%22a+ss db.internal uuid:0123456789abcdef 0123456789abcdef true visible`))
+		redactor.Redact(`p"a ss word p\"a ss p%22a%20ss db.internal uuid:0123456789abcdef 0123456789abcdef true visible`))
 }
 
 func TestOriginFallsBackToTheNearestField(t *testing.T) {

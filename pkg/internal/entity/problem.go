@@ -55,10 +55,23 @@ const (
 // String is the word that introduces a problem.
 func (s Severity) String() string { return [...]string{"error", "warning", "note"}[s] }
 
+// Cause says what must change for an error to go away.
+type Cause int
+
+const (
+	// Invalid needs another declaration.
+	Invalid Cause = iota
+	// Missing needs something that is referred to.
+	Missing
+	// Conflict needs another owner to let go.
+	Conflict
+)
+
 // Problem is something to tell the user about their input. Its message gives
 // the cause, then a semicolon and the remedy, and never holds a secret.
 type Problem struct {
 	Severity Severity
+	Cause    Cause
 	Position Position
 	Message  string
 }
@@ -76,17 +89,17 @@ type Problems []Problem
 
 // Errorf adds an error.
 func (p *Problems) Errorf(at Position, format string, args ...any) {
-	*p = append(*p, Problem{Error, at, fmt.Sprintf(format, args...)})
+	*p = append(*p, Problem{Error, Invalid, at, fmt.Sprintf(format, args...)})
 }
 
 // Warnf adds a warning.
 func (p *Problems) Warnf(at Position, format string, args ...any) {
-	*p = append(*p, Problem{Warning, at, fmt.Sprintf(format, args...)})
+	*p = append(*p, Problem{Severity: Warning, Position: at, Message: fmt.Sprintf(format, args...)})
 }
 
 // Notef adds a note.
 func (p *Problems) Notef(at Position, format string, args ...any) {
-	*p = append(*p, Problem{Note, at, fmt.Sprintf(format, args...)})
+	*p = append(*p, Problem{Severity: Note, Position: at, Message: fmt.Sprintf(format, args...)})
 }
 
 // Errors returns the problems that stop a run.

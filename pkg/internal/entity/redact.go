@@ -72,6 +72,9 @@ func spellings(secret string) []string {
 		quoted[1 : len(quoted)-1],
 		url.QueryEscape(secret),
 		url.PathEscape(secret),
+		// As Python's quote, and JavaScript's encodeURIComponent, write it.
+		strings.NewReplacer("+", "%20", "%2F", "/").Replace(url.QueryEscape(secret)),
+		strings.NewReplacer("+", "%20", "%21", "!", "%27", "'", "%28", "(", "%29", ")", "%2A", "*").Replace(url.QueryEscape(secret)),
 		base64.StdEncoding.EncodeToString([]byte(secret)),
 	}
 }

@@ -15,6 +15,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"net/netip"
 	"net/url"
 	"sync/atomic"
 	"time"
@@ -42,7 +43,9 @@ type Options struct {
 	Backoff time.Duration
 	// OnThrottle is called when an invocation starts to wait for the throttle.
 	OnThrottle func()
-	UserAgent  string
+	// Policy, if set, is asked before each connection, and refuses it with an error.
+	Policy    func(netip.AddrPort) error
+	UserAgent string
 }
 
 // Client talks to one server with one key. It is safe for concurrent use.

@@ -101,8 +101,8 @@ func TestTLSIsVerified(t *testing.T) {
 	defer server.Close()
 	host := strings.TrimPrefix(server.URL, "https://")
 
-	_, err := connect(t, Target{Host: host}).Namespace(t.Context())
-	require.ErrorContains(t, err, "--cacert")
+	_, err := connect(t, Target{Host: host, TrustRemedy: "name its CA"}).Namespace(t.Context())
+	require.ErrorContains(t, err, "name its CA")
 	ca := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw})
 	for _, target := range []Target{{Host: host, CA: ca}, {Host: host, Insecure: true}} {
 		namespace, err := connect(t, target).Namespace(t.Context())

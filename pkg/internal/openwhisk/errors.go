@@ -61,7 +61,10 @@ func (c *Client) notOpenWhisk(got string) error {
 // networkError classifies a request that got no whole answer.
 func (c *Client) networkError(err error) error {
 	if untrusted, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
-		return c.errorf(nil, "the certificate of %s is not trusted: %v; name its CA with --cacert, or skip the check with --insecure", c.where(), untrusted.Err)
+		return c.errorf(nil, "the certificate of %s is not trusted: %v; %s", c.where(), untrusted.Err, c.target.TrustRemedy)
+	}
+	if refused, ok := errors.AsType[refusedError](err); ok {
+		return c.errorf(nil, "will not connect to %s: %v", c.where(), refused)
 	}
 	if errors.Is(err, http.ErrSchemeMismatch) {
 		return c.errorf(ErrNotOpenWhisk, "%s does not speak TLS; put http:// before it", c.where())

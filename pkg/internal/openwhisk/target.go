@@ -2,6 +2,7 @@ package openwhisk
 
 import (
 	"cmp"
+	"crypto/x509"
 	"errors"
 	"fmt"
 	"net/url"
@@ -18,6 +19,8 @@ type Target struct {
 	// so that an error can name the setting to fix.
 	HostSource string
 	KeySource  string
+	// TrustRemedy says how the user can get past an untrusted certificate.
+	TrustRemedy string
 
 	Insecure bool
 	// CA, ClientCert and ClientKey are in PEM.
@@ -93,12 +96,15 @@ func FindTarget(settings Settings, machine Machine) (Target, error) {
 	target := Target{
 		Host: host.value, HostSource: host.source,
 		Key: entity.Key(strings.TrimSpace(key.value)), KeySource: key.source,
-		Insecure: settings.Insecure,
+		Insecure: settings.Insecure, TrustRemedy: "name its CA with --cacert, or skip the check with --insecure",
 	}
 	var caErr, certErr, keyErr error
 	target.CA, caErr = machine.read(setting{settings.CACert, "--cacert"})
 	target.ClientCert, certErr = machine.read(cert)
 	target.ClientKey, keyErr = machine.read(certKey)
+	if target.CA != nil && !x509.NewCertPool().AppendCertsFromPEM(target.CA) {
+		caErr = fmt.Errorf("%s, the file from --cacert, holds no certificate; it must be in PEM", settings.CACert)
+	}
 	return target, errors.Join(caErr, certErr, keyErr)
 }
 

@@ -8,6 +8,8 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"net/netip"
+	"syscall"
 	"time"
 )
 
@@ -27,9 +29,24 @@ func newHTTPClient(target Target, options Options) (*http.Client, error) {
 		return nil, err
 	}
 	dialer := &net.Dialer{Timeout: 10 * time.Second, KeepAlive: 30 * time.Second}
+	proxy := http.ProxyFromEnvironment
+	if options.Policy != nil {
+		// A proxy would hide the real address from the policy.
+		proxy = nil
+		dialer.Control = func(_, address string, _ syscall.RawConn) error {
+			parsed, err := netip.ParseAddrPort(address)
+			if err == nil {
+				err = options.Policy(parsed)
+			}
+			if err != nil {
+				return refusedError{err}
+			}
+			return nil
+		}
+	}
 	return &http.Client{
 		Transport: boundedTransport{&http.Transport{
-			Proxy:                 http.ProxyFromEnvironment,
+			Proxy:                 proxy,
 			DialContext:           dialer.DialContext,
 			TLSClientConfig:       config,
 			TLSHandshakeTimeout:   15 * time.Second,
@@ -44,12 +61,15 @@ func newHTTPClient(target Target, options Options) (*http.Client, error) {
 	}, nil
 }
 
+// refusedError is the policy's answer, which trying again will not change.
+type refusedError struct{ error }
+
 func tlsConfig(target Target) (*tls.Config, error) {
 	config := &tls.Config{InsecureSkipVerify: target.Insecure, MinVersion: tls.VersionTLS12}
 	if target.CA != nil {
 		config.RootCAs = x509.NewCertPool()
 		if !config.RootCAs.AppendCertsFromPEM(target.CA) {
-			return nil, errors.New("the CA file holds no certificate; it must be in PEM")
+			return nil, errors.New("the CA that was given holds no certificate; it must be in PEM")
 		}
 	}
 	if target.ClientCert != nil || target.ClientKey != nil {

@@ -18,7 +18,7 @@ func (r *run) decide(want *entity.Entity) {
 	switch {
 	case live == nil:
 		change.Action = Create
-		if r.existed[want.Name] {
+		if r.existed[want.Name] || r.request.Remembered {
 			change.Drift = "deleted outside wskctl"
 		}
 		r.planCreation(change)
@@ -87,7 +87,7 @@ func (r *run) planUpdate(change *Change) bool {
 func (c *comparison) markIsCurrent() bool {
 	mark := c.change.Mark
 	return c.was.SameSpec(mark) && !c.was.Pending && c.was.Version == c.live.Version &&
-		c.was.Owner == mark.Owner && c.was.Parent == mark.Parent
+		c.was.Owner == mark.Owner && c.was.Parent == mark.Parent && slices.Equal(c.was.Feeds, mark.Feeds)
 }
 
 // drift says what happened to the entity that the manifests do not explain.

@@ -2,6 +2,7 @@ package plan
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/wskctl/wskctl/pkg/internal/entity"
 )
@@ -114,48 +115,64 @@ func (c *comparison) keepsFeedOfOtherKey(registered entity.FeedMark) bool {
 		return false
 	}
 	spent := c.alarmIsOver(c.want.Feed)
-	if c.request.Refresh && !spent {
+	switch {
+	case spent:
+	case c.request.Refresh:
 		return false
-	}
-	if !spent {
-		c.warnf(c.want, "spec.feed", "the feed of %s was registered with another key, and stops if that key is revoked; deploy with --refresh to register it with this one", c.want)
+	case c.request.Rekey && c.claim(c.live) == marked:
+		c.change.Reason = "its feed is within reach of the new key"
+		return !hasSecrets(c.want.Feed.Parameters) && c.feedFault() == ""
+	default:
+		c.warnf(c.want, "spec.feed", "the feed of %s was registered with another key, and stops if that key is revoked; %s to register it with this one",
+			c.want, c.option("deploy with --refresh", "run kubectl wsk sync"))
 	}
 	c.change.Mark.Feeds = []entity.FeedMark{registered}
 	return true
 }
 
-// feedIsInPlace asks the feed, and records drift if it is not.
-func (c *comparison) feedIsInPlace() bool {
+func hasSecrets(values entity.Values) bool {
+	return slices.ContainsFunc(values.Keys(), func(name string) bool { return values[name].Secret })
+}
+
+// feedSilent is the fault of a feed that need have none.
+const feedSilent = "its feed does not answer READ"
+
+// feedFault asks the feed what is wrong with the registration.
+func (c *comparison) feedFault() string {
 	feed := c.want.Feed
-	// The provider switches such an alarm off, and would refuse it if it were sent again.
-	if c.alarmIsOver(feed) {
-		return true
-	}
-	status, known := c.state.Feeds[c.want.Name]
-	var fault string
-	switch {
+	switch status, known := c.state.Feeds[c.want.Name]; {
 	case !known:
 		c.ask(Read{Kind: entity.Trigger, Name: c.want.Name, Feed: feed.Name})
-		return true
-	case status.Unknown && c.live.Mark == nil:
-		return false
+		return ""
 	case status.Unknown:
-		c.warnf(c.want, "spec.feed", "the feed %s does not answer READ, so the registration of %s was not checked", feed.Name, c.want)
-		return true
+		return feedSilent
 	case status.Missing:
-		fault = "its feed is no longer registered"
+		return "its feed is no longer registered"
 	case status.Inactive:
-		fault = "its feed is switched off"
+		return "its feed is switched off"
 	case !c.configMatches(feed, status.Config):
-		fault = "its feed was changed outside wskctl"
+		return "its feed was changed outside wskctl"
 	default:
+		return ""
+	}
+}
+
+// feedIsInPlace records drift if it is not.
+func (c *comparison) feedIsInPlace() bool {
+	// The provider switches such an alarm off, and would refuse it if it were sent again.
+	if c.alarmIsOver(c.want.Feed) {
 		return true
 	}
-	if c.change.Drift != "" {
-		fault = c.change.Drift + "; " + fault
+	switch fault := c.feedFault(); {
+	case fault == "":
+		return true
+	case fault == feedSilent && c.live.Mark != nil:
+		c.warnf(c.want, "spec.feed", "the feed %s does not answer READ, so the registration of %s was not checked", c.want.Feed.Name, c.want)
+		return true
+	default:
+		c.change.Drift = strings.TrimPrefix(c.change.Drift+"; "+fault, "; ")
+		return false
 	}
-	c.change.Drift = fault
-	return false
 }
 
 func (c *comparison) configMatches(feed *entity.Feed, config map[string]entity.JSON) bool {

@@ -13,7 +13,7 @@ const (
 	refused claim = iota
 	// marked entities carry our mark.
 	marked
-	// restored entities lost their mark, but another of ours says that they had it.
+	// restored entities lost their mark, but another of ours, or a status, says that they had it.
 	restored
 	// adoptable entities are not ours, but the request may take them.
 	adoptable
@@ -22,7 +22,7 @@ const (
 func (r *run) claim(live *entity.Live) claim {
 	owner, mark := r.request.Owner, live.Mark
 	switch {
-	case mark == nil && len(r.witnessesOf(live)) > 0:
+	case mark == nil && (len(r.witnessesOf(live)) > 0 || r.request.Remembered && r.asDeclared(live) != &live.Entity):
 		return restored
 	case mark == nil && r.request.Adopt:
 		return adoptable
@@ -68,18 +68,20 @@ func (r *run) isOrphan(live *entity.Live) bool {
 func (r *run) refuse(want *entity.Entity, live *entity.Live) {
 	switch mark := live.Mark; {
 	case mark == nil:
-		r.errorf(want, "", "%s exists on the server and wskctl does not manage it; take it over with --adopt, or choose another name", live)
+		r.blockf(entity.Conflict, want, "", "%s exists on the server and wskctl does not manage it; take it over with %s, or choose another name",
+			live, r.option("--adopt", "adopt: true"))
 	case mark.Format > entity.MarkFormat:
 		r.refuseNewerFormat(want, live)
 	case mark.Project == "":
-		r.errorf(want, "", "%s belongs to %s; remove it there, or choose another name", live, mark.Owner)
+		r.blockf(entity.Conflict, want, "", "%s belongs to %s; remove it there, or choose another name", live, mark.Owner)
 	default:
-		r.errorf(want, "", "%s belongs to %s; take it over with --adopt-from %q, or choose another name", live, mark.Owner, mark.Project)
+		r.blockf(entity.Conflict, want, "", "%s belongs to %s; take it over with %s %q, or choose another name",
+			live, mark.Owner, r.option("--adopt-from", "adoptFrom:"), mark.Project)
 	}
 }
 
 func (r *run) refuseNewerFormat(at *entity.Entity, live *entity.Live) {
-	r.errorf(at, "", "%s was written by a newer wskctl (mark format %d; this one reads %d); upgrade wskctl", live, live.Mark.Format, entity.MarkFormat)
+	r.blockf(entity.Conflict, at, "", "%s was written by a newer wskctl (mark format %d; this one reads %d); upgrade wskctl", live, live.Mark.Format, entity.MarkFormat)
 }
 
 func ownerOf(live *entity.Live) string {
@@ -106,7 +108,7 @@ func (r *run) parentMark(want *entity.Entity) entity.ParentMark {
 func (r *run) holdRestored() {
 	for _, live := range r.live {
 		change := r.changes[live.Name]
-		if change == nil || change.Action == Orphan || change.DetachEarly || r.claim(live) != restored {
+		if change == nil || change.Action == Orphan || change.DetachEarly || r.claim(live) != restored || r.request.Remembered {
 			continue
 		}
 		stays := func(witness *entity.Live) bool {

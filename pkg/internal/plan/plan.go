@@ -17,11 +17,15 @@ type Plan struct {
 	Unchanged int
 	// Leftovers are ours and no longer declared; pruning would remove them.
 	Leftovers []*entity.Live
+	// Kept are packages that would be deleted if they were empty.
+	Kept []*entity.Live
 	// Problems has everything that is known to be wrong. With any error among
 	// them, the plan must not be carried out.
 	Problems entity.Problems
 	// Steps orders the work. It also has steps that do nothing but pass on an order.
 	Steps *graph.Graph[Step]
+	// Standings are how the desired entities stand once the plan is carried out.
+	Standings []Standing
 }
 
 // HasDrift reports whether the plan undoes someone else's change.
@@ -82,6 +86,10 @@ type Change struct {
 	// DetachEarly has StaleFeeds unregistered in the Prepare step, while their
 	// actions are still there.
 	DetachEarly bool
+
+	// Vanished says that the trigger is gone already, and Live stands in for it:
+	// only its feed is left to unregister.
+	Vanished bool
 
 	// StatusOnly says that enabling or disabling the rule is all it takes.
 	StatusOnly bool

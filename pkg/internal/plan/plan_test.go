@@ -175,6 +175,7 @@ func TestRefusals(t *testing.T) {
 		"cycle: a -> b -> a":                  planFor(want(sequence("a", "b"), sequence("b", "a"))),
 		"cycle: p/s -> p/s":                   planFor(want(pkg("p", ""), pkg("b", "p"), sequence("p/s", "b/s"))),
 		`(did you mean "f"?)`:                 planFor(want(f, sequence("s", "ff"))),
+		`(did you mean "p/one"?)`:             planFor(want(pkg("p", ""), function("p/one", nil), sequence("p/s", "one"))),
 		"but that is a package":               planFor(want(pkg("p", ""), sequence("s", "p"))),
 		"which is a binding;":                 planFor(want(pkg("b", "/ns/p"), function("b/f", nil))),
 		"which is a binding itself":           planFor(want(pkg("b", "/ns/p"), pkg("c", "b"))),

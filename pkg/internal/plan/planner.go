@@ -65,6 +65,7 @@ func (p *Planner) Make(state *State) (*Plan, []Read) {
 		r.checkReferences(want)
 	}
 	r.planRemovals()
+	r.planVanished()
 	r.warnOfBrokenUsers()
 	r.holdRestored()
 	if len(r.reads) > 0 {
@@ -74,6 +75,7 @@ func (p *Planner) Make(state *State) (*Plan, []Read) {
 		return compareEntities(a.Subject(), b.Subject())
 	})
 	r.plan.Steps = r.order()
+	r.plan.Standings = r.standings()
 	return r.plan, nil
 }
 
@@ -164,6 +166,20 @@ func (r *run) fetch(live *entity.Live) bool {
 
 func (r *run) errorf(e *entity.Entity, field, format string, args ...any) {
 	r.plan.Problems.Errorf(e.Origin.At(field), format, args...)
+}
+
+// blockf is errorf for an error that the server's state causes.
+func (r *run) blockf(cause entity.Cause, e *entity.Entity, field, format string, args ...any) {
+	r.errorf(e, field, format, args...)
+	r.plan.Problems[len(r.plan.Problems)-1].Cause = cause
+}
+
+// option words a remedy for the command line or for a cluster.
+func (r *run) option(flag, field string) string {
+	if r.request.Owner.Manager == entity.ManagerCLI {
+		return flag
+	}
+	return field
 }
 
 func (r *run) warnf(e *entity.Entity, field, format string, args ...any) {

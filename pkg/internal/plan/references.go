@@ -1,7 +1,7 @@
 package plan
 
 import (
-	"iter"
+	"fmt"
 
 	"github.com/wskctl/wskctl/pkg/internal/entity"
 )
@@ -42,14 +42,19 @@ func path(name entity.Name, pkg *entity.Entity) []entity.Name {
 	return names
 }
 
-func (x index) names(kind entity.Kind) iter.Seq[string] {
-	return func(yield func(string) bool) {
+// suggest names the declared entity that a dangling reference may have meant.
+func (x index) suggest(from *entity.Entity, ref entity.Reference) string {
+	// Names are never relative to the package.
+	if sibling := from.Name.Parent().Child(ref.Name.String()); from.Name.Package != "" && x[sibling] != nil {
+		return fmt.Sprintf(" (did you mean %q?)", sibling)
+	}
+	return entity.Suggest(ref.Name.String(), func(yield func(string) bool) {
 		for name, e := range x {
-			if e.Kind == kind && !yield(name.String()) {
+			if e.Kind == ref.Kind && !yield(name.String()) {
 				return
 			}
 		}
-	}
+	})
 }
 
 func (r *run) liveEntity(name entity.Name) *entity.Entity {
@@ -93,10 +98,10 @@ func (r *run) checkReferences(want *entity.Entity) {
 		case r.isDeleted(name) && r.declared[name] == nil:
 			r.errorf(want, ref.Field, "%s needs %s, which is no longer declared and would be deleted; declare it again, or change the reference", want, r.state.Entities[name])
 		case name.IsForeign():
-			r.errorf(want, ref.Field, "%s needs %s %s, which does not exist on the server or is not shared; correct the name, or install it", want, ref.Kind.Noun(), name)
+			r.blockf(entity.Missing, want, ref.Field, "%s needs %s %s, which does not exist on the server or is not shared; correct the name, or install it", want, ref.Kind.Noun(), name)
 		default:
-			r.errorf(want, ref.Field, "%s needs %s %s, which is not declared and does not exist on the server%s; declare it, or correct the name",
-				want, ref.Kind.Noun(), ref.Name, entity.Suggest(ref.Name.String(), r.declared.names(ref.Kind)))
+			r.blockf(entity.Missing, want, ref.Field, "%s needs %s %s, which is not declared and does not exist on the server%s; declare it, or correct the name",
+				want, ref.Kind.Noun(), ref.Name, r.declared.suggest(want, ref))
 		}
 	}
 }

@@ -37,7 +37,8 @@ func (r *run) findReplacements() {
 		case r.isOrphan(live):
 			r.errorf(want, "", "%s must be deleted to become a %s, but its deletionPolicy is Orphan; deploy it once with Delete first, or choose another name", live, noun(want))
 		case !r.request.Prune:
-			r.errorf(want, "", "%s is a %s on the server, and must be deleted to become a %s; allow that with --prune", live.Name, noun(&live.Entity), noun(want))
+			r.errorf(want, "", "%s is a %s on the server, and must be deleted to become a %s; allow that with %s",
+				live.Name, noun(&live.Entity), noun(want), r.option("--prune", "prune: true"))
 		default:
 			r.clear(want, live)
 		}
@@ -53,9 +54,9 @@ func (r *run) clear(want *entity.Entity, live *entity.Live) {
 		switch {
 		case live.Kind == entity.Package && above.Kind != entity.Function:
 		case claim == refused || claim == adoptable && r.declared[above.Name] == nil:
-			r.errorf(want, "", "%s cannot be replaced while %s (%s) stands on it; remove that first", live, above, ownerOf(above))
+			r.blockf(entity.Conflict, want, "", "%s cannot be replaced while %s (%s) stands on it; remove that first", live, above, ownerOf(above))
 		case r.isOrphan(above):
-			r.errorf(want, "", "%s cannot be replaced while %s, whose deletionPolicy is Orphan, stands on it; remove that first", live, above)
+			r.blockf(entity.Conflict, want, "", "%s cannot be replaced while %s, whose deletionPolicy is Orphan, stands on it; remove that first", live, above)
 		case above.Kind == entity.Function:
 			// Rules on it may stay, as a binding can take the package's place.
 			r.cleared[above.Name] = true
@@ -122,6 +123,7 @@ func (r *run) keepOccupiedPackages() {
 		})
 		if len(staying) > 0 {
 			delete(r.removed, live.Name)
+			r.plan.Kept = append(r.plan.Kept, live)
 			r.warnf(r.asDeclared(live), "", "%s is kept, as it still holds %s", live, some(staying))
 		}
 	}
@@ -154,6 +156,20 @@ func (r *run) planRemovals() {
 			r.dropFeeds(change)
 		}
 		r.changes[live.Name] = change
+	}
+}
+
+// planVanished unregisters the feed of a trigger that was ours and was deleted
+// behind our back, since the registration outlives it.
+func (r *run) planVanished() {
+	for _, retired := range r.request.Retired {
+		wasOurs := r.request.Remembered || len(r.witnesses[retired.Name]) > 0
+		if retired.Feed != nil && !retired.Orphan && wasOurs && r.state.Entities[retired.Name] == nil {
+			r.changes[retired.Name] = &Change{
+				Action: Delete, Live: &entity.Live{Entity: *retired}, Reason: "gone already, but its feed may still be registered",
+				Vanished: true, StaleFeeds: []entity.FeedMark{{Name: retired.Feed.Name}},
+			}
+		}
 	}
 }
 

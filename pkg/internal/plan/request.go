@@ -22,6 +22,12 @@ type Request struct {
 	AdoptFrom string
 	// Refresh trusts no mark: it compares everything, and asks the feeds.
 	Refresh bool
+	// Remembered says that a resource's status records Desired and Retired as
+	// ours, which stands in for a lost mark.
+	Remembered bool
+	// Rekey registers our feeds anew where they were registered with another key
+	// and this one cannot READ them.
+	Rekey bool
 }
 
 // State is what is known of the server.

@@ -97,13 +97,22 @@ func (f *Fetcher) save(w io.Writer, body io.Reader, want [sha256.Size]byte) erro
 		return f.sizeError()
 	}
 	if got := [sha256.Size]byte(hash.Sum(nil)); got != want {
-		return fmt.Errorf("its SHA-256 is %x, not the declared one; check the URL, and update sha256 if the change is expected", got)
+		return unfitError{fmt.Errorf("its SHA-256 is %x, not the declared one; check the URL, and update sha256 if the change is expected", got)}
 	}
 	return nil
 }
 
 func (f *Fetcher) sizeError() error {
-	return fmt.Errorf("it is larger than the limit of %d bytes; make the code smaller", f.maxSize)
+	return unfitError{fmt.Errorf("it is larger than the limit of %d bytes; make the code smaller", f.maxSize)}
+}
+
+// unfitError says that a source is not what was declared, or may not be used.
+type unfitError struct{ error }
+
+// IsFinal reports whether fetching the same again is sure to fail again.
+func IsFinal(err error) bool {
+	_, final := errors.AsType[unfitError](err)
+	return final
 }
 
 func statusError(code int) error {

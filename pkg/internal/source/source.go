@@ -74,7 +74,10 @@ func (p AddressPolicy) control(_, address string, _ syscall.RawConn) error {
 	if err != nil {
 		return fmt.Errorf("checking the address: %w", err)
 	}
-	return p(netip.AddrPortFrom(parsed.Addr().Unmap(), parsed.Port()))
+	if err := p(netip.AddrPortFrom(parsed.Addr().Unmap(), parsed.Port())); err != nil {
+		return unfitError{err}
+	}
+	return nil
 }
 
 // checkRedirect keeps credentials to the server that they were meant for.
@@ -94,6 +97,9 @@ func checkRedirect(next *http.Request, via []*http.Request) error {
 func (f *Fetcher) explain(err error) error {
 	if timeout, ok := errors.AsType[net.Error](err); ok && timeout.Timeout() {
 		return fmt.Errorf("it did not finish within %s; check the server and try again", f.client.Timeout)
+	}
+	if refusal, ok := errors.AsType[unfitError](err); ok {
+		return refusal
 	}
 	if cause, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
 		return fmt.Errorf("%w; use a server whose certificate this machine trusts", cause)

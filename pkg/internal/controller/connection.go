@@ -1,0 +1,199 @@
+package controller
+
+import (
+	"context"
+	"errors"
+	"reflect"
+	"slices"
+	"strings"
+	"time"
+
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/wskctl/wskctl/pkg/apis/v1alpha1"
+	"github.com/wskctl/wskctl/pkg/internal/convert"
+	"github.com/wskctl/wskctl/pkg/internal/deploy"
+	"github.com/wskctl/wskctl/pkg/internal/entity"
+	"github.com/wskctl/wskctl/pkg/internal/openwhisk"
+	"github.com/wskctl/wskctl/pkg/internal/plan"
+)
+
+const (
+	defaultRelistInterval = time.Minute
+	// requestAttempts is low because the queue retries too, without holding a worker.
+	requestAttempts = 3
+)
+
+// connections checks credentials, publishes the catalog, and finds drift for
+// all of a Connection's resources with one listing.
+type connections struct{ *operator }
+
+func (c *connections) sync(ctx context.Context, v *visit) outcome {
+	if err := v.hold(ctx); err != nil {
+		return retrying(err)
+	}
+	return c.relist(ctx, v.obj.(*v1alpha1.Connection))
+}
+
+// finalize keeps the Connection at work until its last user is gone.
+func (c *connections) finalize(ctx context.Context, v *visit) outcome {
+	connection := v.obj.(*v1alpha1.Connection)
+	users, err := c.related(ctx, connection.Namespace, userKey(connection.Name))
+	if err != nil {
+		return retrying(err)
+	}
+	if len(users) == 0 {
+		return released()
+	}
+	result := unchanged().again(relistInterval(connection))
+	// Each user that goes wakes the Connection, which is no reason to list again.
+	if known, last := c.links.get(client.ObjectKeyFromObject(connection)), connection.Status.LastRelistTime; known == nil ||
+		known.trouble != "" || last == nil || time.Since(last.Time) >= relistInterval(connection) {
+		result = c.relist(ctx, connection)
+	}
+	result.state, result.reason, result.message = stateProgressing, reasonDeleting, "still used by "+some(users)
+	return result
+}
+
+func (c *connections) forget(key client.ObjectKey, _ string) {
+	if old := c.links.get(key); old != nil && old.access != nil {
+		old.client.Close()
+	}
+	c.links.byKey.Delete(key)
+	c.metrics.connected.DeleteLabelValues(key.Namespace, key.Name)
+}
+
+func relistInterval(connection *v1alpha1.Connection) time.Duration {
+	if interval := connection.Spec.RelistInterval; interval != nil {
+		return interval.Duration
+	}
+	return defaultRelistInterval
+}
+
+func (c *connections) relist(ctx context.Context, connection *v1alpha1.Connection) outcome {
+	key := client.ObjectKeyFromObject(connection)
+	next := &link{key: key, uid: connection.UID, memory: newMemory()}
+	if old := c.links.get(key); old != nil && old.uid == connection.UID {
+		next.access, next.memory = old.access, old.memory
+	}
+	users, err := c.related(ctx, key.Namespace, userKey(key.Name))
+	if err != nil {
+		return retrying(err)
+	}
+	state, result := c.connect(ctx, connection, next, users)
+	up := 1.0
+	if result.state != stateReady {
+		next.trouble, next.unreachable, up = result.message, result.err != nil, 0
+	}
+	c.links.byKey.Store(key, next)
+	c.metrics.connected.WithLabelValues(key.Namespace, key.Name).Set(up)
+	// Looked up again, for the resources that came during the listing and wait for it.
+	c.wakeRelated(ctx, key.Namespace, userKey(key.Name), func(user object) bool { return next.mustVisit(user, state) })
+
+	if interval := relistInterval(connection); result.err == nil || interval < longestRetry {
+		// Backing off must not outlast the interval.
+		result.err, result.after = nil, interval
+	}
+	return result
+}
+
+// mustVisit reports whether a listing, or the failure to get one, concerns a resource.
+func (l *link) mustVisit(user object, state *plan.State) bool {
+	switch n := l.memory.note(user); {
+	case isDeleting(user):
+		return true
+	case n.invalid:
+		return false
+	case n.standings == nil || !isReady(user):
+		return true
+	case state == nil:
+		return false
+	default:
+		return n.key != l.target.Key.Fingerprint() ||
+			slices.ContainsFunc(n.standings, func(standing plan.Standing) bool { return !standing.Holds(state) })
+	}
+}
+
+// connect lists the namespace. Only credentials that prove good replace those in next.
+func (c *connections) connect(ctx context.Context, connection *v1alpha1.Connection, next *link, users []object) (*plan.State, outcome) {
+	target, failure := c.readTarget(ctx, connection)
+	if target == nil {
+		return nil, failure
+	}
+	candidate, err := c.open(*target, next.access)
+	if err != nil {
+		return nil, stalled(reasonCredentials, "%v", err)
+	}
+	defer func() {
+		if next.access == nil || next.client != candidate.client {
+			candidate.client.Close()
+		}
+	}()
+	if candidate.namespace, err = candidate.client.Namespace(ctx); err != nil {
+		return nil, listingFailure(err)
+	}
+	if pinned := connection.Status.Namespace; pinned != "" && pinned != candidate.namespace {
+		return nil, stalled(reasonNewNamespace, "the key belongs to the namespace %s, and this Connection is to %s; restore the key, or make another Connection", candidate.namespace, pinned)
+	}
+	expected, reads := next.memory.expectations(users)
+	state, err := candidate.session.List(ctx, expected, reads)
+	if err != nil {
+		return nil, listingFailure(err)
+	}
+	system, err := candidate.client.SystemPackages(ctx)
+	if err != nil {
+		return nil, listingFailure(err)
+	}
+	candidate.catalog = state.Catalog
+	next.access = candidate
+	publishCatalog(&connection.Status, candidate.namespace, state, system)
+	return state, ready(reasonConnected, "connected to %s, namespace %s", candidate.client.Host(), candidate.namespace)
+}
+
+func listingFailure(err error) outcome {
+	switch {
+	case errors.Is(err, openwhisk.ErrUnauthorized):
+		return stalled(reasonCredentials, "%v", err)
+	case errors.Is(err, openwhisk.ErrTransient), errors.Is(err, context.DeadlineExceeded):
+		return retrying(err)
+	default:
+		// A maintenance page or an expired certificate is the server's trouble too.
+		result := stalled(reasonRefused, "%v", err)
+		result.err = err
+		return result
+	}
+}
+
+func (c *connections) readTarget(ctx context.Context, connection *v1alpha1.Connection) (*openwhisk.Target, outcome) {
+	in, ref := c.inputsOf(connection), convert.Reference{Kind: convert.Secret, Name: connection.Spec.SecretRef.Name}
+	secret, err := in.Resolve(ctx, ref)
+	if err != nil {
+		return nil, in.failure(err.Error())
+	}
+	key := strings.TrimSpace(string(secret.Values["auth"]))
+	if key == "" {
+		return nil, stalled(reasonCredentials, "%s has no key auth; put the OpenWhisk key, uuid:key, there", ref)
+	}
+	optional := func(name string) []byte { return append([]byte(nil), secret.Values[name]...) }
+	return &openwhisk.Target{
+		Host: connection.Spec.APIHost, HostSource: "spec.apihost",
+		Key: entity.Key(key), KeySource: ref.String(),
+		Insecure: connection.Spec.Insecure, TrustRemedy: "put its CA under the key ca of " + ref.String() + ", or set spec.insecure",
+		CA: optional("ca"), ClientCert: optional("cert"), ClientKey: optional("key"),
+	}, outcome{}
+}
+
+// open reuses the last access while its target holds.
+func (c *connections) open(target openwhisk.Target, last *access) (*access, error) {
+	if last != nil && reflect.DeepEqual(last.target, target) {
+		return new(*last), nil
+	}
+	whisk, err := openwhisk.New(target, openwhisk.Options{Attempts: requestAttempts, Policy: c.policy, UserAgent: c.options.UserAgent})
+	if err != nil {
+		return nil, err
+	}
+	if last == nil {
+		return &access{target: target, client: whisk, session: deploy.NewSession(whisk)}, nil
+	}
+	return &access{target: target, client: whisk, session: last.session.WithClient(whisk)}, nil
+}

@@ -1,0 +1,228 @@
+package controller
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"time"
+
+	"k8s.io/apimachinery/pkg/util/wait"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/wskctl/wskctl/pkg/apis/v1alpha1"
+	"github.com/wskctl/wskctl/pkg/internal/convert"
+	"github.com/wskctl/wskctl/pkg/internal/deploy"
+	"github.com/wskctl/wskctl/pkg/internal/entity"
+	"github.com/wskctl/wskctl/pkg/internal/plan"
+)
+
+// feedCheckInterval is slow because each READ counts against the namespace's invocations.
+const feedCheckInterval = time.Hour
+
+// entities handles the kinds that stand for one entity each.
+type entities struct{ *operator }
+
+func (e *entities) forget(key client.ObjectKey, kind string) { e.links.forget(key, kind) }
+
+// entitySync is one visit to such a resource.
+type entitySync struct {
+	*visit
+	neighbours
+	resource entityObject
+	// last is the note that the previous visit left.
+	last note
+}
+
+func (e *entities) sync(ctx context.Context, v *visit) outcome {
+	resource := v.obj.(entityObject)
+	if resource.GetEntitySpec().Suspend {
+		return suspended()
+	}
+	link, noLink := e.readyLink(ctx, resource)
+	_, errs := sketch(ctx, resource)
+	s := &entitySync{visit: v, neighbours: neighbours{e.operator, link}, resource: resource}
+	if link != nil {
+		// Until this visit ends well, each relist brings another.
+		link.memory.update(resource, func(n *note) {
+			s.last = *n
+			n.standings, n.invalid = nil, len(errs) > 0
+		})
+	}
+	switch {
+	case len(errs) > 0:
+		return stalled(reasonInvalid, "%s", summarize(errs))
+	case link == nil:
+		return noLink
+	}
+	// What is deployed and only being looked after does not wait for others' changes.
+	if !isReady(resource) {
+		if result, must := s.awaitDependencies(ctx, resource); must {
+			return result
+		}
+	}
+	return s.convert(ctx)
+}
+
+// sketch converts a resource without reading anything. Its errors are the resource's own.
+func sketch(ctx context.Context, resource entityObject) (*entity.Entity, entity.Problems) {
+	e, problems := convert.New(convert.Options{Depth: convert.Offline}).Convert(ctx, convert.Resource{Object: resource})
+	if e != nil {
+		problems = append(problems, plan.Validate([]*entity.Entity{e})...)
+	}
+	return e, problems.Errors()
+}
+
+func (s *entitySync) convert(ctx context.Context) outcome {
+	in := s.inputsOf(s.resource)
+	converter := convert.New(convert.Options{Resolver: in, Fetcher: in})
+	defer converter.Close()
+	want, problems := converter.Convert(ctx, convert.Resource{Object: s.resource})
+	if errs := problems.Errors(); len(errs) > 0 {
+		return in.failure(summarize(errs))
+	}
+	if result, must := s.inherit(ctx, want, converter); must {
+		return result
+	}
+	release, err := s.link.session.Claim(ctx, want.Name)
+	if err != nil {
+		return retrying(err)
+	}
+	defer release()
+	return s.deploy(ctx, want)
+}
+
+// inherit takes the env that the function's Package has applied, not the one
+// that it declares: rewriting the function first would restart it too early.
+func (s *entitySync) inherit(ctx context.Context, want *entity.Entity, converter *convert.Converter) (outcome, bool) {
+	if want.Name.Package == "" {
+		return outcome{}, false
+	}
+	claimants, err := s.claimants(ctx, want.Name.Parent())
+	if err != nil {
+		return retrying(err), true
+	}
+	i := slices.IndexFunc(claimants, func(c object) bool {
+		pkg, ok := c.(*v1alpha1.Package)
+		return ok && pkg.Status.Entity != ""
+	})
+	if i < 0 {
+		return outcome{}, false
+	}
+	pkg := s.link.memory.note(claimants[i]).pkg
+	if pkg == nil && isReady(claimants[i]) {
+		// The operator has just started, and the Package's visit will wake us.
+		return unchanged(), true
+	}
+	if pkg == nil {
+		if pkg, _ = converter.Convert(ctx, convert.Resource{Object: claimants[i]}); pkg == nil || pkg.Incomplete {
+			return waiting("waiting for %s", describe(claimants[i])), true
+		}
+	}
+	want.Inherit(pkg)
+	return outcome{}, false
+}
+
+func (s *entitySync) request(want *entity.Entity) plan.Request {
+	spec := s.resource.GetEntitySpec()
+	return plan.Request{
+		Owner:      s.ownerOf(s.resource),
+		Desired:    []*entity.Entity{want},
+		Prune:      true, // so that a package can become a binding
+		Adopt:      spec.Adopt,
+		AdoptFrom:  spec.AdoptFrom,
+		Remembered: s.resource.GetEntityStatus().Entity != "",
+		Rekey:      s.last.key != s.link.target.Key.Fingerprint(),
+		Refresh:    s.wasAskedToSync() || want.Feed != nil && s.last.feedsAreDue(),
+	}
+}
+
+func (s *entitySync) deploy(ctx context.Context, want *entity.Entity) outcome {
+	request := s.request(want)
+	p, err := s.link.session.PlanAlone(ctx, request, s.link.catalog)
+	if err != nil {
+		return s.failure(s.link, err)
+	}
+	if result, must := s.review(ctx, p); must {
+		if result.reason == reasonConflict {
+			s.resource.GetEntityStatus().Entity = ""
+		}
+		return result
+	}
+	if err := s.hold(ctx); err != nil {
+		return retrying(err)
+	}
+	if len(p.Changes) > 0 || !isReady(s.resource) {
+		s.reportWarnings(ctx, p.Problems)
+	}
+	if _, err := s.apply(ctx, s.link, p); err != nil {
+		return s.failure(s.link, err)
+	}
+	return s.succeed(ctx, want, p)
+}
+
+// review returns an outcome if the plan must not be carried out.
+func (s *entitySync) review(ctx context.Context, p *deploy.Plan) (outcome, bool) {
+	if errs := p.Problems.Errors(); len(errs) > 0 {
+		return blocked(errs), true
+	}
+	for _, change := range p.Changes {
+		if live := change.Live; change.Action == plan.Replace && live.Kind != change.Desired.Kind {
+			return stalled(reasonConflict, "the name is taken by %s, which adopting cannot turn into a %s; delete it, or choose another name", live, change.Desired.Kind.Noun()), true
+		}
+	}
+	if p.HasDrift() && s.resource.GetEntitySpec().DriftPolicy == v1alpha1.DriftPolicyReport {
+		return drifted(p.Changes), true
+	}
+	return s.checkTakeovers(ctx, p.Request.Owner, p.Changes)
+}
+
+func (s *entitySync) succeed(ctx context.Context, want *entity.Entity, p *deploy.Plan) outcome {
+	next := s.last.succeeded(p, s.link.target.Key)
+	if want.Kind == entity.Package {
+		next.pkg = want
+	}
+	s.link.memory.update(s.resource, func(n *note) { *n = next })
+	// A new trigger has lost its rules' links, and a new env needs the functions rewritten.
+	recreated := slices.ContainsFunc(p.Changes, (*plan.Change).Creates)
+	if recreated || next.pkg != nil && (s.last.pkg == nil || !sameInheritance(s.last.pkg, next.pkg)) {
+		s.wakeDependants(ctx, s.resource, isReady)
+	}
+
+	status := s.resource.GetEntityStatus()
+	status.Entity, status.Version = want.Name.Qualified(p.Namespace), p.Standings[0].Version()
+	if function, ok := s.resource.(*v1alpha1.Function); ok {
+		function.Status.URL, function.Status.Replicas = "", nil
+		for _, url := range s.link.session.URLs(p) {
+			function.Status.URL = url.URL
+		}
+		if instances, capped := want.Limits[entity.LimitInstances]; capped {
+			function.Status.Replicas = new(int32(instances))
+		}
+	}
+	result := ready(reasonDeployed, "%s is deployed", want)
+	result.wrote = len(p.Changes) > 0
+	if want.Feed != nil {
+		result.after = wait.Jitter(feedCheckInterval-time.Since(next.feedsChecked), 0.1)
+	}
+	return result
+}
+
+func sameInheritance(a, b *entity.Entity) bool {
+	var heirOfA, heirOfB entity.Entity
+	heirOfA.Inherit(a)
+	heirOfB.Inherit(b)
+	return maps.Equal(heirOfA.PackageEnv, heirOfB.PackageEnv) && heirOfA.PublishSecrets == heirOfB.PublishSecrets
+}
+
+func (n note) feedsAreDue() bool {
+	return !n.feedsChecked.IsZero() && time.Since(n.feedsChecked) >= feedCheckInterval
+}
+
+// succeeded is the note after a plan was carried out.
+func (n note) succeeded(p *deploy.Plan, key entity.Key) note {
+	next := note{standings: p.Standings, key: key.Fingerprint(), feedsChecked: n.feedsChecked}
+	if p.Request.Refresh || n.feedsChecked.IsZero() {
+		next.feedsChecked = time.Now()
+	}
+	return next
+}

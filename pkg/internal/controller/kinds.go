@@ -1,0 +1,132 @@
+package controller
+
+import (
+	"cmp"
+	"slices"
+
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/wskctl/wskctl/pkg/apis/v1alpha1"
+	"github.com/wskctl/wskctl/pkg/internal/convert"
+	"github.com/wskctl/wskctl/pkg/internal/entity"
+)
+
+// object is a resource of any of our kinds.
+type object interface {
+	client.Object
+	GetStatus() *v1alpha1.Status
+}
+
+// entityObject is a resource that stands for one entity.
+type entityObject interface {
+	object
+	GetEntitySpec() *v1alpha1.EntitySpec
+	GetEntityStatus() *v1alpha1.EntityStatus
+}
+
+// kind adapts one kind of resource to the loop.
+type kind struct {
+	name      string
+	newObject func() object
+	newList   func() client.ObjectList
+}
+
+const kindConnection = "Connection"
+
+func connectionKind() kind {
+	return kind{kindConnection, func() object { return &v1alpha1.Connection{} }, func() client.ObjectList { return &v1alpha1.ConnectionList{} }}
+}
+
+func entityKinds() []kind {
+	return []kind{
+		{string(entity.Package), func() object { return &v1alpha1.Package{} }, func() client.ObjectList { return &v1alpha1.PackageList{} }},
+		{string(entity.Function), func() object { return &v1alpha1.Function{} }, func() client.ObjectList { return &v1alpha1.FunctionList{} }},
+		{string(entity.Trigger), func() object { return &v1alpha1.Trigger{} }, func() client.ObjectList { return &v1alpha1.TriggerList{} }},
+		{string(entity.Rule), func() object { return &v1alpha1.Rule{} }, func() client.ObjectList { return &v1alpha1.RuleList{} }},
+	}
+}
+
+// outline is what the watches must know of a resource. It is cheap, as the
+// cache works it out on every event; what does not parse is left out.
+type outline struct {
+	kind       string
+	connection string
+	// name is the entity's, and needs are the entities that it refers to.
+	name  entity.Name
+	needs []entity.Name
+	// stores are the Secrets and ConfigMaps that it reads, as "Kind/name".
+	stores []string
+}
+
+func outlineOf(obj client.Object) outline {
+	var o outline
+	switch obj := obj.(type) {
+	case *v1alpha1.Connection:
+		o.kind = kindConnection
+		o.read(&obj.Spec.SecretRef, nil)
+	case *v1alpha1.Package:
+		o.identify(entity.Package, obj, "")
+		o.need(obj.Spec.Bind)
+		o.readAll(obj.Spec.ParametersFrom, obj.Spec.EnvFrom)
+	case *v1alpha1.Function:
+		o.identify(entity.Function, obj, obj.Spec.Package)
+		o.need(append([]string{obj.Spec.Package}, obj.Spec.Sequence...)...)
+		o.readAll(obj.Spec.ParametersFrom, obj.Spec.EnvFrom)
+		if code := obj.Spec.Code; code != nil {
+			o.read(code.SecretRef, code.ConfigMapRef)
+		}
+		if auth := obj.Spec.WebAuth; auth != nil {
+			o.read(auth.SecretRef, auth.ConfigMapRef)
+		}
+	case *v1alpha1.Trigger:
+		o.identify(entity.Trigger, obj, "")
+		o.readAll(obj.Spec.ParametersFrom)
+		if feed := obj.Spec.Feed; feed != nil {
+			o.need(feed.Name)
+			o.readAll(feed.ParametersFrom)
+		}
+	case *v1alpha1.Rule:
+		o.identify(entity.Rule, obj, "")
+		o.need(obj.Spec.Trigger, obj.Spec.Function)
+	}
+	return o
+}
+
+func (o *outline) identify(kind entity.Kind, obj entityObject, pkg string) {
+	spec := obj.GetEntitySpec()
+	o.kind, o.connection = string(kind), connectionName(spec.OperatorSpec)
+	o.name = entity.Name{Package: pkg, Base: cmp.Or(spec.Name, obj.GetName())}
+}
+
+func connectionName(spec v1alpha1.OperatorSpec) string {
+	if spec.ConnectionRef == nil {
+		return v1alpha1.DefaultConnection
+	}
+	return spec.ConnectionRef.Name
+}
+
+func (o *outline) need(references ...string) {
+	for _, text := range references {
+		if name, err := entity.ParseName(entity.Function, text); err == nil {
+			o.needs = append(o.needs, name)
+		}
+	}
+}
+
+func (o *outline) readAll(lists ...[]v1alpha1.ValueSource) {
+	for _, source := range slices.Concat(lists...) {
+		o.read(source.SecretRef, source.ConfigMapRef)
+	}
+}
+
+func (o *outline) read(secret, configMap *v1alpha1.LocalReference) {
+	if secret != nil {
+		o.stores = append(o.stores, storeKey(convert.Secret, secret.Name))
+	}
+	if configMap != nil {
+		o.stores = append(o.stores, storeKey(convert.ConfigMap, configMap.Name))
+	}
+}
+
+// describe names a resource in a sentence.
+func describe(obj client.Object) string { return outlineOf(obj).kind + " " + obj.GetName() }

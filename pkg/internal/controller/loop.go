@@ -1,0 +1,191 @@
+package controller
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"k8s.io/apimachinery/pkg/api/equality"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/resourceversion"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
+	"sigs.k8s.io/controller-runtime/pkg/log"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+
+	"github.com/wskctl/wskctl/pkg/apis/v1alpha1"
+)
+
+const (
+	// workTimeout ends the work, but not the writing of its outcome.
+	workTimeout = 10 * time.Minute
+	// cacheLag is how soon to look again when the cache is behind.
+	cacheLag = 20 * time.Millisecond
+)
+
+// handler does one kind's work. It may change the object's status.
+type handler interface {
+	sync(ctx context.Context, v *visit) outcome
+	// finalize is called only while the finalizer is there, and ends with released.
+	finalize(ctx context.Context, v *visit) outcome
+	// forget drops what is kept in memory of a resource that is gone.
+	forget(key client.ObjectKey, kind string)
+}
+
+// loop reconciles the resources of one kind.
+type loop struct {
+	*operator
+	kind    kind
+	handler handler
+	queue   atomic.Pointer[queue]
+	// written has the resource version of our last write to each resource, until the cache has it.
+	written sync.Map
+}
+
+// visit is one reconcile of one resource.
+type visit struct {
+	loop *loop
+	obj  object
+	// before is obj as the API server has it.
+	before object
+}
+
+// Reconcile implements reconcile.Reconciler.
+func (l *loop) Reconcile(ctx context.Context, request reconcile.Request) (reconcile.Result, error) {
+	obj := l.kind.newObject()
+	if err := l.client.Get(ctx, request.NamespacedName, obj); apierrors.IsNotFound(err) {
+		l.written.Delete(request.NamespacedName)
+		l.handler.forget(request.NamespacedName, l.kind.name)
+		return reconcile.Result{}, nil
+	} else if err != nil {
+		return reconcile.Result{}, fmt.Errorf("reading the resource: %w", err)
+	}
+	if l.isStale(obj) {
+		return reconcile.Result{RequeueAfter: cacheLag}, nil
+	}
+
+	v := &visit{loop: l, obj: obj, before: obj.DeepCopyObject().(object)}
+	result := v.work(ctx)
+	if ctx.Err() != nil {
+		// Shutting down says nothing about the resource.
+		return reconcile.Result{}, nil
+	}
+	err := result.err
+	if !apierrors.IsConflict(err) {
+		err = errors.Join(v.conclude(ctx, result), err)
+	}
+	switch {
+	case apierrors.IsConflict(err):
+		return reconcile.Result{RequeueAfter: cacheLag}, nil
+	case err != nil:
+		return reconcile.Result{}, client.IgnoreNotFound(err)
+	default:
+		return reconcile.Result{RequeueAfter: result.after}, nil
+	}
+}
+
+// isStale reports whether the cache lacks our last write. A status compared
+// with such a copy could seem right when it is not.
+func (l *loop) isStale(obj object) bool {
+	key := client.ObjectKeyFromObject(obj)
+	written, ok := l.written.Load(key)
+	if !ok {
+		return false
+	}
+	if order, err := resourceversion.CompareResourceVersion(obj.GetResourceVersion(), written.(string)); err == nil && order < 0 {
+		return true
+	}
+	l.written.Delete(key)
+	return false
+}
+
+func (v *visit) work(ctx context.Context) outcome {
+	ctx, cancel := context.WithTimeout(ctx, workTimeout)
+	defer cancel()
+	if !isDeleting(v.obj) {
+		return v.loop.handler.sync(ctx, v)
+	}
+	// Without the finalizer, nothing was ever written for it, or it was released.
+	if !holdsFinalizer(v.obj) {
+		return unchanged()
+	}
+	switch uninstalling, err := v.isUninstalling(ctx); {
+	case err != nil:
+		return retrying(err)
+	case uninstalling:
+		log.FromContext(ctx).Info("Leaving OpenWhisk as it is, as the resource goes with its CRD")
+		return released()
+	default:
+		return v.loop.handler.finalize(ctx, v)
+	}
+}
+
+// isUninstalling asks the API server itself: a cache could be late, and functions would be lost.
+func (v *visit) isUninstalling(ctx context.Context) (bool, error) {
+	var crd metav1.PartialObjectMetadata
+	crd.SetGroupVersionKind(schema.GroupVersionKind{Group: "apiextensions.k8s.io", Version: "v1", Kind: "CustomResourceDefinition"})
+	err := v.loop.live.Get(ctx, client.ObjectKey{Name: strings.ToLower(v.loop.kind.name) + "s." + v1alpha1.Group}, &crd)
+	if client.IgnoreNotFound(err) != nil {
+		return false, fmt.Errorf("reading the CRD: %w", err)
+	}
+	return err != nil || isDeleting(&crd), nil
+}
+
+func (v *visit) conclude(ctx context.Context, result outcome) error {
+	switch result.state {
+	case stateUnchanged:
+		return nil
+	case stateReleased:
+		return v.setFinalizer(ctx, controllerutil.RemoveFinalizer)
+	default:
+	}
+	v.record(ctx, result)
+	if equality.Semantic.DeepEqual(v.before, v.obj) {
+		return nil
+	}
+	if err := v.loop.client.Status().Patch(ctx, v.obj, client.MergeFromWithOptions(v.before, client.MergeFromWithOptimisticLock{})); err != nil {
+		return fmt.Errorf("writing the status: %w", err)
+	}
+	v.loop.written.Store(client.ObjectKeyFromObject(v.obj), v.obj.GetResourceVersion())
+	return nil
+}
+
+// hold saves the finalizer. It must succeed before the first write to OpenWhisk.
+func (v *visit) hold(ctx context.Context) error {
+	return v.setFinalizer(ctx, controllerutil.AddFinalizer)
+}
+
+func (v *visit) setFinalizer(ctx context.Context, change func(client.Object, string) bool) error {
+	// On a copy, since the answer would overwrite the status that is being built.
+	patched := v.before.DeepCopyObject().(object)
+	if !change(patched, v1alpha1.Finalizer) {
+		return nil
+	}
+	if err := v.loop.client.Patch(ctx, patched, client.MergeFromWithOptions(v.before, client.MergeFromWithOptimisticLock{})); err != nil {
+		return fmt.Errorf("saving the finalizer: %w", err)
+	}
+	for _, obj := range []object{v.obj, v.before} {
+		obj.SetFinalizers(patched.GetFinalizers())
+		obj.SetResourceVersion(patched.GetResourceVersion())
+	}
+	v.loop.written.Store(client.ObjectKeyFromObject(patched), patched.GetResourceVersion())
+	return nil
+}
+
+// wasAskedToSync reports whether the reconcile annotation has a new token.
+func (v *visit) wasAskedToSync() bool {
+	token := v.obj.GetAnnotations()[v1alpha1.ReconcileAnnotation]
+	return token != "" && token != v.before.GetStatus().LastHandledReconcileAt
+}
+
+func isDeleting(obj client.Object) bool { return !obj.GetDeletionTimestamp().IsZero() }
+
+func holdsFinalizer(obj client.Object) bool {
+	return controllerutil.ContainsFinalizer(obj, v1alpha1.Finalizer)
+}

@@ -1,0 +1,93 @@
+package controller
+
+import (
+	"sync"
+	"time"
+
+	"github.com/wskctl/wskctl/pkg/internal/entity"
+	"github.com/wskctl/wskctl/pkg/internal/plan"
+)
+
+// memory is what the resources of one Connection leave for its relists and for
+// one another. Losing it costs reads, never a wrong write.
+type memory struct {
+	mu    sync.Mutex
+	notes map[resourceID]note
+	// kept has the packages that could not be deleted while they held functions.
+	kept map[entity.Name]entity.Owner
+}
+
+type resourceID struct{ kind, name string }
+
+// note is how a resource's last visit ended.
+type note struct {
+	// standings are set if all was in order.
+	standings []plan.Standing
+	// invalid says that nothing on the server can help.
+	invalid bool
+	// key is the fingerprint of the key with which all was last in order.
+	key string
+	// pkg is what a package's functions inherit from it.
+	pkg          *entity.Entity
+	feedsChecked time.Time
+}
+
+func newMemory() *memory {
+	return &memory{notes: map[resourceID]note{}, kept: map[entity.Name]entity.Owner{}}
+}
+
+func idOf(obj object) resourceID { return resourceID{outlineOf(obj).kind, obj.GetName()} }
+
+func (m *memory) note(obj object) note {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.notes[idOf(obj)]
+}
+
+func (m *memory) update(obj object, change func(*note)) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	id := idOf(obj)
+	n := m.notes[id]
+	change(&n)
+	m.notes[id] = n
+}
+
+func (m *memory) forget(id resourceID) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	delete(m.notes, id)
+}
+
+func (m *memory) setKept(pkg entity.Name, owner entity.Owner, kept bool) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if kept {
+		m.kept[pkg] = owner
+	} else {
+		delete(m.kept, pkg)
+	}
+}
+
+func (m *memory) keptOwner(pkg entity.Name) (owner entity.Owner, kept bool) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	owner, kept = m.kept[pkg]
+	return owner, kept
+}
+
+// expectations says what a listing will find, and which triggers to read beside it.
+func (m *memory) expectations(users []object) (expected map[entity.Kind]int, reads []plan.Read) {
+	expected = map[entity.Kind]int{}
+	triggers := map[entity.Name]bool{}
+	for _, user := range users {
+		for _, standing := range m.note(user).standings {
+			expected[standing.Kind()]++
+			if trigger := standing.Trigger(); !trigger.IsZero() && !triggers[trigger] {
+				triggers[trigger] = true
+				reads = append(reads, plan.Read{Kind: entity.Trigger, Name: trigger})
+			}
+		}
+	}
+	return expected, reads
+}

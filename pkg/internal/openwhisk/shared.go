@@ -1,0 +1,56 @@
+package openwhisk
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/wskctl/wskctl/pkg/internal/entity"
+)
+
+const systemNamespace = "whisk.system"
+
+// SystemPackages returns the packages that the installation shares with every
+// account, each with the names of its feeds.
+func (c *Client) SystemPackages(ctx context.Context) (map[entity.Name][]string, error) {
+	var rows []document
+	list := fmt.Sprintf("%s?limit=%d", entityPath(entity.Package, entity.Name{Namespace: systemNamespace}), pageSize)
+	if err := call(ctx, c, request{method: http.MethodGet, path: list}, &rows); isHidden(err) {
+		return map[entity.Name][]string{}, nil
+	} else if err != nil {
+		return nil, fmt.Errorf("listing the shared packages: %w", err)
+	}
+	// The system's own key sees its private packages too.
+	rows = slices.DeleteFunc(rows, func(row document) bool { return !row.Publish })
+
+	group, ctx := errgroup.WithContext(ctx)
+	for i, row := range rows {
+		group.Go(func() error {
+			path := entityPath(entity.Package, entity.Name{Namespace: systemNamespace, Base: row.Name})
+			if err := call(ctx, c, request{method: http.MethodGet, path: path}, &rows[i]); !isHidden(err) {
+				return err
+			}
+			return nil
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return nil, fmt.Errorf("reading a shared package: %w", err)
+	}
+	packages := map[entity.Name][]string{}
+	for _, row := range rows {
+		var feeds []string
+		for _, feed := range row.Feeds {
+			feeds = append(feeds, feed.Name)
+		}
+		packages[entity.Name{Namespace: systemNamespace, Base: row.Name}] = feeds
+	}
+	return packages, nil
+}
+
+func isHidden(err error) bool {
+	return errors.Is(err, ErrNotFound) || errors.Is(err, ErrForbidden) || errors.Is(err, ErrExecuteOnly)
+}

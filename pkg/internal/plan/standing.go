@@ -1,0 +1,56 @@
+package plan
+
+import (
+	"time"
+
+	"github.com/wskctl/wskctl/pkg/internal/entity"
+)
+
+// Standing is what a listing shows of an entity that is in order. It is small,
+// so that an operator can keep one for each resource and check them all against
+// one listing.
+type Standing struct {
+	want *entity.Entity
+	mark entity.Mark
+	// verified is the time of a write that was compared in full and found in order.
+	verified time.Time
+}
+
+func (r *run) standings() []Standing {
+	standings := make([]Standing, len(r.request.Desired))
+	for i, want := range r.request.Desired {
+		listed := *want
+		listed.Parameters, listed.PackageEnv, listed.Exec, listed.Origin = nil, nil, entity.Exec{}, entity.Origin{}
+		standings[i].want = &listed
+		if change := r.changes[want.Name]; change != nil && !change.StatusOnly {
+			standings[i].mark = change.Mark
+		} else {
+			live := r.state.Entities[want.Name]
+			standings[i].mark, standings[i].verified = *live.Mark, live.Updated
+		}
+	}
+	return standings
+}
+
+// Kind is the entity's.
+func (s Standing) Kind() entity.Kind { return s.want.Kind }
+
+// Version is the entity's.
+func (s Standing) Version() string { return s.mark.Version }
+
+// Trigger is what must be read beside the lists to check a rule. For other kinds it is zero.
+func (s Standing) Trigger() entity.Name { return s.want.Trigger }
+
+// Holds reports whether a listed state shows the entity as it should stand.
+func (s Standing) Holds(state *State) bool {
+	live := state.Entities[s.want.Name]
+	if live == nil || live.Kind != s.want.Kind || live.Mark == nil || !live.AsMarked() && !live.Updated.Equal(s.verified) {
+		return false
+	}
+	c := comparison{run: &run{state: state, asked: map[Read]bool{}}, change: &Change{Mark: s.mark}, want: s.want, live: live, was: *live.Mark}
+	c.compareListed()
+	if live.Kind == entity.Rule {
+		c.compareLink()
+	}
+	return c.markIsCurrent() && len(c.change.Fields) == 0 && !c.unlinked
+}

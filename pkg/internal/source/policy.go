@@ -1,0 +1,21 @@
+package source
+
+import (
+	"fmt"
+	"net/netip"
+	"slices"
+)
+
+// Guard refuses the addresses that lead to this machine or to its cloud's
+// metadata, unless they are in one of the allowed networks.
+func Guard(allowed []netip.Prefix) AddressPolicy {
+	return func(target netip.AddrPort) error {
+		address := target.Addr().Unmap().WithZone("")
+		// Dialling the unspecified address reaches loopback.
+		local := address.IsLoopback() || address.IsUnspecified() || address.IsLinkLocalUnicast() || address.IsLinkLocalMulticast()
+		if !local || slices.ContainsFunc(allowed, func(network netip.Prefix) bool { return network.Contains(address) }) {
+			return nil
+		}
+		return fmt.Errorf("%s is a loopback or link-local address; use another, or have the operator started with --allow-cidr", address)
+	}
+}
