@@ -254,6 +254,9 @@ spec:
                     maximum: 2147483647
                     minimum: 1
                     type: integer
+                    x-kubernetes-validations:
+                    - message: must be a whole number
+                      rule: type(self) == int
                   instances:
                     description: Instances caps the function's containers.
                     format: int32

@@ -171,10 +171,14 @@ type Limits struct {
 	// +kubebuilder:validation:XValidation:rule="type(self) == int || !self.matches('[eE][-+]?[0-9]{3}') && isQuantity(self)",message="must be a size such as 10Mi"
 	Logs *resource.Quantity `json:"logs,omitempty"`
 
+	// The type integer alone would let 1.0000000001 pass. For Instances, the
+	// scale subresource refuses it.
+
 	// Concurrency is how many activations one container runs at once.
 	// +optional
 	// +kubebuilder:validation:Minimum=1
 	// +kubebuilder:validation:Maximum=2147483647
+	// +kubebuilder:validation:XValidation:rule="type(self) == int",message="must be a whole number"
 	Concurrency *int32 `json:"concurrency,omitempty"`
 
 	// Instances caps the function's containers.
