@@ -9,14 +9,17 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"testing"
 	"time"
 
+	"github.com/go-logr/logr"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	clientgoscheme "k8s.io/client-go/kubernetes/scheme"
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/envtest"
+	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	"github.com/wskctl/wskctl/pkg/apis/v1alpha1"
 	"github.com/wskctl/wskctl/pkg/internal/testcluster/assets"
@@ -55,6 +58,21 @@ type Cluster struct {
 	workspace         *workspace
 	plane             *envtest.Environment
 	controllerManager *exec.Cmd
+}
+
+// Main is a whole TestMain: it runs the tests with a cluster in *shared.
+func Main(m *testing.M, options Options, shared **Cluster) {
+	log.SetLogger(logr.Discard()) // or controller-runtime complains, with a stack trace
+	cluster, err := Start(context.Background(), options)
+	if err == nil {
+		*shared = cluster
+		m.Run() // the test binary exits with its result
+		err = cluster.Stop()
+	}
+	if err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
+	}
 }
 
 // Start starts a cluster, which runs until Stop or the end of this process.

@@ -1,0 +1,109 @@
+package operations
+
+import (
+	"fmt"
+	"net/http"
+
+	"k8s.io/apimachinery/pkg/util/validation"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/wskctl/wskctl/pkg/apis/v1alpha1"
+)
+
+// operation is what a caller waits for.
+type operation string
+
+const (
+	provisioning   operation = "provisioning"
+	deprovisioning operation = "deprovisioning"
+)
+
+// poll is a question about one resource.
+type poll struct {
+	operation operation
+	plural    string
+	key       client.ObjectKey
+}
+
+// answer is the body of every reply. A refusal has no state.
+type answer struct {
+	State       v1alpha1.OperationState `json:"state,omitempty"`
+	Description string                  `json:"description"`
+}
+
+type resource interface {
+	client.Object
+	GetStatus() *v1alpha1.Status
+}
+
+// newResource returns nil for a plural that is not ours.
+func newResource(plural string) resource {
+	switch plural {
+	case "connections":
+		return &v1alpha1.Connection{}
+	case "packages":
+		return &v1alpha1.Package{}
+	case "functions":
+		return &v1alpha1.Function{}
+	case "triggers":
+		return &v1alpha1.Trigger{}
+	case "rules":
+		return &v1alpha1.Rule{}
+	}
+	return nil
+}
+
+// parsePoll refuses what could never exist, which would pass for deprovisioned.
+func parsePoll(r *http.Request) (poll, error) {
+	p := poll{
+		operation: operation(r.URL.Query().Get("operation")),
+		plural:    r.PathValue("plural"),
+		key:       client.ObjectKey{Namespace: r.PathValue("namespace"), Name: r.PathValue("name")},
+	}
+	switch {
+	case p.operation != provisioning && p.operation != deprovisioning:
+		return poll{}, refusef(http.StatusBadRequest, "unknown operation %q; ask for %s or %s", p.operation, provisioning, deprovisioning)
+	case newResource(p.plural) == nil:
+		return poll{}, refusef(http.StatusBadRequest, "unknown kind %q; write it in the plural and in lower case, such as functions", p.plural)
+	case len(validation.IsDNS1123Label(p.key.Namespace)) > 0:
+		return poll{}, refusef(http.StatusBadRequest, "%q is no valid Kubernetes namespace", p.key.Namespace)
+	case len(validation.IsDNS1123Subdomain(p.key.Name)) > 0:
+		return poll{}, refusef(http.StatusBadRequest, "%q is no valid Kubernetes name; use the resource's metadata.name", p.key.Name)
+	}
+	return p, nil
+}
+
+func (p poll) String() string {
+	return fmt.Sprintf("%s/%s in the namespace %s", p.plural, p.key.Name, p.key.Namespace)
+}
+
+func (p poll) ofAbsent() (answer, error) {
+	if p.operation == provisioning {
+		return answer{}, refusef(http.StatusNotFound, "%s does not exist", p)
+	}
+	return answer{v1alpha1.OperationSucceeded, "the resource is gone"}, nil
+}
+
+// of never lets the outcome of an earlier operation pass for that of the
+// one that the caller has just begun.
+func (p poll) of(object resource) answer {
+	status := object.GetStatus()
+	switch last := status.LastOperation; {
+	case object.GetDeletionTimestamp() != nil:
+		return ofDeleting(last)
+	case p.operation == deprovisioning:
+		return answer{v1alpha1.OperationInProgress, "the resource has not been deleted"}
+	case last == nil || status.ObservedGeneration < object.GetGeneration():
+		return answer{v1alpha1.OperationInProgress, "waiting for the operator"}
+	default:
+		return answer{last.State, last.Description}
+	}
+}
+
+// ofDeleting cannot say succeeded: the resource is still there.
+func ofDeleting(last *v1alpha1.LastOperation) answer {
+	if last == nil || last.Type != v1alpha1.OperationDeprovision || last.State == v1alpha1.OperationSucceeded {
+		return answer{v1alpha1.OperationInProgress, "the resource is being deleted"}
+	}
+	return answer{last.State, last.Description}
+}
