@@ -1,0 +1,109 @@
+package operator
+
+import (
+	"cmp"
+	"crypto/tls"
+	"fmt"
+
+	"github.com/go-logr/logr"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/runtime"
+	clientgoscheme "k8s.io/client-go/kubernetes/scheme"
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/clientcmd"
+	"sigs.k8s.io/controller-runtime/pkg/cache"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
+	"sigs.k8s.io/controller-runtime/pkg/metrics/filters"
+	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
+
+	"github.com/wskctl/wskctl/pkg/apis/v1alpha1"
+)
+
+func newManager(o *options, certificate certificate, log logr.Logger) (manager.Manager, error) {
+	config, ownNamespace, err := loadConfig(o)
+	if err != nil {
+		return nil, fmt.Errorf("reading the kubeconfig: %w", err)
+	}
+	scheme, builder := runtime.NewScheme(), runtime.NewSchemeBuilder(clientgoscheme.AddToScheme, v1alpha1.AddToScheme)
+	if err := builder.AddToScheme(scheme); err != nil {
+		return nil, fmt.Errorf("building the scheme: %w", err)
+	}
+	mgr, err := manager.New(config, manager.Options{
+		Scheme: scheme,
+		Logger: log,
+		Cache:  cacheOptions(o),
+		// Caching these would hold the data of the whole cluster in memory.
+		Client: client.Options{Cache: &client.CacheOptions{DisableFor: []client.Object{&corev1.Secret{}, &corev1.ConfigMap{}}}},
+
+		HealthProbeBindAddress: o.healthAddress,
+		Metrics: metricsserver.Options{
+			BindAddress:    cmp.Or(o.metricsAddress, disabled),
+			SecureServing:  true,
+			TLSOpts:        []func(*tls.Config){certificate.configure},
+			FilterProvider: filters.WithAuthenticationAndAuthorization,
+		},
+
+		LeaderElection:                o.election.enabled,
+		LeaderElectionID:              o.leaseName(),
+		LeaderElectionNamespace:       cmp.Or(o.election.namespace, ownNamespace),
+		LeaderElectionReleaseOnCancel: true,
+		LeaseDuration:                 &o.election.leaseDuration,
+		RenewDeadline:                 &o.election.renewDeadline,
+		RetryPeriod:                   &o.election.retryPeriod,
+	})
+	if meta.IsNoMatchError(err) {
+		return nil, fmt.Errorf("%w; install the CRDs first", err)
+	} else if err != nil {
+		return nil, fmt.Errorf("making the manager: %w", err)
+	}
+	return mgr, nil
+}
+
+// loadConfig also returns the namespace of the context, or of the Pod.
+func loadConfig(o *options) (*rest.Config, string, error) {
+	rules := clientcmd.NewDefaultClientConfigLoadingRules()
+	rules.ExplicitPath = o.kubeconfig
+	loader := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, &clientcmd.ConfigOverrides{})
+	config, err := loader.ClientConfig()
+	if err != nil {
+		return nil, "", err
+	}
+	config.UserAgent = o.controller.UserAgent
+	config.QPS = -1 // the API server's priority and fairness is the limit
+	config.Wrap(limitNesting)
+	namespace, _, err := loader.Namespace()
+	return config, namespace, err
+}
+
+func cacheOptions(o *options) cache.Options {
+	shard := cache.ByObject{Label: o.shard}
+	store := cache.ByObject{Transform: stripStore}
+	options := cache.Options{
+		DefaultTransform: cache.TransformStripManagedFields(),
+		ByObject: map[client.Object]cache.ByObject{
+			&v1alpha1.Connection{}: shard,
+			&v1alpha1.Package{}:    shard,
+			&v1alpha1.Function{}:   shard,
+			&v1alpha1.Trigger{}:    shard,
+			&v1alpha1.Rule{}:       shard,
+			&corev1.Secret{}:       store,
+			&corev1.ConfigMap{}:    store,
+		},
+	}
+	if o.namespace != "" {
+		options.DefaultNamespaces = map[string]cache.Config{o.namespace: {}}
+	}
+	return options
+}
+
+// stripStore trims the metadata of a Secret or a ConfigMap. kubectl apply
+// leaves a copy of the data in an annotation.
+func stripStore(item any) (any, error) {
+	if object, ok := item.(client.Object); ok {
+		object.SetManagedFields(nil)
+		object.SetAnnotations(nil)
+	}
+	return item, nil
+}

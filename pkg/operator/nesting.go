@@ -1,0 +1,68 @@
+package operator
+
+import (
+	"io"
+	"net/http"
+	"strings"
+
+	"github.com/wskctl/wskctl/pkg/apis/v1alpha1"
+)
+
+// deepest is just under the 10,000 levels that Go's JSON decoders take.
+const deepest = 9900
+
+// limitNesting closes the one gap that our schemas cannot. The API server
+// accepts parameters nested right up to the decoders' limit, and a list wraps
+// them in two more levels: one such resource would stop the operator for all.
+// So what lies deeper is dropped.
+func limitNesting(next http.RoundTripper) http.RoundTripper { return nestingTransport{next} }
+
+type nestingTransport struct{ next http.RoundTripper }
+
+func (t nestingTransport) RoundTrip(request *http.Request) (*http.Response, error) {
+	response, err := t.next.RoundTrip(request)
+	if err == nil && strings.Contains(request.URL.Path, "/apis/"+v1alpha1.Group+"/") &&
+		strings.HasPrefix(response.Header.Get("Content-Type"), "application/json") {
+		response.Body, response.ContentLength = &nestingReader{ReadCloser: response.Body}, -1
+	}
+	return response, err
+}
+
+// nestingReader empties the lists and maps at the deepest level of a JSON stream.
+type nestingReader struct {
+	io.ReadCloser
+	depth             int
+	inString, escaped bool
+}
+
+func (r *nestingReader) Read(p []byte) (int, error) {
+	for {
+		n, err := r.ReadCloser.Read(p)
+		kept := 0
+		for _, b := range p[:n] {
+			before := r.depth
+			if r.scan(b); min(before, r.depth) < deepest {
+				p[kept] = b
+				kept++
+			}
+		}
+		if kept > 0 || n == 0 || err != nil {
+			return kept, err
+		}
+	}
+}
+
+func (r *nestingReader) scan(b byte) {
+	switch {
+	case r.escaped:
+		r.escaped = false
+	case r.inString:
+		r.escaped, r.inString = b == '\\', b != '"'
+	case b == '"':
+		r.inString = true
+	case b == '[' || b == '{':
+		r.depth++
+	case b == ']' || b == '}':
+		r.depth--
+	}
+}
