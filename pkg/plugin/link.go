@@ -1,0 +1,120 @@
+package plugin
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/wskctl/wskctl/pkg/apis/v1alpha1"
+	"github.com/wskctl/wskctl/pkg/internal/entity"
+)
+
+// address is how resources refer to each other: by OpenWhisk name, within one
+// Connection.
+type address struct {
+	connection *node
+	kind       kind
+	name       entity.Name
+}
+
+// linker finds nodes, and makes up those that no resource stands for.
+type linker struct {
+	connections map[ref]*node
+	entities    map[address]*node
+}
+
+// link gives each resource its Connection and its needs.
+func link(resources []*node) {
+	l := linker{connections: map[ref]*node{}, entities: map[address]*node{}}
+	for _, n := range resources {
+		if n.ref.kind == kindConnection {
+			l.connections[n.ref] = n
+		}
+	}
+	for _, n := range resources {
+		if object, ok := n.object.(entityResource); ok {
+			l.add(n, object)
+		}
+	}
+	for _, n := range resources {
+		l.addNeeds(n)
+	}
+}
+
+func (l linker) add(n *node, object entityResource) {
+	spec := object.GetEntitySpec()
+	connection := ref{kind: kindConnection, namespace: n.ref.namespace, name: v1alpha1.DefaultConnection}
+	if spec.ConnectionRef != nil {
+		connection.name = spec.ConnectionRef.Name
+	}
+	if l.connections[connection] == nil {
+		l.connections[connection] = &node{ref: connection, state: stateMissing, message: "there is no such Connection"}
+	}
+	n.connection = l.connections[connection]
+
+	at := address{connection: n.connection, kind: n.ref.kind, name: entity.Name{Base: cmp.Or(spec.Name, n.ref.name)}}
+	if function, ok := object.(*v1alpha1.Function); ok {
+		at.name.Package = function.Spec.Package
+	}
+	// Of two that claim one entity, the owner is the one that others need.
+	if l.entities[at] == nil || object.GetEntityStatus().Entity != "" {
+		l.entities[at] = n
+	}
+}
+
+func (l linker) addNeeds(n *node) {
+	need := func(k kind, name string) {
+		if at, ok := addressOf(n.connection, k, name); ok && !slices.Contains(n.needs, l.find(at)) {
+			n.needs = append(n.needs, l.find(at))
+		}
+	}
+	switch object := n.object.(type) {
+	case *v1alpha1.Package:
+		need(kindPackage, object.Spec.Bind)
+	case *v1alpha1.Function:
+		need(kindPackage, object.Spec.Package)
+		for _, component := range object.Spec.Sequence {
+			need(kindFunction, component)
+		}
+	case *v1alpha1.Trigger:
+		if object.Spec.Feed != nil {
+			need(kindFunction, object.Spec.Feed.Name)
+		}
+	case *v1alpha1.Rule:
+		need(kindTrigger, object.Spec.Trigger)
+		need(kindFunction, object.Spec.Function)
+	}
+}
+
+// addressOf refuses an empty or malformed name; the operator reports the latter.
+func addressOf(connection *node, k kind, text string) (address, bool) {
+	name, err := entity.ParseName(entity.Kind(k), text)
+	if object, ok := connection.object.(*v1alpha1.Connection); ok {
+		name = name.In(object.Status.Namespace)
+	}
+	return address{connection: connection, kind: k, name: name}, err == nil
+}
+
+// find returns the node at an address. A function that is no resource still
+// needs its package, and through a binding it is another package's function.
+func (l linker) find(at address) *node {
+	if n := l.entities[at]; n != nil {
+		return n
+	}
+	n := &node{
+		ref:        ref{kind: at.kind, namespace: at.connection.ref.namespace, name: at.name.String()},
+		state:      stateExternal,
+		connection: at.connection,
+	}
+	l.entities[at] = n
+	parent := l.entities[address{at.connection, kindPackage, at.name.Parent()}]
+	if parent == nil || parent.object == nil {
+		return n
+	}
+	n.needs = append(n.needs, parent)
+	if bound, ok := addressOf(at.connection, kindPackage, parent.object.(*v1alpha1.Package).Spec.Bind); ok {
+		if target := l.entities[address{at.connection, kindFunction, bound.name.Child(at.name.Base)}]; target != nil && target.object != nil {
+			n.needs = append(n.needs, target)
+		}
+	}
+	return n
+}

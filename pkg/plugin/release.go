@@ -1,0 +1,45 @@
+package plugin
+
+import (
+	"context"
+	"slices"
+
+	"github.com/spf13/cobra"
+	"k8s.io/client-go/util/retry"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/wskctl/wskctl/pkg/apis/v1alpha1"
+)
+
+func newReleaseCommand(env *environment) *cobra.Command {
+	return env.editEach(&cobra.Command{
+		Use:   "release (KIND/NAME... | --all)",
+		Short: "Let resources go without touching OpenWhisk",
+		Long: `Release drops the finalizer ` + v1alpha1.Finalizer + `, and no other. A resource
+that is being deleted then goes, and its entity stays in OpenWhisk. It needs no
+operator; one that runs puts the finalizer back on resources that stay.`,
+		Example: `  kubectl wsk release trigger/hourly  # give up on a deletion
+  kubectl wsk release --all -A        # after removing the operator before its CRDs`,
+	}, release)
+}
+
+// release patches under a lock, since a merge patch replaces the whole list.
+func release(ctx context.Context, c *cluster, r ref) (string, error) {
+	var outcome string
+	err := retry.RetryOnConflict(retry.DefaultBackoff, func() error {
+		object := r.metadata()
+		if err := c.Get(ctx, client.ObjectKeyFromObject(object), object); err != nil {
+			return err
+		}
+		at := slices.Index(object.Finalizers, v1alpha1.Finalizer)
+		if at < 0 {
+			outcome = "was not held"
+			return nil
+		}
+		patch := client.MergeFromWithOptions(object.DeepCopy(), client.MergeFromWithOptimisticLock{})
+		object.Finalizers = slices.Delete(object.Finalizers, at, at+1)
+		outcome = "released"
+		return c.Patch(ctx, object, patch)
+	})
+	return outcome, err
+}

@@ -1,0 +1,81 @@
+package plugin
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+)
+
+// edit changes the metadata of one resource, and says what it did.
+type edit func(ctx context.Context, c *cluster, r ref) (outcome string, err error)
+
+// editEach makes cmd apply an edit to the named resources, or to --all.
+func (e *environment) editEach(cmd *cobra.Command, apply edit) *cobra.Command {
+	all := cmd.Flags().Bool("all", false, "every resource in the namespace")
+	e.addAllNamespacesFlag(cmd)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if *all == (len(args) > 0) {
+			return errors.New("either name resources, such as function/checkout, or use --all")
+		}
+		c, err := e.connect()
+		if err != nil {
+			return err
+		}
+		refs, err := c.parseRefs(args)
+		if *all {
+			refs, err = c.allRefs(cmd.Context())
+		}
+		if err != nil {
+			return err
+		}
+		if len(refs) == 0 {
+			e.errs.Linef("%s", c.nothingFound())
+		}
+		return e.editAll(cmd.Context(), c, refs, apply, *all)
+	}
+	return cmd
+}
+
+// editAll carries on after a failure. A listed resource may have gone since.
+func (e *environment) editAll(ctx context.Context, c *cluster, refs []ref, apply edit, listed bool) error {
+	var errs []error
+	for _, r := range refs {
+		switch outcome, err := apply(ctx, c, r); {
+		case err == nil:
+			e.out.Linef("%s %s", c.label(r), outcome)
+		case ctx.Err() != nil:
+			return errors.Join(append(errs, context.Cause(ctx))...)
+		case !listed || !apierrors.IsNotFound(err):
+			errs = append(errs, fmt.Errorf("%s: %w", c.label(r), err))
+		}
+	}
+	return errors.Join(errs...)
+}
+
+// allRefs passes over the kinds whose CRDs are gone.
+func (c *cluster) allRefs(ctx context.Context) ([]ref, error) {
+	var refs []ref
+	for _, k := range kinds() {
+		list := &metav1.PartialObjectMetadataList{}
+		list.SetGroupVersionKind(k.listGVK())
+		if err := c.List(ctx, list, client.InNamespace(c.namespace)); client.IgnoreNotFound(err) != nil {
+			return nil, fmt.Errorf("listing %s: %w", k.plural(), err)
+		}
+		for _, item := range list.Items {
+			refs = append(refs, ref{kind: k, namespace: item.Namespace, name: item.Name})
+		}
+	}
+	return refs, nil
+}
+
+// metadata stands for the resource in a request that leaves its spec alone.
+func (r ref) metadata() *metav1.PartialObjectMetadata {
+	object := &metav1.PartialObjectMetadata{ObjectMeta: metav1.ObjectMeta{Namespace: r.namespace, Name: r.name}}
+	object.SetGroupVersionKind(r.kind.gvk())
+	return object
+}

@@ -1,0 +1,66 @@
+package plugin
+
+import (
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/wskctl/wskctl/pkg/apis/v1alpha1"
+)
+
+type resource interface {
+	client.Object
+	GetStatus() *v1alpha1.Status
+}
+
+type entityResource interface {
+	resource
+	GetEntitySpec() *v1alpha1.EntitySpec
+	GetEntityStatus() *v1alpha1.EntityStatus
+}
+
+// state sums up a resource in one word.
+type state string
+
+const (
+	stateReady     state = "Ready"
+	stateSuspended state = "Suspended"
+	statePending   state = "Pending"
+	stateWaiting   state = "Waiting"
+	stateNotReady  state = "NotReady"
+	stateStalled   state = "Stalled"
+	stateDeleting  state = "Deleting"
+	// These two are for what is needed and is no resource: a Connection has to
+	// be one, while an entity may well exist in OpenWhisk.
+	stateMissing  state = "Missing"
+	stateExternal state = "External"
+)
+
+// stateOf does not believe conditions that are older than the latest request.
+func stateOf(object resource) (s state, message string) {
+	status := object.GetStatus()
+	ready := meta.FindStatusCondition(status.Conditions, v1alpha1.ConditionReady)
+	if ready != nil && ready.Status != metav1.ConditionTrue {
+		message = ready.Message
+	}
+	entity, isEntity := object.(entityResource)
+	token := object.GetAnnotations()[v1alpha1.ReconcileAnnotation]
+	switch {
+	case object.GetDeletionTimestamp() != nil:
+		return stateDeleting, message
+	case isEntity && entity.GetEntitySpec().Suspend:
+		return stateSuspended, ""
+	case ready == nil || status.ObservedGeneration < object.GetGeneration():
+		return statePending, "the operator has not handled this spec yet"
+	case token != "" && token != status.LastHandledReconcileAt && !meta.IsStatusConditionTrue(status.Conditions, v1alpha1.ConditionReconciling):
+		return statePending, "the operator has not handled the sync yet"
+	case meta.IsStatusConditionTrue(status.Conditions, v1alpha1.ConditionStalled):
+		return stateStalled, message
+	case ready.Status == metav1.ConditionTrue:
+		return stateReady, ""
+	case ready.Reason == v1alpha1.ReasonDependencyNotReady:
+		return stateWaiting, message
+	default:
+		return stateNotReady, message
+	}
+}

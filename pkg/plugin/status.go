@@ -1,0 +1,136 @@
+package plugin
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/spf13/cobra"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/util/wait"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+)
+
+const pollInterval = time.Second
+
+func newStatusCommand(env *environment) *cobra.Command {
+	var (
+		shouldWait bool
+		timeout    time.Duration
+	)
+	cmd := &cobra.Command{
+		Use:   "status [KIND/NAME...]",
+		Short: "Show what is not ready, and why",
+		Long: `Status draws each Connection's resources, each above those that it needs, and
+then the root causes: the resources that the others are waiting for.`,
+		Example: `  kubectl wsk status
+  kubectl wsk status rule/settle          # one resource, and what it needs
+  kubectl wsk status --wait --timeout 2m  # exit 1 unless all become ready`,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if cmd.Flags().Changed("timeout") && (!shouldWait || timeout <= 0) {
+				return errors.New("--timeout needs --wait, and a duration above zero")
+			}
+			c, err := env.connect()
+			if err != nil {
+				return err
+			}
+			refs, err := c.parseRefs(args)
+			if err != nil {
+				return err
+			}
+			if shouldWait {
+				return env.await(cmd.Context(), c, refs, timeout)
+			}
+			return env.status(cmd.Context(), c, refs)
+		},
+	}
+	cmd.Flags().BoolVar(&shouldWait, "wait", false, "wait until all are ready; fail as soon as one is stalled")
+	cmd.Flags().DurationVar(&timeout, "timeout", 5*time.Minute, "how long to wait")
+	env.addAllNamespacesFlag(cmd)
+	return cmd
+}
+
+func (e *environment) status(ctx context.Context, c *cluster, refs []ref) error {
+	nodes, err := c.snapshot(ctx, refs)
+	if err != nil {
+		return err
+	}
+	if len(nodes) == 0 {
+		e.errs.Linef("%s", c.nothingFound())
+	}
+	draw(e.out, nodes, c.label)
+	return nil
+}
+
+// await draws the last state that it saw, however the wait ends.
+func (e *environment) await(ctx context.Context, c *cluster, refs []ref, timeout time.Duration) error {
+	ctx, cancel := context.WithTimeoutCause(ctx, timeout, fmt.Errorf("not ready after %s", timeout))
+	defer cancel()
+
+	var nodes []*node
+	err := wait.PollUntilContextCancel(ctx, pollInterval, true, func(ctx context.Context) (bool, error) {
+		latest, err := c.snapshot(ctx, refs)
+		if err != nil {
+			return false, err
+		}
+		if nodes = latest; len(nodes) == 0 {
+			return false, errors.New(c.nothingFound())
+		}
+		if i := slices.IndexFunc(nodes, func(n *node) bool { return n.state == stateStalled }); i >= 0 {
+			return false, fmt.Errorf("%s is stalled", c.label(nodes[i].ref))
+		}
+		return !slices.ContainsFunc(nodes, (*node).isUnsettled), nil
+	})
+	draw(e.out, nodes, c.label)
+	if err != nil && ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	return err
+}
+
+// snapshot returns the named resources with all that they need, or else everything.
+func (c *cluster) snapshot(ctx context.Context, refs []ref) ([]*node, error) {
+	var resources []*node
+	for _, k := range kinds() {
+		nodes, err := c.listNodes(ctx, k)
+		if apierrors.IsNotFound(err) {
+			return nil, fmt.Errorf("the cluster has no kind %s; install the operator's CRDs", k)
+		} else if err != nil {
+			return nil, fmt.Errorf("listing %s: %w", k.plural(), err)
+		}
+		resources = append(resources, nodes...)
+	}
+	link(resources)
+	if len(refs) == 0 {
+		return withNeeds(resources), nil
+	}
+	var named []*node
+	for _, r := range refs {
+		i := slices.IndexFunc(resources, func(n *node) bool { return n.ref == r })
+		if i < 0 {
+			return nil, fmt.Errorf("%s not found in the namespace %s", r, r.namespace)
+		}
+		named = append(named, resources[i])
+	}
+	return withNeeds(named), nil
+}
+
+func (c *cluster) listNodes(ctx context.Context, k kind) ([]*node, error) {
+	list, err := c.Scheme().New(k.listGVK())
+	if err != nil {
+		return nil, err
+	}
+	if err := c.List(ctx, list.(client.ObjectList), client.InNamespace(c.namespace)); err != nil {
+		return nil, err
+	}
+	var nodes []*node
+	err = meta.EachListItem(list, func(item runtime.Object) error {
+		nodes = append(nodes, newNode(k, item.(resource)))
+		return nil
+	})
+	return nodes, err
+}

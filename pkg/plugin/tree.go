@@ -1,0 +1,114 @@
+package plugin
+
+import (
+	"cmp"
+	"slices"
+)
+
+// node is a resource, or something that one needs and that is no resource.
+type node struct {
+	ref     ref
+	state   state
+	message string
+	// object is nil for what is no resource.
+	object resource
+	// connection is nil for a Connection.
+	connection *node
+	needs      []*node
+}
+
+func newNode(k kind, object resource) *node {
+	n := &node{ref: ref{kind: k, namespace: object.GetNamespace(), name: object.GetName()}, object: object}
+	n.state, n.message = stateOf(object)
+	return n
+}
+
+// isUnsettled reports whether there is something to wait for.
+func (n *node) isUnsettled() bool {
+	return n.state != stateReady && n.state != stateSuspended && n.state != stateExternal
+}
+
+func (n *node) dependencies() []*node {
+	if n.connection == nil {
+		return n.needs
+	}
+	return slices.Concat([]*node{n.connection}, n.needs)
+}
+
+// blockers are the dependencies that explain why n is not ready, if any do.
+func (n *node) blockers() []*node {
+	if n.state != stateWaiting && n.state != statePending && n.state != stateExternal {
+		return nil
+	}
+	var blockers []*node
+	for _, dependency := range n.dependencies() {
+		if dependency.isUnsettled() {
+			blockers = append(blockers, dependency)
+		} else if dependency.state == stateExternal {
+			blockers = append(blockers, dependency.blockers()...)
+		}
+	}
+	return blockers
+}
+
+// isRootCause reports whether nothing else explains why n is not ready. Those
+// that wait for each other are all causes.
+func (n *node) isRootCause() bool {
+	blockers := n.blockers()
+	return n.isUnsettled() && (len(blockers) == 0 || slices.Contains(reachable(blockers, (*node).blockers), n))
+}
+
+// withNeeds adds all that the nodes depend on, and sorts them for drawing.
+func withNeeds(nodes []*node) []*node {
+	all := reachable(nodes, (*node).dependencies)
+	order := kinds()
+	slices.SortFunc(all, func(a, b *node) int {
+		return cmp.Or(
+			cmp.Compare(a.ref.namespace, b.ref.namespace),
+			cmp.Compare(slices.Index(order, a.ref.kind), slices.Index(order, b.ref.kind)),
+			cmp.Compare(a.ref.name, b.ref.name),
+		)
+	})
+	return all
+}
+
+// reachable returns the nodes, and all that next leads to from them, once each.
+func reachable(nodes []*node, next func(*node) []*node) []*node {
+	var found []*node
+	seen := map[*node]bool{}
+	for queue := slices.Clone(nodes); len(queue) > 0; queue = queue[1:] {
+		if n := queue[0]; !seen[n] {
+			seen[n] = true
+			found, queue = append(found, n), append(queue, next(n)...)
+		}
+	}
+	return found
+}
+
+// tops returns, by Connection, the nodes from which all others can be reached:
+// those that nothing needs, and a member of each cycle that they do not lead to.
+func tops(nodes []*node) map[*node][]*node {
+	needed := map[*node]bool{}
+	for _, n := range nodes {
+		for _, need := range n.needs {
+			needed[need] = true
+		}
+	}
+	byConnection, covered := map[*node][]*node{}, map[*node]bool{}
+	for _, cycles := range []bool{false, true} {
+		// Backwards, so that a cycle comes before the packages that it needs.
+		for _, n := range slices.Backward(nodes) {
+			if n.connection == nil || n.object == nil || covered[n] || needed[n] && !cycles {
+				continue
+			}
+			byConnection[n.connection] = append(byConnection[n.connection], n)
+			for _, below := range reachable([]*node{n}, func(n *node) []*node { return n.needs }) {
+				covered[below] = true
+			}
+		}
+	}
+	for _, group := range byConnection {
+		slices.Reverse(group)
+	}
+	return byConnection
+}
