@@ -18,7 +18,7 @@ func verbsOn(t *testing.T, accountNamespace, account, namespace, resource, name 
 	resource, request.Subresource, _ = strings.Cut(resource, "/")
 	request.Resource, request.Group, _ = strings.Cut(resource, ".")
 	var verbs []string
-	for _, request.Verb = range strings.FieldsSeq("get list watch create update patch delete deletecollection") {
+	for request.Verb = range strings.FieldsSeq("get list watch create update patch delete deletecollection") {
 		allowed, err := cluster.Allows(t.Context(), accountNamespace, account, request)
 		require.NoError(t, err)
 		if allowed {
