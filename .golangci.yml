@@ -44,6 +44,10 @@ linters:
     rules:
       - path: _test\.go$
         linters: [gochecknoglobals]
+      # Users' kustomizations still have the deprecated fields.
+      - path: pkg/internal/manifest/kustomize/
+        linters: [staticcheck]
+        text: SA1019
   settings:
     exhaustive:
       default-signifies-exhaustive: true
@@ -162,9 +166,30 @@ linters:
             - github.com/wskctl/wskctl/pkg/internal/entity
             - github.com/wskctl/wskctl/pkg/internal/manifest$
           deny: *layers
+        render:
+          list-mode: lax
+          files: ["**/pkg/internal/render/**", "!$test"]
+          allow:
+            - github.com/wskctl/wskctl/pkg/apis
+            - github.com/wskctl/wskctl/pkg/internal/convert
+            - github.com/wskctl/wskctl/pkg/internal/entity
+            - github.com/wskctl/wskctl/pkg/internal/project
+          deny: *layers
+        schemagen:
+          list-mode: lax
+          files: ["**/pkg/internal/schemagen/**", "!$test"]
+          allow:
+            - github.com/wskctl/wskctl/pkg/apis
+            - github.com/wskctl/wskctl/pkg/internal/entity
+          deny: *layers
+        kustomize-library:
+          list-mode: lax
+          files: ["**/pkg/**", "!**/pkg/internal/manifest/kustomize/**", "!**/pkg/internal/testcluster/**", "!$test"]
+          deny:
+            - {pkg: sigs.k8s.io/kustomize, desc: only package kustomize keeps the library from fetching and running things}
         command-line:
           list-mode: lax
-          files: ["**/pkg/cli/**", "**/cmd/wskctl/**", "**/pkg/internal/view/**"]
+          files: ["**/pkg/cli/**", "**/cmd/wskctl/**", "**/pkg/internal/view/**", "**/pkg/internal/render/**"]
           deny:
             - {pkg: sigs.k8s.io/controller-runtime, desc: the command line stays small}
             - {pkg: k8s.io/client-go, desc: the command line stays small}

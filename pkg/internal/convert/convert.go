@@ -15,6 +15,9 @@ import (
 	"github.com/wskctl/wskctl/pkg/internal/entity"
 )
 
+// maxProblems keeps the errors about one resource from dwarfing it.
+const maxProblems = 200
+
 // Depth says how much of a resource to convert.
 type Depth int
 
@@ -25,6 +28,8 @@ const (
 	Offline
 	// Names reads only the kind, the name and the deletion policy.
 	Names
+	// Portable is Offline, for resources that are about to be rewritten for a cluster.
+	Portable
 )
 
 // Fetcher downloads code, as a *source.Fetcher does.
@@ -56,6 +61,8 @@ type Resource struct {
 	// Faulty lists the fields whose problems are already reported. They cause
 	// no more, and leave the entity incomplete.
 	Faulty []string
+	// Patched holds the position of each field that another file has set.
+	Patched map[string]entity.Position
 }
 
 // Converter converts the resources of one load. It is safe for concurrent use.
@@ -100,6 +107,7 @@ type conversion struct {
 	faults   faults
 	entity   *entity.Entity
 	problems entity.Problems
+	silenced bool
 }
 
 func (c *conversion) run(ctx context.Context) {
@@ -126,12 +134,29 @@ func (c *conversion) run(ctx context.Context) {
 	}
 }
 
+// at is Origin.At, except for what a patch has set.
+func (c *conversion) at(field string) entity.Position {
+	for name := field; name != ""; name = parent(name) {
+		if at, ok := c.resource.Patched[name]; ok {
+			return at
+		}
+		if _, ok := c.entity.Origin.Lines[name]; ok {
+			break
+		}
+	}
+	return c.entity.Origin.At(field)
+}
+
 // failf reports an error at a field, unless it may only follow from one that is
 // already reported.
 func (c *conversion) failf(field, format string, args ...any) {
 	c.entity.Incomplete = true
-	if !c.faults.touch(field) {
-		c.problems.Errorf(c.entity.Origin.At(field), format, args...)
+	if c.silenced || c.faults.touch(field) {
+		return
+	}
+	if c.problems.Errorf(c.at(field), format, args...); len(c.problems) > maxProblems {
+		c.silenced = true
+		c.problems.Errorf(c.entity.Origin.Position, "the resource may have more errors than are shown; correct these first")
 	}
 }
 

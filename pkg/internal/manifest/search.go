@@ -9,6 +9,7 @@ import (
 
 	"github.com/wskctl/wskctl/pkg/apis/v1alpha1"
 	"github.com/wskctl/wskctl/pkg/internal/entity"
+	"github.com/wskctl/wskctl/pkg/internal/manifest/kustomize"
 	"github.com/wskctl/wskctl/pkg/internal/source/tree"
 )
 
@@ -35,6 +36,8 @@ type search struct {
 	late []string
 	// links lists the links to folders, which are not followed.
 	links []place
+	// kustomized lists the folders with a kustomization that were met, not named.
+	kustomized []place
 }
 
 func newSearch(r *Reader, claimed map[string]bool) *search {
@@ -50,8 +53,12 @@ func (s *search) run(ctx context.Context, paths []string) {
 		switch {
 		case err != nil:
 			s.set.Add(unreadable(s.Name(name), err))
+		case info.IsDir() && s.hasKustomization(at):
+			s.visitKustomization(ctx, at)
 		case info.IsDir():
 			folders = append(folders, at)
+		case kustomize.IsKustomization(name):
+			s.visitKustomizationFile(ctx, at)
 		default:
 			s.visitFile(ctx, at, true)
 		}
@@ -64,6 +71,7 @@ func (s *search) run(ctx context.Context, paths []string) {
 			s.late = append(s.late, folder)
 		}
 	}
+	s.refuseKustomized(ctx)
 	for _, link := range s.links {
 		if !s.seen[link.resolved] && !s.isClaimed(link.resolved) {
 			s.set.Problems.Notef(entity.Position{File: s.Name(link.path)}, "links to folders are not searched; name this one as a path if it holds manifests")
@@ -106,7 +114,11 @@ func (s *search) visitFolder(ctx context.Context, folder place) {
 		}
 	}
 	for _, subfolder := range subfolders {
-		if s.claimed[subfolder.resolved] {
+		if s.claimed[subfolder.resolved] || s.seen[subfolder.resolved] {
+			continue
+		}
+		if s.hasKustomization(subfolder) {
+			s.kustomized = append(s.kustomized, subfolder)
 			continue
 		}
 		before := s.set.Len()

@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"golang.org/x/sync/errgroup"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/wskctl/wskctl/pkg/internal/convert"
 	"github.com/wskctl/wskctl/pkg/internal/entity"
@@ -31,6 +32,8 @@ const (
 	// Names yields only kinds, names and deletion policies, so missing code and
 	// secrets are no problem.
 	Names = convert.Names
+	// Portable is Offline without those warnings. It fills in Declarations and ConfigMaps.
+	Portable = convert.Portable
 )
 
 // Options says what to load, and what the loader may reach.
@@ -66,9 +69,22 @@ type Project struct {
 	Entities []*entity.Entity
 	// Problems holds the errors, warnings and notes, sorted.
 	Problems entity.Problems
+	// Declarations and ConfigMaps are the documents, in the order of the files.
+	// They are kept only at the depth Portable.
+	Declarations []Declaration
+	ConfigMaps   []ConfigMap
 
 	converter *convert.Converter
 }
+
+// Declaration is an entity, and the resource that it was made from.
+type Declaration struct {
+	Object metav1.Object
+	Entity *entity.Entity
+}
+
+// ConfigMap is a ConfigMap among the inputs.
+type ConfigMap = manifest.Store
 
 // Load reads a project. It never fails: all that is wrong is in Problems, and a
 // project with an error there must not be deployed. Close it after use.
@@ -89,7 +105,11 @@ func Load(ctx context.Context, o Options) *Project {
 		WorkDir:  o.WorkDir,
 		IsSecret: reader.SecretFiles(set, o.EnvFile),
 	})
-	p.convert(ctx, set.Resources)
+	entities := p.convert(ctx, set.Resources)
+	p.collect(entities)
+	if o.Depth == Portable {
+		p.keepDocuments(set, entities)
+	}
 	p.Problems = append(p.Problems, values.problems...)
 	p.readName(set)
 	p.checkConnections(set.Resources)
@@ -123,7 +143,8 @@ func projectFolder(o Options) string {
 	return path.Dir(o.Paths[0])
 }
 
-func (p *Project) convert(ctx context.Context, resources []manifest.Resource) {
+// convert returns the entity of each resource, or nil in its place.
+func (p *Project) convert(ctx context.Context, resources []manifest.Resource) []*entity.Entity {
 	entities := make([]*entity.Entity, len(resources))
 	problems := make([]entity.Problems, len(resources))
 	var group errgroup.Group
@@ -138,5 +159,14 @@ func (p *Project) convert(ctx context.Context, resources []manifest.Resource) {
 	}
 	_ = group.Wait() // failures are in problems
 	p.Problems = append(p.Problems, slices.Concat(problems...)...)
-	p.collect(entities)
+	return entities
+}
+
+func (p *Project) keepDocuments(set manifest.Set, entities []*entity.Entity) {
+	for i, e := range entities {
+		if e != nil {
+			p.Declarations = append(p.Declarations, Declaration{set.Resources[i].Object, e})
+		}
+	}
+	p.ConfigMaps = slices.DeleteFunc(set.Stores, func(s manifest.Store) bool { return s.Kind != convert.ConfigMap })
 }

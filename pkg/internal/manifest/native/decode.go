@@ -13,6 +13,9 @@ import (
 	"github.com/wskctl/wskctl/pkg/internal/manifest/document"
 )
 
+// maxSaid keeps the errors about one document from dwarfing it.
+const maxSaid = 32 << 10
+
 // decoder fills an API type from one document, by its json tags. Unlike
 // encoding/json, it carries on after an error and knows the lines. It names
 // fields but never quotes values, which may be secret.
@@ -21,6 +24,8 @@ type decoder struct {
 	origin   entity.Origin
 	faulty   []string
 	problems entity.Problems
+	// said counts the bytes in the problems' messages.
+	said int
 }
 
 func (r *reader) newDecoder(root *document.Node) *decoder {
@@ -28,8 +33,13 @@ func (r *reader) newDecoder(root *document.Node) *decoder {
 }
 
 func (d *decoder) fail(path string, line int, format string, args ...any) {
-	d.faulty = append(d.faulty, path)
+	if d.faulty = append(d.faulty, path); d.said > maxSaid {
+		return
+	}
 	d.problems.Errorf(entity.Position{File: d.origin.File, Line: line}, format, args...)
+	if d.said += len(d.problems[len(d.problems)-1].Message); d.said > maxSaid {
+		d.problems.Errorf(d.origin.Position, "the document may have more errors than are shown; correct these first")
+	}
 }
 
 // decodeObject decodes a whole resource, except for its status.
@@ -167,10 +177,10 @@ func (d *decoder) unknownField(node *document.Node, field document.Field, target
 	d.fail(path, field.Line, "unknown field %q in %s%s; correct or remove it", field.Key, describePath(parent), hint)
 	if node.Get(meant) == nil {
 		// Quietly read it as the field that was meant, so that one slip gives one error.
-		reported := len(d.problems)
+		reported, said := len(d.problems), d.said
 		d.origin.Lines[join(parent, meant)] = field.Line
 		d.decode(field.Value, target.FieldByIndex(known[meant]), join(parent, meant))
-		d.problems = d.problems[:reported]
+		d.problems, d.said = d.problems[:reported], said
 	}
 }
 

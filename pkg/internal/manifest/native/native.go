@@ -62,6 +62,21 @@ func Read(file resource.File) resource.Set {
 	return r.set
 }
 
+// ReadDocument is Read for a document that is already parsed.
+func ReadDocument(file resource.File, root *document.Node) resource.Set {
+	r := reader{file: file, ours: true, types: typeCache{}}
+	r.read(root)
+	return r.set
+}
+
+// Decode fills any struct with json tags from a map, as strictly as a resource is read.
+func Decode[T any](file string, root *document.Node, target *T) (entity.Origin, entity.Problems) {
+	r := reader{file: resource.File{Name: file}, types: typeCache{}}
+	d := r.newDecoder(root)
+	d.decodeStruct(root, reflect.ValueOf(target).Elem(), "")
+	return d.origin, d.problems
+}
+
 // reader reads one file.
 type reader struct {
 	file resource.File

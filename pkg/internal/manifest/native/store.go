@@ -55,6 +55,7 @@ func (r *reader) readStore(root *document.Node) {
 		var c configMap
 		d.decodeObject(root, reflect.ValueOf(&c).Elem())
 		store.Data = d.storeData("binaryData", c.BinaryData, c.Data)
+		store.Metadata, store.Immutable = c.Metadata, c.Immutable
 		r.noteProjectName(&c.Metadata, d.origin)
 	}
 	if root.TextOf("apiVersion") == "" {

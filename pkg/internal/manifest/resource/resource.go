@@ -35,6 +35,9 @@ type Resource struct {
 	Dir string
 	// Faulty lists the fields whose problems are already reported.
 	Faulty []string
+	// Patched holds the position of each field that another file has set. In
+	// Origin, such a field has the line of what holds it.
+	Patched map[string]entity.Position
 }
 
 // Store is a Secret or a ConfigMap.
@@ -42,6 +45,9 @@ type Store struct {
 	Kind, Name string
 	Position   entity.Position
 	Data       map[string][]byte
+	// Metadata and Immutable are kept for a ConfigMap, which may be rendered.
+	Metadata  metav1.ObjectMeta
+	Immutable bool
 	// Problems matter only if the store is used, since it may be another program's.
 	Problems entity.Problems
 }

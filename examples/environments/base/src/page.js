@@ -1,0 +1,3 @@
+function main({ environment, region, message }) {
+  return { body: `${environment} (${region}): ${message}` };
+}

@@ -1,0 +1,6 @@
+resources:
+  - ../../base
+labels:
+  - pairs: {wskctl.dev/project: status-prod}
+patches:
+  - path: prod.yaml

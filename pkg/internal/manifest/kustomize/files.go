@@ -1,0 +1,103 @@
+package kustomize
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"regexp"
+	"strings"
+
+	"github.com/wskctl/wskctl/pkg/internal/manifest/document"
+	"github.com/wskctl/wskctl/pkg/internal/manifest/resource"
+	"github.com/wskctl/wskctl/pkg/internal/source/tree"
+	"github.com/wskctl/wskctl/pkg/internal/textfile"
+)
+
+// remotePath matches what kustomize would download or clone. It only words the
+// error: no path of the user's reaches kustomize.
+var remotePath = regexp.MustCompile(`(?i)://|^git::|^github\.com[:/]|^[\w.-]+@[\w.-]+:`)
+
+// errStopped follows a limit or an interruption, which is reported elsewhere.
+var errStopped = errors.New("stopped")
+
+// locate follows a path in a kustomization.
+func (s *stage) locate(dir, written string) (resolved string, isDir bool, err error) {
+	if remotePath.MatchString(written) { // not quoted, as it may hold credentials
+		return "", false, errors.New("remote bases and files are not fetched; copy it into the repository, and give its path")
+	}
+	file, err := tree.Join(dir, written)
+	if err == nil {
+		resolved, err = s.Real(file)
+	}
+	var info fs.FileInfo
+	if err == nil {
+		info, err = fs.Stat(s.FS, resolved)
+	}
+	if err != nil {
+		return "", false, fmt.Errorf("the path cannot be read: %w; correct it, relative to the kustomization", tree.Cause(err))
+	}
+	return resolved, info.IsDir(), nil
+}
+
+// readBytes reads the file that an entry of a kustomization names.
+func (s *stage) readBytes(ctx context.Context, at place, written string) (file string, data []byte, err error) {
+	if s.overLimit || ctx.Err() != nil {
+		return "", nil, errStopped
+	}
+	if file, _, err = s.locate(at.dir, written); err != nil {
+		return "", nil, err
+	}
+	if !tree.Holds(at.dir, file) {
+		return "", nil, fmt.Errorf("%s is outside the kustomization's folder, which kubectl refuses; move it in, or name a folder with a kustomization of its own", s.Name(file))
+	}
+	if data, err = s.ReadFile(file); err != nil {
+		return file, nil, fmt.Errorf("%s cannot be read: %w; correct the file, or its path", s.Name(file), tree.Cause(err))
+	}
+	if !s.charge(at, resource.Cost{Read: len(data)}) {
+		return file, nil, errStopped
+	}
+	return file, data, nil
+}
+
+func (s *stage) readText(ctx context.Context, at place, written string) (file string, text []byte, err error) {
+	if file, text, err = s.readBytes(ctx, at, written); err != nil {
+		return file, nil, err
+	}
+	if text, err = textfile.Normalize(text); err != nil {
+		return file, nil, fmt.Errorf("%s is not UTF-8 or UTF-16 text; save it as UTF-8", s.Name(file))
+	}
+	return file, text, nil
+}
+
+// readDocuments returns the sound documents of a file, and reports the others.
+func (s *stage) readDocuments(ctx context.Context, at place, written string) (file string, roots []*document.Node) {
+	file, text, err := s.readText(ctx, at, written)
+	if err != nil {
+		if !errors.Is(err, errStopped) {
+			s.failf(at, "%v", err)
+		}
+		return file, nil
+	}
+	return file, s.parse(s.placeIn(file, 1), text)
+}
+
+// parse reads text that starts at a place.
+func (s *stage) parse(at place, text []byte) (roots []*document.Node) {
+	var held resource.Cost
+	for doc := range document.Parse(append([]byte(strings.Repeat("\n", at.line-1)), text...)) {
+		if doc.Err != nil {
+			s.failf(at.onLine(doc.Err.Line), "%s", doc.Err.Message)
+			continue
+		}
+		// The documents are charged as they are staged, which is too late for one file.
+		if held.Add(resource.CostOf(doc.Root)); held.Excess() != "" {
+			s.charge(at, held)
+			return nil
+		}
+		if doc.Root.Kind != document.Null {
+			roots = append(roots, doc.Root)
+		}
+	}
+	return roots
+}

@@ -1,0 +1,149 @@
+package kustomize
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+	"unicode"
+
+	"k8s.io/apimachinery/pkg/util/validation"
+	"sigs.k8s.io/kustomize/api/types"
+
+	"github.com/wskctl/wskctl/pkg/internal/entity"
+	"github.com/wskctl/wskctl/pkg/internal/manifest/resource"
+)
+
+// sopsCipher starts every value that SOPS has encrypted.
+const sopsCipher = "ENC[AES256_GCM,"
+
+// generator reads the values of one configMapGenerator or secretGenerator, as
+// kustomize would. Its errors would quote them.
+type generator struct {
+	*stage
+	values   map[string][]byte
+	read     []string
+	problems entity.Problems
+}
+
+func (s *stage) addGenerators(ctx context.Context, u *unit, k *kustomization) {
+	for i, args := range k.ConfigMapGenerator {
+		st, g := s.addGenerator(ctx, u, k, indexed("configMapGenerator", i), &args.GeneratorArgs)
+		st.declare = func(k *types.Kustomization) { k.ConfigMapGenerator = append(k.ConfigMapGenerator, args) }
+		s.problems = append(s.problems, g.problems...)
+	}
+	for i, args := range k.SecretGenerator {
+		if s.secretFiles = append(s.secretFiles, k.path); args.Options == nil {
+			args.Options = &types.GeneratorOptions{}
+		}
+		// No Secret is ever rendered, so references keep a name that a cluster can
+		// provide, and that neither needs the values nor gives a hint of them.
+		args.Options.DisableNameSuffixHash = true
+		st, g := s.addGenerator(ctx, u, k, indexed("secretGenerator", i), &args.GeneratorArgs)
+		st.declare = func(k *types.Kustomization) { k.SecretGenerator = append(k.SecretGenerator, args) }
+		st.problems = g.problems
+		s.secretFiles = append(s.secretFiles, g.read...)
+	}
+}
+
+// addGenerator stages each value as a file, and points args at those.
+func (s *stage) addGenerator(ctx context.Context, u *unit, k *kustomization, field string, args *types.GeneratorArgs) (*step, *generator) {
+	st, g := s.addStep(u, k.at(field)), &generator{stage: s, values: map[string][]byte{}}
+	s.resources++
+	s.maps++
+	if s.charge(st.at, resource.Cost{}); args.Name == "" {
+		s.failf(st.at, "the generator has no name; set name")
+	}
+	for at, written := range entries(k, field+".envs", args.EnvSources) {
+		g.addEnvFile(ctx, at, written)
+	}
+	if args.EnvSource != "" {
+		g.addEnvFile(ctx, k.at(field+".env"), args.EnvSource)
+	}
+	for at, literal := range entries(k, field+".literals", args.LiteralSources) {
+		g.addAssignment(at, literal, unquote)
+	}
+	for at, written := range entries(k, field+".files", args.FileSources) {
+		g.addFileValue(ctx, at, written)
+	}
+	args.KvPairSources = types.KvPairSources{}
+	for _, key := range slices.Sorted(maps.Keys(g.values)) {
+		args.FileSources = append(args.FileSources, key+"="+s.addFile(g.values[key]))
+	}
+	args.Options = types.MergeGlobalOptionsIntoLocal(cmp.Or(args.Options, &types.GeneratorOptions{}),
+		&types.GeneratorOptions{Annotations: map[string]string{st.marker(): marked}})
+	return st, g
+}
+
+func (g *generator) addEnvFile(ctx context.Context, at place, written string) {
+	file, text, err := g.readText(ctx, at, written)
+	if !g.check(at, file, err) {
+		return
+	}
+	at, reported := g.placeIn(file, 0), len(g.problems)
+	for line := range strings.Lines(string(text)) {
+		at.line++
+		if line = strings.TrimLeftFunc(strings.TrimSuffix(line, "\n"), unicode.IsSpace); line != "" && line[0] != '#' {
+			g.addAssignment(at, line, func(value string) string { return value })
+		}
+		if len(g.problems) > reported || g.overLimit {
+			return // what follows may be the rest of a value
+		}
+	}
+}
+
+func (g *generator) addFileValue(ctx context.Context, at place, written string) {
+	key, name, ok := strings.Cut(written, "=")
+	if !ok {
+		key, name = path.Base(written), written
+	}
+	if file, data, err := g.readBytes(ctx, at, name); g.check(at, file, err) {
+		g.add(at, key, data)
+	}
+}
+
+// check notes the outcome of reading a file, and reports whether it was read.
+func (g *generator) check(at place, file string, err error) bool {
+	if file != "" {
+		g.read = append(g.read, file)
+	}
+	if err != nil && !errors.Is(err, errStopped) {
+		g.problems.Errorf(at.position(), "%v", err)
+	}
+	return err == nil
+}
+
+func (g *generator) addAssignment(at place, text string, decode func(string) string) {
+	if key, value, ok := strings.Cut(text, "="); ok {
+		g.add(at, key, []byte(decode(value)))
+	} else {
+		g.problems.Errorf(at.position(), "this is no assignment; write key=value, on one line")
+	}
+}
+
+// add does not quote a key, which may be a stray piece of a secret.
+func (g *generator) add(at place, key string, value []byte) {
+	switch _, repeated := g.values[key]; {
+	case len(validation.IsConfigMapKey(key)) > 0:
+		g.problems.Errorf(at.position(), "the key is not valid; use letters, digits, -, _ and . there")
+	case bytes.Contains(value, []byte(sopsCipher)):
+		g.problems.Errorf(at.position(), "the value is encrypted with SOPS; decrypt its file with sops -d first")
+	case len(g.values) == MaxKeys:
+		g.problems.Errorf(at.position(), "the generator has more than %d keys, which kustomize is too slow for; split it", MaxKeys)
+	case repeated:
+		g.problems.Errorf(at.position(), "the generator already has this key; remove one")
+	case g.charge(at, resource.Cost{Text: len(key) + len(value), Values: 1}):
+		g.values[key] = value
+	}
+}
+
+func unquote(text string) string {
+	if last := len(text) - 1; last > 0 && text[0] == text[last] && (text[0] == '"' || text[0] == '\'') {
+		return text[1:last]
+	}
+	return text
+}

@@ -1,0 +1,150 @@
+package kustomize
+
+import (
+	"context"
+	"fmt"
+	"iter"
+	"path"
+	"slices"
+	"strings"
+
+	"sigs.k8s.io/kustomize/api/types"
+
+	"github.com/wskctl/wskctl/pkg/internal/entity"
+	"github.com/wskctl/wskctl/pkg/internal/manifest/document"
+	"github.com/wskctl/wskctl/pkg/internal/manifest/native"
+	"github.com/wskctl/wskctl/pkg/internal/manifest/resource"
+)
+
+// pipeRemedy is the way out for all that is not supported.
+const pipeRemedy = "pipe kubectl kustomize to -f -"
+
+// kustomization is a kustomization file as the user wrote it.
+type kustomization struct {
+	types.Kustomization
+	place
+	path   string
+	root   *document.Node
+	origin entity.Origin
+}
+
+func (k *kustomization) at(field string) place { return k.onLine(k.origin.At(field).Line) }
+
+// entries yields the items of one of a kustomization's lists, with their places.
+func entries[T any](k *kustomization, field string, items []T) iter.Seq2[place, T] {
+	return func(yield func(place, T) bool) {
+		for i, item := range items {
+			if !yield(k.at(indexed(field, i)), item) {
+				return
+			}
+		}
+	}
+}
+
+func indexed(field string, index int) string { return fmt.Sprintf("%s[%d]", field, index) }
+
+// readKustomization returns nil after an error.
+func (s *stage) readKustomization(ctx context.Context, folder string, from place) *kustomization {
+	found := s.Find(folder)
+	if len(found) != 1 {
+		s.failf(from, "%s has %d kustomization files; give it exactly one, called kustomization.yaml", s.Name(folder), len(found))
+		return nil
+	}
+	reported := len(s.problems)
+	file, roots := s.readDocuments(ctx, place{from.file, folder, from.line}, path.Base(found[0]))
+	if len(s.problems) > reported || s.overLimit || ctx.Err() != nil {
+		return nil
+	}
+	k := &kustomization{place: place{s.Name(found[0]), folder, 1}, path: file}
+	if len(roots) != 1 || roots[0].Kind != document.Map {
+		s.failf(k.place, "a kustomization is one document, a map; list the manifests under resources")
+		return nil
+	}
+	if k.root = roots[0]; !s.charge(k.place, resource.CostOf(k.root)) || !s.checkSupport(k) {
+		return nil
+	}
+	var problems entity.Problems
+	k.origin, problems = native.Decode(k.file, k.root, &k.Kustomization)
+	for _, remedy := range k.EnforceFields() {
+		problems.Errorf(k.origin.At("kind"), "the kind or the apiVersion is not a kustomization's; %s", remedy)
+	}
+	if s.problems = append(s.problems, problems...); len(problems) > 0 {
+		return nil
+	}
+	return k
+}
+
+// checkSupport refuses what would run a program, reach beyond this build, or
+// grow past the limits unseen.
+func (s *stage) checkSupport(k *kustomization) bool {
+	reported := len(s.problems)
+	for _, field := range k.root.Fields {
+		var reason string
+		switch field.Key {
+		case "generators", "transformers", "validators":
+			reason = "plugins are never run; use patches and the built-in fields"
+		case "helmCharts", "helmGlobals", "helmChartInflationGenerator":
+			reason = "Helm is never run; commit what the chart renders"
+		case "openapi", "crds":
+			reason = "a schema would also change other builds; remove it"
+		case "replacements", "vars":
+			reason = "copies can grow without bound, and can expose a Secret's value; use a patch or a configMapRef"
+		case "labels":
+			for _, label := range field.Value.Items {
+				s.checkFieldSpecs(k.place, label.Get("fields"))
+			}
+		}
+		if reason != "" && len(field.Value.Items)+len(field.Value.Fields) > 0 {
+			s.failf(k.onLine(field.Line), "%s is not supported: %s, or %s", field.Key, reason, pipeRemedy)
+		}
+	}
+	return len(s.problems) == reported
+}
+
+// checkFieldSpecs refuses those that add fields, whose cost cannot be told beforehand.
+func (s *stage) checkFieldSpecs(at place, specs *document.Node) bool {
+	if specs == nil {
+		return true
+	}
+	for node := range specs.Walk {
+		for _, field := range node.Fields {
+			if strings.EqualFold(field.Key, "create") && field.Value.Literal != "false" {
+				s.failf(at.onLine(field.Line), "create is not supported in a field spec; add the field with a patch, or %s", pipeRemedy)
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// settings are the fields that name no file. Deprecated ones are restated, since
+// kustomize would warn of them on the process's stderr.
+func (k *kustomization) settings() types.Kustomization {
+	settings := types.Kustomization{
+		TypeMeta:          k.TypeMeta,
+		NamePrefix:        k.NamePrefix,
+		NameSuffix:        k.NameSuffix,
+		Namespace:         k.Namespace,
+		Labels:            k.Labels,
+		CommonAnnotations: k.CommonAnnotations,
+		Images:            slices.Concat(k.Images, k.ImageTags),
+		Replicas:          k.Replicas,
+		GeneratorOptions:  k.GeneratorOptions,
+	}
+	if len(k.CommonLabels) > 0 {
+		settings.Labels = append(settings.Labels, types.Label{Pairs: k.CommonLabels, IncludeSelectors: true})
+	}
+	return settings
+}
+
+// costPerMap is the most that the settings can add to any one map.
+func (k *kustomization) costPerMap() resource.Cost {
+	var cost resource.Cost
+	for _, field := range k.root.Fields {
+		switch field.Key {
+		case "namePrefix", "nameSuffix", "namespace", "labels", "commonLabels", "commonAnnotations", "images", "imageTags", "generatorOptions":
+			cost.Add(resource.CostOf(field.Value))
+		}
+	}
+	return cost
+}

@@ -1,0 +1,90 @@
+// Package kustomize reads a folder that has a kustomization.
+//
+// The kustomize library never sees the user's files. They are read, checked and
+// counted here, and staged in memory under made-up names, so that it has nothing
+// to fetch, run or warn of. Every staged step carries a marker, by which each
+// field of the result is traced back to its file and line.
+package kustomize
+
+import (
+	"context"
+	"io/fs"
+	"path"
+	"slices"
+
+	"sigs.k8s.io/kustomize/api/konfig"
+	"sigs.k8s.io/kustomize/api/types"
+
+	"github.com/wskctl/wskctl/pkg/internal/manifest/resource"
+	"github.com/wskctl/wskctl/pkg/internal/source/tree"
+)
+
+// The limits on one build, besides those of resource.Cost. A base counts each time it is used.
+const (
+	// MaxKustomizations is the most kustomizations.
+	MaxKustomizations = 100
+	// MaxResources is the most resources, since kustomize's work grows with their square.
+	MaxResources = 2000
+	// MaxKeys is the most keys in one map or generator, for the same reason.
+	MaxKeys = 2000
+)
+
+// Files reaches the user's files.
+type Files struct {
+	tree.Tree
+	// ReadFile returns a whole file, unless it is too large.
+	ReadFile func(file string) ([]byte, error)
+}
+
+// IsKustomization reports whether a file has the name of a kustomization.
+func IsKustomization(file string) bool {
+	return slices.Contains(konfig.RecognizedKustomizationFileNames(), path.Base(file))
+}
+
+// Find returns the kustomization files in a folder. More than one is a mistake.
+func (f Files) Find(folder string) []string {
+	var found []string
+	for _, name := range konfig.RecognizedKustomizationFileNames() {
+		if info, err := fs.Lstat(f.FS, path.Join(folder, name)); err == nil && !info.IsDir() {
+			found = append(found, path.Join(folder, name))
+		}
+	}
+	return found
+}
+
+// Read builds the kustomization in a folder, whose path has no symbolic links.
+// If ctx ends, it returns early with nothing.
+func (f Files) Read(ctx context.Context, folder string) resource.Set {
+	s := newStage(f)
+	root := s.addKustomization(ctx, folder, place{file: f.Name(folder)})
+	set := resource.Set{SecretFiles: s.secretFiles}
+	if len(s.problems.Errors()) == 0 && ctx.Err() == nil {
+		set.Add(s.build(ctx, root))
+	}
+	set.Problems = append(set.Problems, s.problems...)
+	if s.cost.Excess() == "" { // or it would be reported twice
+		set.Cost.Read = s.cost.Read
+	}
+	return set
+}
+
+// Overlays returns the folders that are meant to be deployed: those that are no
+// component, and that none of the others builds on.
+func (f Files) Overlays(ctx context.Context, folders []string) []string {
+	parts := map[string]bool{}
+	for _, folder := range folders {
+		k := newStage(f).readKustomization(ctx, folder, place{})
+		if k == nil {
+			continue
+		}
+		parts[folder] = parts[folder] || k.Kind == types.ComponentKind
+		for _, written := range slices.Concat(k.Resources, k.Bases) {
+			parts[path.Join(folder, written)] = true
+		}
+	}
+	overlays := slices.DeleteFunc(slices.Clone(folders), func(folder string) bool { return parts[folder] })
+	if len(overlays) == 0 {
+		return folders
+	}
+	return overlays
+}

@@ -1,0 +1,142 @@
+package kustomize
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"sigs.k8s.io/kustomize/api/types"
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"github.com/wskctl/wskctl/pkg/internal/manifest/document"
+	"github.com/wskctl/wskctl/pkg/internal/manifest/resource"
+)
+
+// The operations of a JSON patch.
+const (
+	opAdd     = "add"
+	opReplace = "replace"
+	opRemove  = "remove"
+	opMove    = "move"
+	opTest    = "test"
+)
+
+// addPatches restates the deprecated lists as patches, as kustomize edit fix does.
+func (s *stage) addPatches(ctx context.Context, u *unit, k *kustomization) {
+	for i, text := range k.PatchesStrategicMerge {
+		patch := types.Patch{Path: string(text)}
+		if strings.ContainsAny(patch.Path, "\n{") {
+			patch = types.Patch{Patch: string(text)}
+		}
+		s.addPatch(ctx, u, k, indexed("patchesStrategicMerge", i), patch)
+	}
+	for i, patch := range k.Patches {
+		s.addPatch(ctx, u, k, indexed("patches", i), patch)
+	}
+	for i, patch := range k.PatchesJson6902 {
+		s.addPatch(ctx, u, k, indexed("patchesJson6902", i), patch)
+	}
+}
+
+func (s *stage) addPatch(ctx context.Context, u *unit, k *kustomization, field string, patch types.Patch) {
+	at, file, roots := s.readPatch(ctx, k, field, patch)
+	copies := 1
+	if target := patch.Target; target != nil {
+		copies = max(s.resources, 1)
+		// Kustomize would log each value that is no number.
+		if strings.ContainsAny(target.LabelSelector+target.AnnotationSelector, "<>") {
+			s.failf(k.at(field+".target"), "< and > are not supported in a selector; use in (...)")
+		}
+	}
+	for _, root := range flatten(roots) {
+		if root.TextOf("kind") == resource.Secret || patch.Target != nil && patch.Target.Kind == resource.Secret {
+			s.secretFiles = append(s.secretFiles, file)
+		}
+		if !s.admit(at, root, copies) {
+			return
+		}
+		st, staged := s.addStep(u, at.onLine(root.Line)), types.Patch{Target: patch.Target, Options: patch.Options}
+		st.mayMiss = patch.Target != nil && root.TextOf("$patch") != "delete"
+		staged.Path = s.addNode(st.at, s.markPatch(st, root, patch.Target != nil))
+		st.declare = func(k *types.Kustomization) { k.Patches = append(k.Patches, staged) }
+	}
+}
+
+// readPatch returns a patch's documents, and the file that they are written in.
+func (s *stage) readPatch(ctx context.Context, k *kustomization, field string, patch types.Patch) (at place, file string, roots []*document.Node) {
+	switch {
+	case (patch.Path == "") == (patch.Patch == ""):
+		s.failf(k.at(field), "the patch has no text, or two; set either path or patch")
+		return place{}, "", nil
+	case patch.Path != "":
+		file, roots = s.readDocuments(ctx, k.at(field), patch.Path)
+		return s.placeIn(file, 1), file, roots
+	default:
+		if at = k.at(field + ".patch"); strings.Contains(patch.Patch, "\n") {
+			at.line++ // a block starts below its key
+		}
+		return at, k.path, s.parse(at, []byte(patch.Patch))
+	}
+}
+
+// markPatch returns a patch that also leaves its step's marker, and notes what it sets.
+func (s *stage) markPatch(st *step, root *document.Node, targeted bool) *yaml.Node {
+	node := encode(root)
+	switch {
+	case root.Kind == document.List && targeted:
+		for _, operation := range root.Items {
+			s.addOperation(st, operation)
+		}
+		pointer := "/" + strings.ReplaceAll(st.marker(), "/", "~1")
+		node.Content = append(node.Content, textMap("op", opAdd, "path", pointer, "value", marked))
+	case root.Kind == document.List:
+		s.failf(st.at, "a JSON patch needs a target; add one to its entry in the kustomization")
+	case root.TextOf("kind") == "" || root.Get("metadata").TextOf("name") == "":
+		s.failf(st.at, "the patch has no kind or no metadata.name, and kustomize needs both; add them, or write a list of JSON patch operations")
+	default:
+		st.sources = []source{{step: st, node: withoutIdentity(root), line: root.Line}}
+		node.Content = append(node.Content, text(st.marker()), text(marked))
+	}
+	return node
+}
+
+func (s *stage) addOperation(st *step, operation *document.Node) {
+	at, op, value := st.at.onLine(operation.Line), operation.TextOf("op"), operation.Get("value")
+	steps := strings.Split(operation.TextOf("path"), "/")
+	flawed := slices.IndexFunc(operation.Fields, func(f document.Field) bool { return f.Flaw != "" })
+	switch {
+	case flawed >= 0:
+		s.failf(at, "the operation %s", operation.Fields[flawed].Flaw)
+	case op == "copy":
+		s.failf(at, "copy is not supported, as copies can grow without bound; add the value itself, or %s", pipeRemedy)
+	case !slices.Contains([]string{opAdd, opReplace, opRemove, opMove, opTest}, op):
+		s.failf(at, "the operation is unknown; set op to add, replace, remove, move or test")
+	case len(steps) < 2 || steps[0] != "" || slices.Contains(steps[1:], ""):
+		s.failf(at, "the operation's path names no field; write it like /spec/limits/memory")
+	case value == nil && (op == opAdd || op == opReplace):
+		s.failf(at, "the operation has no value; set value")
+	case op != opMove && op != opTest:
+		for i, name := range steps {
+			steps[i] = strings.NewReplacer("~1", "/", "~0", "~").Replace(name)
+		}
+		st.sources = append(st.sources, source{step: st, node: value, line: cmp.Or(value, operation).Line, op: op, below: steps[1:]})
+	}
+}
+
+// withoutIdentity leaves out the fields by which a patch only finds its target.
+func withoutIdentity(root *document.Node) *document.Node {
+	object := without(root, "apiVersion", "kind")
+	for i, field := range object.Fields {
+		if field.Key == "metadata" {
+			object.Fields[i].Value = without(field.Value, "name", "namespace")
+		}
+	}
+	return object
+}
+
+func without(node *document.Node, keys ...string) *document.Node {
+	rest := *node
+	rest.Fields = slices.DeleteFunc(slices.Clone(node.Fields), func(f document.Field) bool { return f.Flaw == "" && slices.Contains(keys, f.Key) })
+	return &rest
+}

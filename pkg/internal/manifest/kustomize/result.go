@@ -1,0 +1,154 @@
+package kustomize
+
+import (
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"sigs.k8s.io/kustomize/api/resmap"
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"github.com/wskctl/wskctl/pkg/internal/entity"
+	"github.com/wskctl/wskctl/pkg/internal/manifest/document"
+	"github.com/wskctl/wskctl/pkg/internal/manifest/native"
+	"github.com/wskctl/wskctl/pkg/internal/manifest/resource"
+	"github.com/wskctl/wskctl/pkg/internal/source/tree"
+)
+
+// readResult reads kustomize's resources as any others are read.
+func (s *stage) readResult(root *unit, built resmap.ResMap) resource.Set {
+	var set resource.Set
+	used, warned := map[*step]bool{}, false
+	for _, object := range built.Resources() {
+		steps := s.stepsOf(&object.RNode)
+		if len(steps) == 0 { // a patch took the markers away
+			steps = []*step{{at: root.at}}
+		}
+		for _, st := range steps {
+			used[st] = true
+		}
+		found := s.readObject(object.YNode(), steps)
+		warned = warned || s.warnOfRenaming(found.Resources, steps[0])
+		if set.Add(found); set.Cost.Excess() != "" {
+			return set
+		}
+	}
+	for _, st := range s.steps {
+		if st.mayMiss && !used[st] {
+			s.problems.Warnf(st.at.position(), "the patch changes nothing, as its target matches no resource; correct the target, or remove the patch")
+		}
+	}
+	return set
+}
+
+// stepsOf returns the steps that left their markers on a resource, in order.
+func (s *stage) stepsOf(object *yaml.RNode) []*step {
+	keys, _ := object.Fields() // a resource is a map
+	var steps []*step
+	for _, key := range slices.AppendSeq(keys, maps.Keys(object.GetAnnotations())) {
+		suffix, isMarker := strings.CutPrefix(key, markerPrefix)
+		if number, err := strconv.Atoi(suffix); isMarker && err == nil && number >= 0 && number < len(s.steps) {
+			steps = append(steps, s.steps[number])
+		}
+	}
+	slices.SortFunc(steps, func(a, b *step) int { return a.number - b.number })
+	return slices.Compact(steps)
+}
+
+// readObject reads a resource that the first of the steps declared.
+func (s *stage) readObject(built *yaml.Node, steps []*step) resource.Set {
+	var sources []source
+	var deferred entity.Problems
+	for _, st := range steps {
+		sources, deferred = append(sources, st.sources...), append(deferred, st.problems...)
+	}
+	declared := steps[0].at
+	t := tracer{declared: declared, spots: []spot{{declared, declared.line}}}
+	root := t.trace(built, sources, 0)
+	// A generator that merges into an encrypted Secret drops the sign of it.
+	if len(fieldSources(sources)["sops"]) > 0 && root.Get("sops") == nil {
+		root.Fields = append(root.Fields, document.Field{Key: "sops", Value: &document.Node{Kind: document.Map}})
+	}
+	dir, problems := t.rebaseCode(root.Get("spec").Get("code"))
+	set := native.ReadDocument(resource.File{Name: declared.file, Dir: dir, Named: true}, root)
+	t.restoreLines(&set)
+	if len(set.Resources) > 0 {
+		set.Problems = append(set.Problems, problems...)
+	}
+	for i := range set.Stores {
+		set.Stores[i].Problems = append(set.Stores[i].Problems, deferred...)
+	}
+	return set
+}
+
+// rebaseCode returns the one folder that a function's paths are relative to. If
+// path and include come from different folders, path is restated, since an
+// include's place in the archive depends on how it is written.
+func (t *tracer) rebaseCode(code *document.Node) (dir string, problems entity.Problems) {
+	path, include := code.Get("path"), code.Get("include")
+	if path == nil || path.Kind != document.String || path.Text == "" {
+		return t.declared.dir, nil
+	}
+	pathDir := t.spots[path.Line].dir
+	if include == nil || len(include.Items) == 0 {
+		return pathDir, nil
+	}
+	for i, item := range include.Items {
+		if from := item.Get("from"); from != nil {
+			item = from
+		}
+		if at := t.spots[item.Line]; i == 0 {
+			dir = at.dir
+		} else if at.dir != dir {
+			problems.Errorf(at.position(), "the items of spec.code.include come from files in different folders; let the patch set the whole list")
+		}
+	}
+	if target, err := tree.Join(pathDir, path.Text); err == nil && dir != pathDir {
+		path.Text = tree.Rel(dir, target)
+	} else if dir != pathDir {
+		problems.Errorf(t.spots[path.Line].position(), "spec.code.path is %v; correct it", err)
+	}
+	return dir, problems
+}
+
+// restoreLines turns the indexes that stood in for lines into positions.
+func (t *tracer) restoreLines(set *resource.Set) {
+	restore := func(at *entity.Position) { *at = t.spots[at.Line].position() }
+	restoreAll := func(problems entity.Problems) {
+		for i := range problems {
+			restore(&problems[i].Position)
+		}
+	}
+	restoreAll(set.Problems)
+	for i := range set.ProjectNames {
+		restore(&set.ProjectNames[i].Position)
+	}
+	for i := range set.Stores {
+		restore(&set.Stores[i].Position)
+		restoreAll(set.Stores[i].Problems)
+	}
+	for i := range set.Resources {
+		r := &set.Resources[i]
+		r.Origin.Position, r.Patched = t.declared.position(), map[string]entity.Position{}
+		for field, index := range r.Origin.Lines {
+			at := t.spots[index]
+			if r.Origin.Lines[field] = at.holder; at.file != t.declared.file {
+				r.Patched[field] = at.position()
+			}
+		}
+	}
+}
+
+// warnOfRenaming reports whether it has warned that an entity got another name.
+func (s *stage) warnOfRenaming(resources []resource.Resource, declaring *step) bool {
+	if len(resources) == 0 || len(declaring.sources) == 0 {
+		return false
+	}
+	r, was := resources[0], declaring.sources[0].node.Get("metadata").TextOf("name")
+	if _, named := r.Origin.Lines["spec.name"]; named || was == "" || was == r.Object.GetName() {
+		return false
+	}
+	s.problems.Warnf(r.Origin.At("metadata.name"), "kustomize renames %q to %q, in OpenWhisk too, but not where other entities refer to it; set spec.name on each entity, or drop namePrefix and nameSuffix", was, r.Object.GetName())
+	return true
+}

@@ -1,0 +1,71 @@
+package manifest
+
+import (
+	"context"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/wskctl/wskctl/pkg/internal/entity"
+	"github.com/wskctl/wskctl/pkg/internal/manifest/kustomize"
+)
+
+// mostOverlaysListed keeps the error about a large repository to a few lines.
+const mostOverlaysListed = 20
+
+func (r *Reader) kustomize() kustomize.Files {
+	return kustomize.Files{Tree: r.tree, ReadFile: func(file string) ([]byte, error) {
+		data, err := r.readBounded(file)
+		if len(data) > MaxFileSize {
+			return nil, fmt.Errorf("it is larger than %d MiB", MaxFileSize>>20)
+		}
+		return data, err
+	}}
+}
+
+func (s *search) hasKustomization(folder place) bool {
+	return len(s.kustomize().Find(folder.resolved)) > 0
+}
+
+// visitKustomization reads a folder as its kustomization says, without searching it.
+func (s *search) visitKustomization(ctx context.Context, folder place) {
+	if s.seen[folder.resolved] || s.stopped(ctx) {
+		return
+	}
+	s.seen[folder.resolved] = true
+	s.add(s.kustomize().Read(ctx, folder.resolved), folder.resolved)
+	s.checkCost(s.Name(folder.path))
+}
+
+func (s *search) visitKustomizationFile(ctx context.Context, file place) {
+	folder, _, err := s.follow(path.Dir(file.path))
+	if err != nil {
+		s.set.Add(unreadable(s.Name(file.path), err))
+		return
+	}
+	s.visitKustomization(ctx, folder)
+}
+
+// refuseKustomized stops a search that met kustomizations. Reading on would mix
+// bases, overlays and patches, and leaving them out could get them pruned.
+func (s *search) refuseKustomized(ctx context.Context) {
+	var folders []string
+	for _, folder := range s.kustomized {
+		if !s.isClaimed(folder.resolved) {
+			folders = append(folders, folder.resolved)
+		}
+	}
+	if len(folders) == 0 {
+		return
+	}
+	overlays := s.kustomize().Overlays(ctx, folders)
+	var names []string
+	for _, folder := range slices.Sorted(slices.Values(overlays))[:min(len(overlays), mostOverlaysListed)] {
+		names = append(names, s.Name(folder))
+	}
+	if more := len(overlays) - len(names); more > 0 {
+		names = append(names, fmt.Sprintf("and %d more", more))
+	}
+	s.set.Problems.Errorf(entity.Position{}, "the search met kustomizations, which are built only when named; name the one to use (%s), or only the manifests to read", strings.Join(names, ", "))
+}
