@@ -1,16 +1,105 @@
 package cli
 
 import (
+	"context"
 	"errors"
+	"fmt"
+	"net/url"
+	"slices"
 
 	"github.com/spf13/cobra"
+
+	"github.com/wskctl/wskctl/pkg/internal/deploy"
+	"github.com/wskctl/wskctl/pkg/internal/entity"
+	"github.com/wskctl/wskctl/pkg/internal/plan"
+	"github.com/wskctl/wskctl/pkg/internal/project"
+	"github.com/wskctl/wskctl/pkg/internal/render"
+	"github.com/wskctl/wskctl/pkg/internal/source"
 )
 
-func newRenderCommand(*console) *cobra.Command {
-	return &cobra.Command{
-		Use:     "render [PATH...]",
-		Short:   "Print the project as resources for a cluster",
-		Example: "  wskctl render | kubectl apply -f -",
-		RunE:    func(*cobra.Command, []string) error { return errors.New("render is not available yet") },
+type renderOptions struct {
+	input     inputFlags
+	artifacts string
+	urlBase   string
+}
+
+func newRenderCommand(console *console) *cobra.Command {
+	var options renderOptions
+	cmd := &cobra.Command{
+		Use:   "render [PATH...]",
+		Short: "Print the project as resources for a cluster",
+		Long: `Render prints resources for kubectl, Flux or Argo CD to apply, with the code in
+them or in ConfigMaps. It needs no server and no secrets: references stay
+references, and it names the Secrets that the cluster must have.
+
+Code that is too large for that is written to --artifacts, for you to serve
+at --url-base.`,
+		Example: `  wskctl render | kubectl apply -f -
+  wskctl render overlays/prod > ../fleet/shop.yaml
+  wskctl render --artifacts dist --url-base https://files.example.com/shop`,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if err := refuseEmpty(cmd, "artifacts", "url-base"); err != nil {
+				return err
+			}
+			return options.render(cmd.Context(), console, args)
+		},
 	}
+	options.input.register(cmd)
+	options.input.registerName(cmd)
+	cmd.Flags().StringVar(&options.artifacts, "artifacts", "", "write code that is too large for a cluster into this `FOLDER`")
+	cmd.Flags().StringVar(&options.urlBase, "url-base", "", "the `URL` at which that folder will be served")
+	return cmd
+}
+
+func (r *renderOptions) render(ctx context.Context, console *console, args []string) error {
+	base, err := r.parseURLBase()
+	if err != nil {
+		return err
+	}
+	loaded, err := r.input.load(ctx, console, args, project.Portable)
+	if err != nil {
+		return err
+	}
+	defer loaded.Close()
+
+	owner, _ := r.input.owner(loaded)
+	problems := slices.Concat(loaded.Problems, plan.Validate(loaded.Entities), deploy.CheckCodeSizes(ctx, loaded.Entities))
+	if owner.Project == "" && len(loaded.Entities) > 0 {
+		problems.Errorf(entity.Position{}, "the project has no name to label its resources with; %s", nameRemedy)
+	}
+	var rendered render.Output
+	if len(problems.Errors()) == 0 {
+		rendered = render.Render(ctx, loaded, render.Options{Project: owner.Project, URLBase: base})
+	}
+	problems = append(problems, rendered.Problems...)
+	if console.errs.Problems(problems); len(problems.Errors()) > 0 {
+		return exitError(exitFailure)
+	}
+	if r.artifacts != "" {
+		if err := render.SaveArtifacts(ctx, r.artifacts, rendered.Artifacts); err != nil {
+			return err
+		}
+	}
+	if _, err := console.out.Out.Write(rendered.YAML); err != nil {
+		return fmt.Errorf("writing the output: %w", err)
+	}
+	return nil
+}
+
+// parseURLBase returns nil if there are to be no artifacts.
+func (r *renderOptions) parseURLBase() (*url.URL, error) {
+	if (r.artifacts == "") != (r.urlBase == "") {
+		return nil, errors.New("--artifacts and --url-base go together; pass both, or neither")
+	}
+	if r.urlBase == "" {
+		return nil, nil
+	}
+	base, err := source.ParseURL(r.urlBase)
+	if err != nil {
+		return nil, fmt.Errorf("--url-base: %w", err)
+	}
+	if base.User != nil || base.RawQuery != "" || base.Fragment != "" {
+		return nil, errors.New("--url-base has credentials, a query or a fragment, which would end up in every resource; give the folder's plain URL")
+	}
+	return base, nil
 }

@@ -1,0 +1,116 @@
+package render
+
+import (
+	"bytes"
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"io"
+	"maps"
+	"strings"
+
+	"github.com/wskctl/wskctl/pkg/apis/v1alpha1"
+	"github.com/wskctl/wskctl/pkg/internal/entity"
+)
+
+// maxObjectSize is the most JSON in a resource. kubectl apply and Argo CD copy
+// it into an annotation, and those are limited to 256 KiB, theirs included.
+const maxObjectSize = 250 << 10
+
+// placeCode moves local code to the first place that holds it: the function
+// itself, a ConfigMap, an artifact.
+func (r *renderer) placeCode(ctx context.Context, f *v1alpha1.Function, e *entity.Entity) {
+	if f.Spec.Code == nil {
+		return
+	}
+	if f.Spec.Image == "" {
+		f.Spec.Runtime = e.Exec.Runtime // no extension is left to tell it
+	}
+	if f.Spec.Code.URL != "" || f.Spec.Code.ConfigMapRef != nil {
+		return
+	}
+	code := e.Exec.Code
+	if code == nil { // it is blank, beside an image
+		f.Spec.Code = nil
+		return
+	}
+	write := stored(code)
+	hash, head := sha256.New(), &headWriter{limit: maxObjectSize + 1}
+	if err := write(ctx, io.MultiWriter(hash, head)); err != nil {
+		r.problems.Errorf(e.Origin.At("spec.code"), "spec.code: %v", err)
+		return
+	}
+	if len(head.data) <= maxObjectSize && r.embed(f, e, head.data) {
+		return
+	}
+	if r.URLBase == nil {
+		r.problems.Errorf(e.Origin.At("spec.code"), "the code of %s is too large for a resource that kubectl can apply, which holds about 180 KiB of zip or 230 KiB of text; pass --artifacts and --url-base", e)
+		return
+	}
+	sum := hex.EncodeToString(hash.Sum(nil))
+	artifact := Artifact{Name: sum + extension(code), Write: write}
+	r.artifacts = append(r.artifacts, artifact)
+	f.Spec.Code = &v1alpha1.Code{URL: r.URLBase.JoinPath(artifact.Name).String(), SHA256: sum}
+}
+
+// embed reports whether the code has found room in the cluster. A ConfigMap is
+// named after its contents, so that code and function change in one step.
+func (r *renderer) embed(f *v1alpha1.Function, e *entity.Entity, data []byte) bool {
+	if f.Spec.Code = (&v1alpha1.Code{Inline: string(data)}); !e.Exec.Code.Binary && fits(f) {
+		return true
+	}
+	key, meta := "code"+extension(e.Exec.Code), f.ObjectMeta
+	meta.Name = hashed(f.Name, append([]byte(f.Name+"\x00"), data...))
+	meta.Annotations = maps.Clone(meta.Annotations) // such as a sync wave, which must cover both
+	holder := newConfigMap(meta, map[string][]byte{key: data}, true)
+	if !fits(holder) {
+		return false
+	}
+	r.addConfigMap(holder, e.Origin.Position)
+	f.Spec.Code = &v1alpha1.Code{ConfigMapRef: &v1alpha1.LocalReference{Name: meta.Name}, Key: key}
+	return true
+}
+
+// extension is one with which the bytes are read as the same code again.
+func extension(code *entity.Code) string {
+	switch {
+	case !code.Binary:
+		return ".txt"
+	case strings.HasPrefix(code.Digest, "files:"):
+		return ".zip"
+	default:
+		return ".bin"
+	}
+}
+
+// stored writes code as it must be kept. Reading text takes one byte order mark
+// off, so text that still starts with one gets another.
+func stored(code *entity.Code) func(context.Context, io.Writer) error {
+	const mark = "\uFEFF"
+	if code.Binary {
+		return code.Write
+	}
+	return func(ctx context.Context, w io.Writer) error {
+		var text bytes.Buffer
+		if err := code.Write(ctx, &text); err != nil {
+			return err
+		}
+		var prefix string
+		if bytes.HasPrefix(text.Bytes(), []byte(mark)) {
+			prefix = mark
+		}
+		_, err := io.Copy(w, io.MultiReader(strings.NewReader(prefix), &text))
+		return err
+	}
+}
+
+// headWriter keeps the first bytes that it is given.
+type headWriter struct {
+	limit int
+	data  []byte
+}
+
+func (h *headWriter) Write(p []byte) (int, error) {
+	h.data = append(h.data, p[:min(len(p), h.limit-len(h.data))]...)
+	return len(p), nil
+}

@@ -1,0 +1,98 @@
+package render
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	apivalidation "k8s.io/apimachinery/pkg/api/validation"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	metavalidation "k8s.io/apimachinery/pkg/apis/meta/v1/validation"
+	"k8s.io/apimachinery/pkg/util/validation"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/wskctl/wskctl/pkg/apis/v1alpha1"
+	"github.com/wskctl/wskctl/pkg/internal/entity"
+)
+
+const (
+	lastApplied    = "kubectl.kubernetes.io/last-applied-configuration"
+	fluxSubstitute = "kustomize.toolkit.fluxcd.io/substitute"
+
+	// maxStem leaves room for a hash within the 63 characters of a DNS label.
+	maxStem = 52
+)
+
+var notInName = regexp.MustCompile(`[^a-z0-9]+`)
+
+// metadata keeps what a user states, and drops what a cluster adds.
+func (r *renderer) metadata(declared metav1.Object, at entity.Position) metav1.ObjectMeta {
+	meta := metav1.ObjectMeta{
+		Name:        declared.GetName(),
+		Namespace:   declared.GetNamespace(),
+		Labels:      with(declared.GetLabels(), v1alpha1.ProjectLabel, r.Project),
+		Annotations: maps.Clone(declared.GetAnnotations()),
+	}
+	delete(meta.Annotations, lastApplied)
+	path := field.NewPath("metadata")
+	for _, err := range slices.Concat(
+		metavalidation.ValidateLabels(meta.Labels, path.Child("labels")),
+		apivalidation.ValidateAnnotations(meta.Annotations, path.Child("annotations")),
+	) {
+		r.problems.Errorf(at, "Kubernetes would refuse %s: %s; correct it", err.Field, err.Detail)
+	}
+	if meta.Namespace != "" && len(validation.IsDNS1123Label(meta.Namespace)) > 0 {
+		r.problems.Errorf(at, "Kubernetes would refuse the namespace %q; use lower-case letters, digits and - there", meta.Namespace)
+	}
+	return meta
+}
+
+// with returns a copy of a map that has one more entry.
+func with(entries map[string]string, key, value string) map[string]string {
+	more := make(map[string]string, len(entries)+1)
+	maps.Copy(more, entries)
+	more[key] = value
+	return more
+}
+
+// keepFromFlux stops Flux from taking ${x} in code or values for one of its
+// variables, unless the user has decided that.
+func keepFromFlux(meta metav1.Object) {
+	if _, decided := meta.GetAnnotations()[fluxSubstitute]; !decided {
+		meta.SetAnnotations(with(meta.GetAnnotations(), fluxSubstitute, "disabled"))
+	}
+}
+
+// rename gives a resource a name that depends on no other resource: a changed
+// name would be pruned, and take the entity with it.
+func rename(meta metav1.Object, spec *v1alpha1.EntitySpec, name entity.Name) {
+	if isChosen := spec.Name != "" && spec.Name != meta.GetName() && isValidName(meta.GetName()); isChosen {
+		return
+	}
+	if meta.SetName(kubernetesName(name)); meta.GetName() != name.Base {
+		spec.Name = name.Base
+	}
+}
+
+// kubernetesName is package.name where that is valid and unambiguous. Any other
+// name is simplified, and told from its like by a hash.
+func kubernetesName(name entity.Name) string {
+	segments := strings.Split(name.String(), "/")
+	if !slices.ContainsFunc(segments, func(s string) bool { return len(validation.IsDNS1123Label(s)) > 0 }) {
+		return strings.Join(segments, ".")
+	}
+	return hashed(name.String(), []byte(name.String()))
+}
+
+// hashed makes a valid name out of any text and a hash of contents.
+func hashed(text string, contents []byte) string {
+	stem := notInName.ReplaceAllString(strings.ToLower(text), "-")
+	stem = strings.Trim(stem[:min(len(stem), maxStem)], "-")
+	return fmt.Sprintf("%s-%.5x", cmp.Or(stem, "x"), sha256.Sum256(contents))
+}
+
+func isValidName(name string) bool { return len(validation.IsDNS1123Subdomain(name)) == 0 }

@@ -1,0 +1,157 @@
+package render
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/wskctl/wskctl/pkg/apis/v1alpha1"
+	"github.com/wskctl/wskctl/pkg/internal/convert"
+	"github.com/wskctl/wskctl/pkg/internal/entity"
+	"github.com/wskctl/wskctl/pkg/internal/project"
+)
+
+// maxConfigMapSize is Kubernetes' limit on the values of a ConfigMap.
+const maxConfigMapSize = 1 << 20
+
+// configMap stands in for the type of k8s.io/api, which the command line does not link.
+type configMap struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata"`
+
+	Immutable  bool              `json:"immutable,omitempty"`
+	Data       map[string]string `json:"data,omitempty"`
+	BinaryData map[string][]byte `json:"binaryData,omitempty"`
+}
+
+func newConfigMap(meta metav1.ObjectMeta, values map[string][]byte, immutable bool) *configMap {
+	c := &configMap{
+		TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: convert.ConfigMap}, ObjectMeta: meta,
+		Immutable: immutable, Data: map[string]string{}, BinaryData: map[string][]byte{},
+	}
+	for key, value := range values {
+		if utf8.Valid(value) && !slices.Contains(value, 0) {
+			c.Data[key] = string(value)
+		} else {
+			c.BinaryData[key] = value
+		}
+	}
+	return c
+}
+
+// needs holds the Secrets and ConfigMaps that are referred to, each with no Key.
+type needs map[convert.Reference]*need
+
+type need struct {
+	at       entity.Position
+	keys     []string
+	required bool
+}
+
+func (n needs) add(e *entity.Entity, lists ...[]v1alpha1.ValueSource) {
+	for _, source := range slices.Concat(lists...) {
+		var ref convert.Reference
+		switch {
+		case source.SecretRef != nil:
+			ref = convert.Reference{Kind: convert.Secret, Name: source.SecretRef.Name}
+		case source.ConfigMapRef != nil:
+			ref = convert.Reference{Kind: convert.ConfigMap, Name: source.ConfigMapRef.Name}
+		default:
+			continue
+		}
+		if n[ref] == nil {
+			n[ref] = &need{at: e.Origin.Position}
+		}
+		if n[ref].required = n[ref].required || !source.Optional; source.Key != "" {
+			n[ref].keys = append(n[ref].keys, source.Key)
+		}
+	}
+}
+
+// otherReferences restates those of a function's code and webAuth.
+func otherReferences(spec *v1alpha1.FunctionSpec) []v1alpha1.ValueSource {
+	code, auth := cmp.Or(spec.Code, &v1alpha1.Code{}), cmp.Or(spec.WebAuth, &v1alpha1.WebAuth{})
+	return []v1alpha1.ValueSource{
+		{SecretRef: code.SecretRef, ConfigMapRef: code.ConfigMapRef, Key: code.Key},
+		{SecretRef: auth.SecretRef, ConfigMapRef: auth.ConfigMapRef, Key: auth.Key},
+	}
+}
+
+// addConfigMaps renders those among the inputs. As in a deploy, what is wrong
+// with one is an error only if it is used, since it may be another program's.
+func (r *renderer) addConfigMaps(stores []project.ConfigMap) {
+	byName := map[string][]project.ConfigMap{}
+	for _, store := range stores {
+		byName[store.Name] = append(byName[store.Name], store)
+	}
+	for _, name := range slices.Sorted(maps.Keys(byName)) {
+		store, ref := byName[name][0], convert.Reference{Kind: convert.ConfigMap, Name: name}
+		problems := checkConfigMap(store, ref)
+		for _, repeat := range byName[name][1:] {
+			problems.Errorf(repeat.Position, "%s is also declared at %s; remove one, or name only the files to read", ref, store.Position)
+		}
+		switch {
+		case len(problems) == 0:
+			r.addConfigMap(newConfigMap(r.metadata(&store.Metadata, store.Position), store.Data, store.Immutable), store.Position)
+		case r.needs[ref] != nil:
+			r.problems = append(r.problems, problems...)
+		default:
+			r.problems.Notef(problems[0].Position, "left out a ConfigMap that nothing refers to: %s", problems[0].Message)
+		}
+		delete(r.needs, ref)
+	}
+}
+
+func checkConfigMap(store project.ConfigMap, ref convert.Reference) entity.Problems {
+	if len(store.Problems) > 0 {
+		return slices.Clone(store.Problems)
+	}
+	var problems entity.Problems
+	if !isValidName(store.Name) {
+		problems.Errorf(store.Position, invalidName, ref)
+	}
+	size := 0
+	for _, key := range slices.Sorted(maps.Keys(store.Data)) {
+		if size += len(store.Data[key]); len(validation.IsConfigMapKey(key)) > 0 {
+			problems.Errorf(store.Position, invalidKey, key, ref)
+		}
+	}
+	if size > maxConfigMapSize {
+		problems.Errorf(store.Position, "%s holds more than the 1 MiB that Kubernetes allows; split it, or use code.path", ref)
+	}
+	return problems
+}
+
+const (
+	invalidName = "Kubernetes would refuse the name of %s; use lower-case letters, digits, - and . there"
+	invalidKey  = "Kubernetes would refuse the key %q of %s; use letters, digits, -, _ and . there"
+)
+
+// noteNeeds names what is referred to and not rendered.
+func (r *renderer) noteNeeds() {
+	for ref, n := range r.needs {
+		if !isValidName(ref.Name) {
+			r.problems.Errorf(n.at, invalidName, ref)
+		}
+		keys := slices.Compact(slices.Sorted(slices.Values(n.keys)))
+		for _, key := range keys {
+			if len(validation.IsConfigMapKey(key)) > 0 {
+				r.problems.Errorf(n.at, invalidKey, key, ref)
+			}
+		}
+		verb, detail := "may have", ""
+		if n.required {
+			verb = "must have"
+		}
+		if len(keys) > 0 {
+			detail = fmt.Sprintf(" (keys: %s)", strings.Join(keys, ", "))
+		}
+		r.problems.Notef(entity.Position{}, "the cluster %s %s%s, which is not in the output", verb, ref, detail)
+	}
+}

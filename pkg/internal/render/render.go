@@ -1,0 +1,153 @@
+// Package render rewrites a project as resources that a cluster accepts, and
+// from which the operator makes the very entities that deploy would. It resolves
+// no reference, and gives the same output for the same input.
+package render
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"net/url"
+	"slices"
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/wskctl/wskctl/pkg/apis/v1alpha1"
+	"github.com/wskctl/wskctl/pkg/internal/convert"
+	"github.com/wskctl/wskctl/pkg/internal/entity"
+	"github.com/wskctl/wskctl/pkg/internal/project"
+)
+
+// Options says how to render.
+type Options struct {
+	// Project is the name that every resource is labelled with.
+	Project string
+	// URLBase is where the artifacts will be served. Without it there are none,
+	// and code that no resource can hold is an error.
+	URLBase *url.URL
+}
+
+// Output is a rendered project. After an error it holds only Problems.
+type Output struct {
+	// YAML holds the resources: ConfigMaps, then packages, functions, triggers and rules.
+	YAML []byte
+	// Artifacts are the files that the resources expect under URLBase.
+	Artifacts []Artifact
+	// Problems has a note for each object that the cluster must have already.
+	Problems entity.Problems
+}
+
+// object is a resource of the output.
+type object struct {
+	kind string
+	meta metav1.Object
+	at   entity.Position
+}
+
+type renderer struct {
+	Options
+	objects   []object
+	artifacts []Artifact
+	needs     needs
+	problems  entity.Problems
+}
+
+// Render takes a project that was loaded without errors, at the depth Portable.
+func Render(ctx context.Context, p *project.Project, o Options) Output {
+	r := &renderer{Options: o, needs: needs{}}
+	if o.Project == "" || len(validation.IsValidLabelValue(o.Project)) > 0 {
+		r.problems.Errorf(entity.Position{}, "the project's name %q cannot be a label; pass --name with up to 63 letters and digits, and - _ . between them", o.Project)
+		return Output{Problems: r.problems}
+	}
+	for _, d := range p.Declarations {
+		r.addEntity(ctx, d)
+	}
+	r.addConfigMaps(p.ConfigMaps)
+	r.noteNeeds()
+	text := r.encode()
+	if len(r.problems.Errors()) > 0 {
+		return Output{Problems: r.problems}
+	}
+	return Output{YAML: text, Artifacts: r.artifacts, Problems: r.problems}
+}
+
+func (r *renderer) addEntity(ctx context.Context, d project.Declaration) {
+	e := d.Entity
+	kind := metav1.TypeMeta{APIVersion: v1alpha1.APIVersion, Kind: string(e.Kind)}
+	meta := r.metadata(d.Object, e.Origin.Position)
+	var rendered metav1.Object
+	switch declared := d.Object.(type) {
+	case *v1alpha1.Package:
+		p := &v1alpha1.Package{TypeMeta: kind, ObjectMeta: meta, Spec: declared.Spec}
+		rename(p, &p.Spec.EntitySpec, e.Name)
+		r.needs.add(e, p.Spec.ParametersFrom, p.Spec.EnvFrom)
+		rendered = p
+	case *v1alpha1.Function:
+		f := &v1alpha1.Function{TypeMeta: kind, ObjectMeta: meta, Spec: declared.Spec}
+		rename(f, &f.Spec.EntitySpec, e.Name)
+		r.needs.add(e, f.Spec.ParametersFrom, f.Spec.EnvFrom, otherReferences(&f.Spec))
+		r.placeCode(ctx, f, e)
+		rendered = f
+	case *v1alpha1.Trigger:
+		t := &v1alpha1.Trigger{TypeMeta: kind, ObjectMeta: meta, Spec: declared.Spec}
+		rename(t, &t.Spec.EntitySpec, e.Name)
+		r.needs.add(e, t.Spec.ParametersFrom, cmp.Or(t.Spec.Feed, &v1alpha1.Feed{}).ParametersFrom)
+		rendered = t
+	case *v1alpha1.Rule:
+		rule := &v1alpha1.Rule{TypeMeta: kind, ObjectMeta: meta, Spec: declared.Spec}
+		rename(rule, &rule.Spec.EntitySpec, e.Name)
+		rendered = rule
+	default:
+		r.problems.Errorf(e.Origin.Position, "%s cannot be rendered; deploy it with the command line", e)
+		return
+	}
+	if password := e.Annotations[entity.AnnotationWebAuth]; password.Secret && password.JSON != "" {
+		r.problems.Warnf(e.Origin.At("spec.webAuth"), "the password of %s is in the output, as it is in the manifest; use webAuth with a secretRef", e)
+	}
+	r.objects = append(r.objects, object{kind.Kind, rendered, e.Origin.Position})
+}
+
+// encode puts the objects in an order that does not depend on the files'.
+func (r *renderer) encode() []byte {
+	rank := func(o object) int { return slices.Index(entity.Kinds(), entity.Kind(o.kind)) }
+	compare := func(a, b object) int {
+		return cmp.Or(cmp.Compare(rank(a), rank(b)), cmp.Compare(a.meta.GetName(), b.meta.GetName()), cmp.Compare(a.meta.GetNamespace(), b.meta.GetNamespace()))
+	}
+	slices.SortStableFunc(r.objects, compare)
+	var out bytes.Buffer
+	for i, o := range r.objects {
+		if i > 0 && compare(r.objects[i-1], o) == 0 {
+			r.problems.Errorf(o.at, "in a cluster, this %s and the one at %s would both be called %q; give one another metadata.name", o.kind, r.objects[i-1].at, o.meta.GetName())
+		}
+		out.WriteString("---\n")
+		if err := r.encodeObject(&out, o); err != nil {
+			r.problems.Errorf(o.at, "the %s cannot be written: %v; simplify its values", o.kind, err)
+		}
+	}
+	return out.Bytes()
+}
+
+func (r *renderer) encodeObject(out *bytes.Buffer, o object) error {
+	text, err := marshal(o.meta)
+	if err == nil && bytes.Contains(text, []byte("$")) {
+		keepFromFlux(o.meta)
+		text, err = marshal(o.meta)
+	}
+	if err != nil {
+		return err
+	}
+	if len(text) > maxObjectSize {
+		r.problems.Warnf(o.at, "the %s is too large for a plain kubectl apply; make it smaller, or apply with --server-side (Argo CD: ServerSideApply=true)", o.kind)
+	}
+	hazards, err := writeYAML(out, text)
+	if len(hazards) > 0 {
+		r.problems.Warnf(o.at, "the %s holds %s; put such a value in a ConfigMap, and refer to it with json: true", o.kind, strings.Join(hazards, ", and "))
+	}
+	return err
+}
+
+func (r *renderer) addConfigMap(c *configMap, at entity.Position) {
+	r.objects = append(r.objects, object{convert.ConfigMap, c, at})
+}
