@@ -11,19 +11,24 @@ import (
 )
 
 const (
-	formatText = "text"
-	formatJSON = "json"
+	formatText     = "text"
+	formatJSON     = "json"
+	formatMarkdown = "markdown"
 )
 
 func registerOutput(cmd *cobra.Command, format *string) {
-	addChoice(cmd, format, "output", "o", "the output's format", formatText, formatJSON)
+	formats := []string{formatText, formatJSON}
+	if cmd.Name() == "plan" { // only a plan is for others to review
+		formats = append(formats, formatMarkdown)
+	}
+	addChoice(cmd, format, "output", "o", "the output's format", formats...)
 }
 
-// output is what one run tells the user: text as it goes, or a JSON document at
+// output is what one run tells the user: text as it goes, or a document at
 // its end, however it ends. Problems go to stderr either way.
 type output struct {
 	*console
-	// text is where text goes, which with JSON is nowhere.
+	// text is where text goes, which with a document is nowhere.
 	text   view.Printer
 	report *view.Report
 	isJSON bool
@@ -31,7 +36,13 @@ type output struct {
 
 func withOutput(console *console, format string, run func(*output) error) error {
 	o := &output{console: console, text: console.out, report: view.NewReport(), isJSON: format == formatJSON}
-	if !o.isJSON {
+	var write func(io.Writer) error
+	switch format {
+	case formatJSON:
+		write = o.report.WriteJSON
+	case formatMarkdown:
+		write = o.report.WriteMarkdown
+	default:
 		return run(o)
 	}
 	o.text = view.Printer{Out: io.Discard}
@@ -39,7 +50,7 @@ func withOutput(console *console, format string, run func(*output) error) error 
 	if _, reported := errors.AsType[exitError](err); err != nil && !reported {
 		o.report.AddProblems(entity.Problems{{Message: err.Error()}})
 	}
-	if writeErr := o.report.WriteJSON(console.out.Out); writeErr != nil {
+	if writeErr := write(console.out.Out); writeErr != nil {
 		return writeErr
 	}
 	return err

@@ -1,0 +1,135 @@
+package view
+
+import (
+	"fmt"
+	"io"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/wskctl/wskctl/pkg/internal/entity"
+)
+
+// GitHub refuses a comment of more than 65,536 characters. These leave room for
+// the headings and the fences, and for a line or two of the caller's.
+const (
+	problemsBudget = 12_000
+	planBudget     = 46_000
+	longestLine    = 500
+)
+
+var (
+	backticks = regexp.MustCompile("`+")
+	// planSymbol matches the symbol of a change, of a field, or of a line of code.
+	planSymbol = regexp.MustCompile(`^(  |      |          )([-+~])`)
+)
+
+// WriteMarkdown prints a plan as a comment on a pull request. All that comes
+// from the user or the server is inside fences, where it is only text.
+func (r *Report) WriteMarkdown(out io.Writer) error {
+	var text strings.Builder
+	fmt.Fprintf(&text, "### wskctl plan: %s\n", r.headline())
+	writeFenced(&text, "text", r.problemLines(), problemsBudget)
+	if !r.failed() || len(r.Changes) > 0 {
+		lines := r.planLines()
+		if fitting(lines, planBudget) < len(lines) {
+			lines = r.withoutFields().planLines()
+			text.WriteString("\nThe fields are left out, to fit in a comment. `wskctl plan` shows them.\n")
+		}
+		writeFenced(&text, "diff", lines, planBudget)
+	}
+	if _, err := io.WriteString(out, text.String()); err != nil {
+		return fmt.Errorf("writing the output: %w", err)
+	}
+	return nil
+}
+
+func (r *Report) failed() bool {
+	return slices.ContainsFunc(r.Problems, func(p Problem) bool { return p.Severity == entity.Error.String() })
+}
+
+func (r *Report) headline() string {
+	switch s := r.Summary; {
+	case r.failed():
+		return "failed"
+	case len(r.Changes) == 0:
+		return "no changes"
+	default:
+		return fmt.Sprintf("%d to create, %d to update, %d to delete", s.Create, s.Update, s.Delete)
+	}
+}
+
+// problemLines puts the errors first, in case some lines are cut.
+func (r *Report) problemLines() []string {
+	var lines []string
+	for _, severity := range []entity.Severity{entity.Error, entity.Warning, entity.Note} {
+		for _, p := range r.Problems {
+			if p.Severity == severity.String() {
+				problem := entity.Problem{Position: entity.Position{File: p.File, Line: p.Line}, Message: oneLine(p.Message)}
+				lines = append(lines, inert(p.Severity+": "+problem.String()))
+			}
+		}
+	}
+	return lines
+}
+
+// planLines is the text plan with its symbols in the first column, where they are coloured.
+func (r *Report) planLines() []string {
+	var text strings.Builder
+	printer := Printer{Out: &text}
+	printer.Target(r)
+	printer.Plan(r)
+	lines := strings.Split(strings.TrimSuffix(text.String(), "\n"), "\n")
+	for i, line := range lines {
+		if parts := planSymbol.FindStringSubmatch(line); parts != nil && !strings.HasPrefix(line, "  -/+") {
+			lines[i] = strings.Replace(parts[2], "~", "!", 1) + parts[1] + line[len(parts[0]):]
+		}
+	}
+	return lines
+}
+
+func (r *Report) withoutFields() *Report {
+	brief := *r
+	brief.Changes = slices.Clone(r.Changes)
+	for i := range brief.Changes {
+		brief.Changes[i].Fields = nil
+	}
+	return &brief
+}
+
+// fitting counts the lines that fit in a number of bytes.
+func fitting(lines []string, budget int) int {
+	for i, line := range lines {
+		if budget -= len(cutLine(line)) + 1; budget < 0 {
+			return i
+		}
+	}
+	return len(lines)
+}
+
+func cutLine(line string) string {
+	if len(line) > longestLine {
+		return strings.ToValidUTF8(line[:longestLine], "") + "…"
+	}
+	return line
+}
+
+// writeFenced uses a fence that is longer than any run of backticks inside it.
+func writeFenced(out *strings.Builder, language string, lines []string, budget int) {
+	if len(lines) == 0 {
+		return
+	}
+	var body strings.Builder
+	shown := fitting(lines, budget)
+	for _, line := range lines[:shown] {
+		body.WriteString(cutLine(line) + "\n")
+	}
+	fence := "```"
+	for _, run := range backticks.FindAllString(body.String(), -1) {
+		fence = max(fence, run+"`")
+	}
+	fmt.Fprintf(out, "\n%s%s\n%s%s\n", fence, language, &body, fence)
+	if shown < len(lines) {
+		fmt.Fprintf(out, "\nCut short by %s. `wskctl plan` shows all.\n", count(len(lines)-shown, "line", "lines"))
+	}
+}
