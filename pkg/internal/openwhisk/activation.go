@@ -1,0 +1,139 @@
+package openwhisk
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"net/url"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/wskctl/wskctl/pkg/internal/entity"
+)
+
+// logPrefix is the time and the stream that the server puts before each line.
+var logPrefix = regexp.MustCompile(`^\S+ +(stdout|stderr): ?`)
+
+// Activation is one run of a function, or one firing of a trigger. Its texts
+// are users', and may hold secrets.
+type Activation struct {
+	ID   string
+	Kind entity.Kind
+	// Name is the one that was called: through a binding, it has the binding's package.
+	Name     entity.Name
+	Start    time.Time
+	Duration time.Duration
+	// Failure is the server's word for how it failed, such as "application error", and Error says why.
+	Failure, Error string
+
+	// Output is what a function printed.
+	Output []Output
+	// Rules is what a firing set off.
+	Rules []RuleOutcome
+	// Steps are the IDs of a sequence's or a conductor's activations.
+	Steps []string
+}
+
+// Output is a run of lines on one stream. They are kept together, so that a
+// secret of several lines can be found in them.
+type Output struct {
+	Stderr bool
+	Text   string
+}
+
+// activationDocument is an activation as the server shows it. In a list it has no logs or response.
+type activationDocument struct {
+	ID          string     `json:"activationId"`
+	Namespace   string     `json:"namespace"`
+	Name        string     `json:"name"`
+	Annotations []keyValue `json:"annotations"`
+	Start       float64    `json:"start"`
+	End         float64    `json:"end"`
+	Logs        []string   `json:"logs"`
+	Response    struct {
+		Status  string          `json:"status"`
+		Success bool            `json:"success"`
+		Result  json.RawMessage `json:"result"`
+	} `json:"response"`
+}
+
+func (d *activationDocument) started() time.Time { return time.UnixMilli(int64(d.Start)) }
+
+// ended is a firing's start, as it has no end.
+func (d *activationDocument) ended() time.Time { return time.UnixMilli(int64(max(d.Start, d.End))) }
+
+func (d *activationDocument) annotation(key string) string {
+	text, _ := toValues(d.Annotations)[key].JSON.Text()
+	return text
+}
+
+func (d *activationDocument) calledAs() entity.Name {
+	path := d.annotation("path")
+	if binding := d.annotation(entity.AnnotationBinding); binding != "" {
+		path = binding + "/" + d.Name
+	}
+	if name, ok := storedName("/"+path, d.Namespace); ok {
+		return name
+	}
+	return entity.Name{Base: d.Name}
+}
+
+func (d *activationDocument) activation() Activation {
+	a := Activation{ID: d.ID, Kind: entity.Function, Name: d.calledAs(), Start: d.started(), Duration: d.ended().Sub(d.started())}
+	if !d.Response.Success {
+		a.Failure, a.Error = d.Response.Status, errorText(d.Response.Result)
+	}
+	switch runtime := d.annotation("kind"); {
+	case runtime == "" && d.End == 0:
+		a.Kind, a.Rules = entity.Trigger, ruleOutcomes(d.Logs, d.Namespace)
+	case runtime == entity.RuntimeSequence:
+		a.Steps = d.Logs
+	default:
+		a.Output = splitStreams(d.Logs)
+	}
+	return a
+}
+
+func splitStreams(lines []string) []Output {
+	var runs []Output
+	var run []string
+	for i, line := range lines {
+		prefix := logPrefix.FindString(line)
+		run = append(run, line[len(prefix):])
+		if stderr := isStderr(line); i == len(lines)-1 || isStderr(lines[i+1]) != stderr {
+			runs, run = append(runs, Output{stderr, strings.Join(run, "\n")}), nil
+		}
+	}
+	return runs
+}
+
+func isStderr(line string) bool { return strings.Contains(logPrefix.FindString(line), " stderr:") }
+
+// activation is not found until it has ended, and perhaps for a moment after.
+func (c *Client) activation(ctx context.Context, id string) (Activation, error) {
+	var found activationDocument
+	if err := call(ctx, c, request{method: http.MethodGet, path: escape("namespaces", ownNamespace, "activations", id)}, &found); err != nil {
+		return Activation{}, fmt.Errorf("reading activation %s: %w", id, err)
+	}
+	return found.activation(), nil
+}
+
+// activationPage lists activations, latest start first. A zero name or time does not narrow it.
+func (c *Client) activationPage(ctx context.Context, name entity.Name, since time.Time, skip int) ([]activationDocument, error) {
+	query := url.Values{"limit": {strconv.Itoa(pageSize)}, "skip": {strconv.Itoa(skip)}}
+	if !name.IsZero() {
+		query.Set("name", name.String())
+	}
+	if !since.IsZero() {
+		query.Set("since", strconv.FormatInt(since.UnixMilli(), 10))
+	}
+	var rows []activationDocument
+	path := escape("namespaces", ownNamespace, "activations") + "?" + query.Encode()
+	if err := call(ctx, c, request{method: http.MethodGet, path: path}, &rows); err != nil {
+		return nil, fmt.Errorf("listing activations: %w", err)
+	}
+	return rows, nil
+}

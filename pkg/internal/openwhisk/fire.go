@@ -1,0 +1,90 @@
+package openwhisk
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"net/http"
+	"strings"
+
+	"github.com/wskctl/wskctl/pkg/internal/entity"
+)
+
+// ErrNoActiveRule says that a trigger was fired, and set nothing off.
+var ErrNoActiveRule = errors.New("no rule is active")
+
+// RuleOutcome is what a firing did with one rule.
+type RuleOutcome struct {
+	Rule, Function entity.Name
+	// Activation is the function's, if it was started.
+	Activation string
+	// Inactive and Error say why it was not.
+	Inactive bool
+	Error    string
+}
+
+// Failed reports whether an active rule could not start its function.
+func (r RuleOutcome) Failed() bool { return r.Activation == "" && !r.Inactive }
+
+// Fire fires a trigger once, and returns the ID of the firing. After
+// ErrTransient, it may or may not have fired.
+func (c *Client) Fire(ctx context.Context, name entity.Name, parameters map[string]entity.JSON) (string, error) {
+	if parameters == nil {
+		parameters = map[string]entity.JSON{}
+	}
+	body, err := marshal(parameters)
+	if err != nil {
+		return "", err
+	}
+	var a answer
+	err = c.retryRefused(ctx, func() (err error) {
+		a, err = c.send(ctx, request{http.MethodPost, entityPath(entity.Trigger, name), [][]byte{body}})
+		return err
+	})
+	if err != nil {
+		return "", err
+	}
+	if a.status == http.StatusNoContent {
+		return "", ErrNoActiveRule
+	}
+	var firing activationDocument
+	err = decode(c, a, &firing)
+	return firing.ID, err
+}
+
+// Firing waits a while for the record of a firing, which the server writes after it has answered.
+func (c *Client) Firing(ctx context.Context, id string) (firing Activation, err error) {
+	err = c.retry(ctx,
+		func() (err error) {
+			firing, err = c.activation(ctx, id)
+			return err
+		},
+		func(err error, attempts int) bool {
+			return errors.Is(err, ErrNotFound) && attempts < c.options.Attempts
+		},
+	)
+	return firing, err
+}
+
+// ruleOutcomes reads a firing's logs, which are a line of JSON for each rule.
+func ruleOutcomes(logs []string, own string) []RuleOutcome {
+	var outcomes []RuleOutcome
+	for _, line := range logs {
+		var logged struct {
+			Rule       string          `json:"rule"`
+			Action     string          `json:"action"`
+			Activation string          `json:"activationId"`
+			Error      json.RawMessage `json:"error"`
+		}
+		if json.Unmarshal([]byte(line), &logged) != nil {
+			outcomes = append(outcomes, RuleOutcome{Error: line})
+			continue
+		}
+		outcome := RuleOutcome{Activation: logged.Activation, Error: errorText(logged.Error)}
+		outcome.Rule, _ = storedName("/"+logged.Rule, own)
+		outcome.Function, _ = storedName("/"+logged.Action, own)
+		outcome.Inactive = strings.Contains(outcome.Error, "' is inactive")
+		outcomes = append(outcomes, outcome)
+	}
+	return outcomes
+}

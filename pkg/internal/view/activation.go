@@ -1,0 +1,80 @@
+package view
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+
+	"github.com/wskctl/wskctl/pkg/internal/entity"
+	"github.com/wskctl/wskctl/pkg/internal/openwhisk"
+)
+
+// jsonScalar matches each string, number and word of valid JSON.
+var jsonScalar = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|[-+.\w]+`)
+
+// Activation prints a line for the activation, with its time in the given
+// layout, and below it what was logged and what went wrong.
+func (p Printer) Activation(a openwhisk.Activation, layout string, secrets entity.Redactor) {
+	// One write, so that nothing else comes between the lines.
+	var text strings.Builder
+	Printer{Out: &text, Color: p.Color}.activation(a, layout, secrets)
+	fmt.Fprint(p.Out, text.String())
+}
+
+func (p Printer) activation(a openwhisk.Activation, layout string, secrets entity.Redactor) {
+	outcome, color := "ok in "+a.Duration.String(), green
+	if a.Kind == entity.Trigger {
+		outcome = "fired"
+	} else if a.Failure != "" {
+		outcome, color = a.Failure+" in "+a.Duration.String(), red
+	}
+	fmt.Fprintln(p.Out, p.paint(faint, a.Start.Local().Format(layout)), p.paint(bold, a.Name.String()), p.paint(color, outcome), p.paint(faint, "("+a.ID+")"))
+	for _, output := range a.Output {
+		if output.Stderr {
+			p.quote(yellow, "  !", secrets.Redact(output.Text))
+		} else {
+			p.quote(faint, "  |", secrets.Redact(output.Text))
+		}
+	}
+	p.Rules(a.Rules, secrets)
+	if a.Failure != "" {
+		p.quote(red, "  error:", secrets.Redact(a.Error))
+	}
+}
+
+// quote labels every line, so that none can pass for one of ours.
+func (p Printer) quote(c color, label, text string) {
+	for line := range strings.SplitSeq(strings.TrimRight(text, "\r\n"), "\n") {
+		p.labelled(c, label, strings.TrimSuffix(line, "\r"))
+	}
+}
+
+// Rules prints what a firing did with each rule.
+func (p Printer) Rules(rules []openwhisk.RuleOutcome, secrets entity.Redactor) {
+	for _, rule := range rules {
+		subject := fmt.Sprintf("rule %s -> %s", rule.Rule, rule.Function)
+		switch {
+		case rule.Inactive:
+			p.labelled(faint, "  disabled", subject)
+		case rule.Failed():
+			p.labelled(red, "  failed  ", subject+": "+oneLine(secrets.Redact(rule.Error)))
+		default:
+			p.labelled(green, "  ran     ", subject+" ("+rule.Activation+")")
+		}
+	}
+}
+
+// Result prints a function's result without the secrets. It stays valid JSON,
+// also where a secret is a number.
+func (p Printer) Result(result []byte, secrets entity.Redactor) error {
+	return JSON(p.Out, jsonScalar.ReplaceAllFunc(result, func(scalar []byte) []byte {
+		text, isString := entity.JSON(scalar).Text()
+		if !isString {
+			text = string(scalar)
+		}
+		if shown := secrets.Redact(text); shown != text {
+			return []byte(entity.String(shown))
+		}
+		return scalar
+	}))
+}

@@ -1,0 +1,69 @@
+package view
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"time"
+)
+
+// WriteJSON prints the inventory.
+func (i *Inventory) WriteJSON(out io.Writer) error {
+	text, err := json.Marshal(i)
+	if err != nil {
+		return fmt.Errorf("encoding the list: %w", err)
+	}
+	return JSON(out, text)
+}
+
+// Inventory prints each project, and then what nobody manages.
+func (p Printer) Inventory(i *Inventory) {
+	p.linef(bold, "Namespace %s on %s", i.Namespace, i.Host)
+	for _, project := range i.Projects {
+		title := "Project " + project.Name
+		if project.Name == "" {
+			title = "In no project"
+		}
+		p.items(title, project.Entities)
+	}
+	if len(i.Unmanaged) > 0 {
+		p.items("Not managed by wskctl", i.Unmanaged)
+	}
+}
+
+// items names the manager in the title, unless there are several.
+func (p Printer) items(title string, items []Item) {
+	manager := items[0].Manager
+	mixed := slices.ContainsFunc(items, func(item Item) bool { return item.Manager != manager })
+	if manager != "" && !mixed {
+		title += ", managed by " + manager
+	}
+	p.blank()
+	p.linef(bold, "%s:", title)
+
+	var nameWidth, versionWidth int
+	for _, item := range items {
+		nameWidth, versionWidth = max(nameWidth, len(item.Name.String())), max(versionWidth, len(item.Version))
+	}
+	for _, item := range items {
+		cells := []string{fmt.Sprintf("%-8s  %-*s  %-*s", item.Kind.Noun(), nameWidth, item.Name, versionWidth, item.Version)}
+		if !item.Updated.IsZero() {
+			cells = append(cells, item.Updated.Local().Format(time.DateTime))
+		}
+		if mixed {
+			cells = append(cells, item.Manager)
+		}
+		if item.Disabled {
+			cells = append(cells, "disabled")
+		}
+		p.Linef("  %s", strings.TrimSpace(strings.Join(append(cells, item.URL), "  ")))
+		if item.Drift != "" {
+			p.labelled(yellow, "      drift:", item.Drift)
+		}
+		if item.Pending {
+			p.labelled(yellow, "      pending:", "a change is under way, or the next deploy finishes it")
+		}
+	}
+}

@@ -1,0 +1,48 @@
+package view
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/wskctl/wskctl/pkg/internal/deploy"
+)
+
+// Redeploy prints a later round of a watch in few lines: one for each change,
+// with the URL if it is not among those known, and the time that it all took.
+func (p Printer) Redeploy(r *Report, known map[string]string, start, end time.Time) {
+	for _, change := range r.Changes {
+		text := change.String()
+		if change.Drift != "" {
+			text += " (" + change.Drift + ")"
+		}
+		if name := change.Name.String(); r.URLs[name] != "" && known[name] == "" {
+			text += "  " + r.URLs[name]
+		}
+		switch style := styleOf(change.Action); change.Result {
+		case deploy.Done:
+			p.labelled(style.color, fmt.Sprintf("  %-8s", style.past), text)
+		case deploy.Kept, deploy.Skipped:
+			p.labelled(yellow, fmt.Sprintf("  %-8s", change.Result), text)
+		default: // a failure was reported as it happened
+		}
+	}
+	var leftovers string
+	if len(r.Leftovers) > 0 {
+		leftovers = fmt.Sprintf(" No longer declared, and kept: %s.", count(len(r.Leftovers), "entity", "entities"))
+	}
+	switch at := end.Format(time.TimeOnly); {
+	case len(r.Changes) == 0:
+		p.linef(green, "%s No changes.%s", at, leftovers)
+	case r.Summary.Failed+r.Summary.Skipped == 0:
+		p.linef(green, "%s Deployed in %s.%s", at, end.Sub(start).Round(time.Millisecond), leftovers)
+	}
+}
+
+// NotDeployed ends a round of a watch that failed, and says what brings the next.
+func (p Printer) NotDeployed(at time.Time, retryIn time.Duration) {
+	next := "Waiting for a save."
+	if retryIn > 0 {
+		next = fmt.Sprintf("Trying again in %s.", retryIn)
+	}
+	p.linef(red, "%s Not deployed. %s", at.Format(time.TimeOnly), next)
+}
