@@ -53,7 +53,8 @@ func newRootCommand(console *console) *cobra.Command {
 		Short: "Deploy functions, triggers and rules to Apache OpenWhisk",
 		Long: `wskctl makes an OpenWhisk namespace match your manifests. It shows a plan,
 writes only what changed, and keeps its state on the server.`,
-		Example: `  wskctl dev examples/hello   # try a project in a local sandbox
+		Example: `  wskctl init                 # start a project
+  wskctl dev                  # try it in a local sandbox, save by save
   wskctl plan                 # what would change on the server?
   wskctl deploy --prune       # make it so`,
 		Version:       version(),
@@ -68,13 +69,18 @@ writes only what changed, and keeps its state on the server.`,
 	root.SetErr(console.errs.Out)
 	root.SetFlagErrorFunc(flagError)
 	root.AddCommand(
+		newInitCommand(console),
 		newDeployCommand(console),
 		newPlanCommand(console),
 		newUndeployCommand(console),
 		newValidateCommand(console),
 		newGraphCommand(console),
 		newRenderCommand(console),
+		newExportCommand(console),
+		newListCommand(console),
 		newInvokeCommand(console),
+		newFireCommand(console),
+		newLogsCommand(console),
 		newDevCommand(console),
 		newSandboxCommand(console),
 		newVersionCommand(console),

@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/term"
 
+	"github.com/wskctl/wskctl/pkg/internal/entity"
 	"github.com/wskctl/wskctl/pkg/internal/view"
 )
 
@@ -55,6 +56,14 @@ func (c *console) confirm(ctx context.Context, question string) bool {
 		fmt.Fprintln(c.errs.Out)
 		return false
 	}
+}
+
+func (c *console) warnf(format string, args ...any) {
+	c.errs.Problems(entity.Problems{{Severity: entity.Warning, Message: fmt.Sprintf(format, args...)}})
+}
+
+func (c *console) notef(format string, args ...any) {
+	c.errs.Problems(entity.Problems{{Severity: entity.Note, Message: fmt.Sprintf(format, args...)}})
 }
 
 // lockedWriter lets goroutines share a stream.

@@ -15,16 +15,20 @@ const (
 	onDriftRepair = "repair"
 	onDriftFail   = "fail"
 
-	nameRemedy = "pass --name, or put the label wskctl.dev/project on any one document"
+	nameRemedy    = "pass --name, or put the label wskctl.dev/project on any one document"
+	pruneWithOnly = "--prune would delete all that --only leaves out; pass one of the two"
 )
 
 // deployOptions are those of deploy and of plan, which is deploy without the writes.
 type deployOptions struct {
 	deployment
-	input   inputFlags
-	request plan.Request
-	only    []string
-	onDrift string
+	input    inputFlags
+	request  plan.Request
+	only     []string
+	onDrift  string
+	watching bool
+	// ownsServer says that the server is this run's own sandbox, where nothing needs protecting.
+	ownsServer bool
 }
 
 func newDeployCommand(console *console) *cobra.Command {
@@ -40,6 +44,7 @@ fails or is stopped is finished by the next.`,
   wskctl deploy shop --apihost openwhisk.example.com --auth "$KEY"
   wskctl deploy --prune --yes            # also delete what is no longer declared
   wskctl deploy --only shop/checkout     # one function and what it needs
+  wskctl deploy --watch                  # again on every save, with the logs
   wskctl deploy --adopt                  # take over what wsk created
   cat app.yaml | wskctl deploy -f - --name shop`,
 	}
@@ -74,8 +79,15 @@ func (d *deployOptions) attach(cmd *cobra.Command, console *console) *cobra.Comm
 	flags.BoolVar(&d.request.Refresh, "refresh", false, "compare everything, code and feeds included")
 	addChoice(cmd, &d.onDrift, "on-drift", "", "what to do about changes made outside wskctl", onDriftRepair, onDriftFail)
 	flags.StringSliceVar(&d.only, "only", nil, "only the entities with these `NAMES`, and what they need")
+	_ = cmd.RegisterFlagCompletionFunc("only", completeDeclared(&d.input, console)) // fails only for an unknown flag
+	if !d.planOnly {
+		flags.BoolVarP(&d.watching, "watch", "w", false, "deploy again on every save, and show the functions' logs")
+	}
 	d.register(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if d.watching {
+			return d.watch(cmd.Context(), console, args)
+		}
 		return withOutput(console, d.format, func(o *output) error { return d.deploy(cmd.Context(), o, args) })
 	}
 	return cmd
@@ -87,7 +99,12 @@ func (d *deployOptions) deploy(ctx context.Context, o *output, args []string) er
 		return err
 	}
 	defer loaded.Close()
+	request, problems := d.newRequest(loaded)
+	return d.run(ctx, o, request, problems)
+}
 
+// newRequest applies the flags to a project, and returns all that is wrong with the two.
+func (d *deployOptions) newRequest(loaded *project.Project) (plan.Request, entity.Problems) {
 	request, problems := d.request, loaded.Problems
 	owner, stated := d.input.owner(loaded)
 	request.Owner, request.Desired, request.Whole = owner, loaded.Entities, d.only == nil
@@ -98,9 +115,12 @@ func (d *deployOptions) deploy(ctx context.Context, o *output, args []string) er
 	case owner.Project == "":
 		problems.Errorf(nowhere, "the project has no name, and stdin has no folder to take one from; %s", nameRemedy)
 	case request.Prune && d.only != nil:
-		problems.Errorf(nowhere, "--prune would delete all that --only leaves out; pass one of the two")
+		problems.Errorf(nowhere, pruneWithOnly)
 	case request.Prune && !stated:
 		problems.Errorf(nowhere, "--prune needs a stated project name, as another project's folder may be called %q too; %s", owner.Project, nameRemedy)
+	}
+	if d.ownsServer {
+		request.Prune, request.Adopt = true, true
 	}
 	if d.only != nil {
 		request.Desired = selectOnly(loaded.Entities, d.only, &problems)
@@ -108,7 +128,7 @@ func (d *deployOptions) deploy(ctx context.Context, o *output, args []string) er
 	// With part of the input unread, much would only seem to be left over.
 	request.Whole = request.Whole && len(problems.Errors()) == 0
 	d.failOnDrift, d.namedAfterFolder = d.onDrift == onDriftFail, !stated
-	return d.run(ctx, o, request, problems)
+	return request, problems
 }
 
 // selectOnly returns the named entities and all that they need.

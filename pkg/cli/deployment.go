@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"slices"
 	"time"
 
@@ -51,8 +52,8 @@ func (d *deployment) register(cmd *cobra.Command) {
 // run plans even when there are problems already, so that those that only the
 // server can reveal come with them.
 func (d *deployment) run(ctx context.Context, o *output, request plan.Request, problems entity.Problems) error {
-	if d.parallel < 1 || d.parallel > maxParallel {
-		return fmt.Errorf("--parallel is %d; choose a number from 1 to %d", d.parallel, maxParallel)
+	if err := d.checkParallel(); err != nil {
+		return err
 	}
 	o.report.Project = request.Owner.Project
 	if request.Owner.Project == "" || len(request.Desired) == 0 && len(problems.Errors()) > 0 {
@@ -65,31 +66,48 @@ func (d *deployment) run(ctx context.Context, o *output, request plan.Request, p
 	defer client.Close()
 
 	session := deploy.NewSession(client)
+	p, err := d.plan(ctx, o, session, request, problems)
+	switch {
+	case err != nil:
+		return err
+	case d.planOnly && d.exitCode && len(p.Changes) > 0:
+		return exitError(exitChanges)
+	case d.planOnly:
+		return nil
+	}
+	if err := d.confirm(ctx, o, p); err != nil {
+		return err
+	}
+	return carryOut(ctx, o, session, p)
+}
+
+func (d *deployment) checkParallel() error {
+	if d.parallel < 1 || d.parallel > maxParallel {
+		return fmt.Errorf("--parallel is %d; choose a number from 1 to %d", d.parallel, maxParallel)
+	}
+	return nil
+}
+
+// plan shows the plan, and returns it if it may be carried out.
+func (d *deployment) plan(ctx context.Context, o *output, session *deploy.Session, request plan.Request, problems entity.Problems) (*deploy.Plan, error) {
 	p, err := session.Plan(ctx, request)
 	if err == nil {
 		err = d.target.checkNamespace(p.Namespace)
 	}
 	if err != nil {
-		return stopOffline(o, request, problems, err)
+		return nil, stopOffline(o, request, problems, err)
 	}
-	o.report.Host, o.report.Namespace = p.Host, p.Namespace
+	o.report.Project, o.report.Host, o.report.Namespace = request.Owner.Project, p.Host, p.Namespace
 	o.text.Target(o.report)
 	if err := o.problems(slices.Concat(problems, p.Problems, d.hints(p))); err != nil {
-		return err
+		return nil, err
 	}
 	o.report.SetPlan(p.Plan, session.URLs(p))
 	o.text.Plan(o.report)
-
-	switch {
-	case d.failOnDrift && p.HasDrift():
-		return errors.New("the server has drifted, and --on-drift is fail; bring the changes into the manifests, or deploy without it to undo them")
-	case d.planOnly && d.exitCode && len(p.Changes) > 0:
-		return exitError(exitChanges)
-	case d.planOnly:
-		return nil
-	default:
-		return d.apply(ctx, o, session, p)
+	if d.failOnDrift && p.HasDrift() {
+		return nil, errors.New("the server has drifted, and --on-drift is fail; bring the changes into the manifests, or deploy without it to undo them")
 	}
+	return p, nil
 }
 
 // hints are for outcomes that usually mean a wrong project name.
@@ -114,14 +132,10 @@ func stopOffline(o *output, request plan.Request, problems entity.Problems, err 
 	return failed
 }
 
-func (d *deployment) apply(ctx context.Context, o *output, session *deploy.Session, p *deploy.Plan) error {
+func carryOut(ctx context.Context, o *output, session *deploy.Session, p *deploy.Plan) error {
 	defer func() { o.text.URLs(o.report) }()
 	if len(p.Changes) == 0 {
 		return nil
-	}
-	if !d.confirmed(ctx, o, p) {
-		clear(o.report.URLs)
-		return errors.New("stopped; nothing was written")
 	}
 	progress := view.NewProgress(o.text, o.errs, len(p.Changes))
 	results, err := session.Apply(ctx, p, deploy.Options{OnResult: progress.Result, Grace: interruptGrace})
@@ -135,21 +149,31 @@ func (d *deployment) apply(ctx context.Context, o *output, session *deploy.Sessi
 		return nil
 	case ctx.Err() != nil:
 		return errors.New("interrupted; run the command again to finish")
-	default:
-		return exitError(exitFailure)
 	}
+	// The failures are on the screen already; a watch asks whether they may pass.
+	failures := []error{exitError(exitFailure)}
+	for _, result := range results {
+		failures = append(failures, result.Err)
+	}
+	return errors.Join(failures...)
 }
 
-func (d *deployment) confirmed(ctx context.Context, o *output, p *deploy.Plan) bool {
+// confirm asks a terminal before deleting or overwriting drift.
+func (d *deployment) confirm(ctx context.Context, o *output, p *deploy.Plan) error {
 	if d.yes || !o.canAsk() || !p.Deletes() && !p.HasDrift() {
-		return true
+		return nil
 	}
-	if o.isJSON {
+	if o.isJSON || o.text.Out == io.Discard { // the plan has not been shown
 		o.errs.Target(o.report)
 		o.errs.Plan(o.report)
 	}
+	question := "This overwrites changes made outside wskctl. Go on?"
 	if p.Deletes() {
-		return o.confirm(ctx, "This deletes from the server. Go on?")
+		question = "This deletes from the server. Go on?"
 	}
-	return o.confirm(ctx, "This overwrites changes made outside wskctl. Go on?")
+	if !o.confirm(ctx, question) {
+		clear(o.report.URLs)
+		return errors.New("stopped; nothing was written")
+	}
+	return nil
 }

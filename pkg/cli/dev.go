@@ -19,10 +19,11 @@ func newDevCommand(console *console) *cobra.Command {
 	var options devOptions
 	cmd := &cobra.Command{
 		Use:   "dev [PATH]",
-		Short: "Deploy to a local sandbox",
-		Long: `Dev starts a sandbox, deploys the project to it, prints the URLs, and serves them
-until it is interrupted. It needs no OpenWhisk and no credentials, and never
-talks to your real server. Running functions needs node or python3.
+		Short: "Deploy to a local sandbox, and again on every save",
+		Long: `Dev starts a sandbox, deploys the project to it and prints the URLs. Until it is
+interrupted, it deploys again on every save and shows the functions' logs. It
+needs no OpenWhisk and no credentials, and never talks to your real server.
+Running functions needs node or python3.
 
 In another terminal, --dev points any command at this sandbox.`,
 		Example: `  wskctl dev examples/hello
@@ -41,6 +42,9 @@ In another terminal, --dev points any command at this sandbox.`,
 }
 
 func (d *devOptions) dev(ctx context.Context, console *console, args []string) (err error) {
+	if !d.once && d.input.readsStdin(args) {
+		return errors.New("dev cannot watch stdin; name files or folders, or pass --once")
+	}
 	running, err := d.sandbox.start(ctx, console)
 	if err != nil {
 		return err
@@ -49,12 +53,17 @@ func (d *devOptions) dev(ctx context.Context, console *console, args []string) (
 
 	deployer := deployOptions{
 		input:      d.input,
+		ownsServer: true,
 		deployment: deployment{target: targetFlags{fixed: &running.target}, parallel: openwhisk.DefaultParallel, yes: true},
 	}
-	err = withOutput(console, formatText, func(o *output) error { return deployer.deploy(ctx, o, args) })
-	if err != nil || d.once {
+	if d.once {
+		return withOutput(console, formatText, func(o *output) error { return deployer.deploy(ctx, o, args) })
+	}
+	loop, err := deployer.startWatching(ctx, console, args)
+	if err != nil {
 		return err
 	}
+	defer loop.close()
 	console.out.Linef("")
-	return running.serveUntilDone(ctx, console)
+	return running.serve(ctx, console, loop.run)
 }

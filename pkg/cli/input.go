@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -47,8 +48,17 @@ func (f *inputFlags) load(ctx context.Context, console *console, args []string, 
 	if err != nil {
 		return nil, err
 	}
+	return f.loadFrom(ctx, disk, os.DirFS(disk.root), console, args, depth)
+}
+
+func (f *inputFlags) readsStdin(args []string) bool {
+	return slices.Contains(args, stdinPath) || slices.Contains(f.paths, stdinPath)
+}
+
+// loadFrom is load through files, which must be those at the disk's root.
+func (f *inputFlags) loadFrom(ctx context.Context, disk *disk, files fs.FS, console *console, args []string, depth project.Depth) (*project.Project, error) {
 	options := project.Options{
-		FS:          os.DirFS(disk.root),
+		FS:          files,
 		WorkDir:     disk.path("."),
 		BaseDir:     disk.path(f.baseDir),
 		Environment: os.LookupEnv,
@@ -84,7 +94,7 @@ func (f *inputFlags) load(ctx context.Context, console *console, args []string, 
 		loaded.Folder = ""
 	}
 	if len(loaded.Entities) == 0 && len(loaded.Problems.Errors()) == 0 && (depth != project.Names || f.name == "") {
-		loaded.Problems.Errorf(entity.Position{}, "there is no Package, Function, Trigger or Rule in %s; name the manifests' folder", describePaths(paths))
+		loaded.Problems.Errorf(entity.Position{}, "there is no Package, Function, Trigger or Rule in %s; name the manifests' folder, or start a project with wskctl init", describePaths(paths))
 	}
 	return loaded, nil
 }

@@ -9,7 +9,6 @@ import (
 
 	"github.com/wskctl/wskctl/pkg/internal/entity"
 	"github.com/wskctl/wskctl/pkg/internal/openwhisk"
-	"github.com/wskctl/wskctl/pkg/internal/view"
 )
 
 type invokeOptions struct {
@@ -28,7 +27,7 @@ result as JSON. It exits with 1 if the function fails.`,
   wskctl invoke hello/greet -p name=Ada -p count=3
   wskctl invoke shop/checkout -P order.json --dev`,
 		Args:              oneName,
-		ValidArgsFunction: cobra.NoFileCompletions,
+		ValidArgsFunction: completeLive(&options.target, entity.Function),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			return options.invoke(cmd.Context(), console, args[0])
 		},
@@ -52,31 +51,28 @@ func (i *invokeOptions) invoke(ctx context.Context, console *console, text strin
 	if err := errors.Join(nameErr, err); err != nil {
 		return err
 	}
-	client, err := i.target.connect(ctx, console, 1)
+	client, namespace, err := i.target.open(ctx, console, openwhisk.DefaultParallel)
 	if err != nil {
 		return err
 	}
 	defer client.Close()
-	namespace, err := client.Namespace(ctx)
-	if err == nil {
-		err = i.target.checkNamespace(namespace)
-	}
-	if err != nil {
+	// A function may hand back the key or a secret that it was given.
+	secrets := newSecretKeeper(client)
+	if err := secrets.fetch(ctx, entity.Reference{Kind: entity.Function, Name: name.In(namespace)}); err != nil {
 		return err
 	}
+	redactor := secrets.redactor()
 	console.errs.Linef("Invoking %s on %s, namespace %s", name, client.Host(), namespace)
 
 	result, err := client.Invoke(ctx, name, parameters)
 	if result != nil {
-		// A function that is given the key may hand it back.
-		shown := entity.NewRedactor(client.Key()).Redact(string(result))
-		if err := view.JSON(console.out.Out, []byte(shown)); err != nil {
+		if err := console.out.Result(result, redactor); err != nil {
 			return err
 		}
 	}
 	switch {
 	case errors.Is(err, openwhisk.ErrActionFailed):
-		return fmt.Errorf("function %s failed: %w", name, err)
+		return fmt.Errorf("function %s failed: %s", name, redactor.Redact(err.Error()))
 	case errors.Is(err, openwhisk.ErrNotFound):
 		return fmt.Errorf("there is no function %s in the namespace %s; deploy it, or write package/name", name, namespace)
 	case err != nil:

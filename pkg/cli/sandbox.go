@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/wskctl/wskctl/pkg/internal/entity"
 	"github.com/wskctl/wskctl/pkg/internal/openwhisk"
@@ -46,7 +47,7 @@ It leaves its address and key in a private properties file, which --dev finds.`,
 			if err != nil {
 				return err
 			}
-			return errors.Join(running.serveUntilDone(cmd.Context(), console), running.stop())
+			return errors.Join(running.serve(cmd.Context(), console, untilDone), running.stop())
 		},
 	}
 	flags.register(cmd)
@@ -74,7 +75,7 @@ func (f *sandboxFlags) start(ctx context.Context, console *console) (*runningSan
 	}
 	address := listener.Addr().(*net.TCPAddr)
 	if !address.IP.IsLoopback() {
-		console.errs.Problems(entity.Problems{{Severity: entity.Warning, Message: "the sandbox is open to the network, and whoever has its key can run code as you"}})
+		console.warnf("the sandbox is open to the network, and whoever has its key can run code as you")
 	}
 	if address.IP.IsUnspecified() {
 		address = &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1), Port: address.Port}
@@ -102,13 +103,13 @@ func (f *sandboxFlags) listener(ctx context.Context) (net.Listener, error) {
 	return config.Listen(ctx, "tcp", "127.0.0.1:0")
 }
 
-// serveUntilDone says how to reach the sandbox, and waits for an interrupt.
-func (s *runningSandbox) serveUntilDone(ctx context.Context, console *console) error {
+// serve says how to reach the sandbox, and has work go on until an interrupt or the sandbox's failure.
+func (s *runningSandbox) serve(ctx context.Context, console *console, work func(context.Context) error) error {
 	file, remove, err := announceSandbox(s.target)
 	if err == nil {
 		defer remove()
 	} else if s.keyIsKnown {
-		console.errs.Problems(entity.Problems{{Severity: entity.Warning, Message: fmt.Sprintf("--dev will not find this sandbox: %v", err)}})
+		console.warnf("--dev will not find this sandbox: %v", err)
 	} else {
 		return fmt.Errorf("%w; choose the key yourself with --auth", err)
 	}
@@ -116,12 +117,22 @@ func (s *runningSandbox) serveUntilDone(ctx context.Context, console *console) e
 	if err == nil {
 		console.out.Linef("Point wskctl at it with --dev, or wsk with WSK_CONFIG_FILE=%s", file)
 	}
-	select {
-	case <-ctx.Done():
-		return nil
-	case err := <-s.failed:
-		return fmt.Errorf("serving the sandbox: %w", err)
-	}
+	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() error { return work(ctx) })
+	group.Go(func() error {
+		select {
+		case <-ctx.Done():
+			return nil
+		case err := <-s.failed:
+			return fmt.Errorf("serving the sandbox: %w", err)
+		}
+	})
+	return group.Wait()
+}
+
+func untilDone(ctx context.Context) error {
+	<-ctx.Done()
+	return nil
 }
 
 func (s *runningSandbox) stop() error { return errors.Join(s.server.Close(), s.sandbox.Close()) }

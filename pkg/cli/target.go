@@ -6,10 +6,10 @@ import (
 	"fmt"
 	"os"
 	"sync"
+	"time"
 
 	"github.com/spf13/cobra"
 
-	"github.com/wskctl/wskctl/pkg/internal/entity"
 	"github.com/wskctl/wskctl/pkg/internal/openwhisk"
 )
 
@@ -59,12 +59,33 @@ func (t *targetFlags) connect(ctx context.Context, console *console, parallel in
 		return nil, err
 	}
 	return openwhisk.New(target, openwhisk.Options{
-		Parallel:  parallel,
-		UserAgent: "wskctl/" + version(),
-		OnThrottle: sync.OnceFunc(func() {
-			console.errs.Problems(entity.Problems{{Severity: entity.Note, Message: "waiting for OpenWhisk's limit on invocations"}})
-		}),
+		Parallel:   parallel,
+		UserAgent:  userAgent(),
+		OnThrottle: sync.OnceFunc(func() { console.notef("waiting for OpenWhisk's limit on invocations") }),
 	})
+}
+
+// open connects, and proves the key by asking for its namespace.
+func (t *targetFlags) open(ctx context.Context, console *console, parallel int) (client *openwhisk.Client, namespace string, err error) {
+	if client, err = t.connect(ctx, console, parallel); err != nil {
+		return nil, "", err
+	}
+	if namespace, err = client.Namespace(ctx); err == nil {
+		err = t.checkNamespace(namespace)
+	}
+	if err != nil {
+		client.Close()
+		return nil, "", err
+	}
+	return client, namespace, nil
+}
+
+// pollInterval is how often to ask for new activations.
+func (t *targetFlags) pollInterval() time.Duration {
+	if t.dev || t.fixed != nil {
+		return 200 * time.Millisecond
+	}
+	return time.Second
 }
 
 // checkNamespace takes "_" for the key's own, as wsk does.

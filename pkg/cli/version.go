@@ -19,6 +19,8 @@ func newVersionCommand(console *console) *cobra.Command {
 	}
 }
 
+func userAgent() string { return "wskctl/" + version() }
+
 // version is the one that Go stamps from the module or the git tag.
 func version() string {
 	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" && info.Main.Version != "(devel)" {

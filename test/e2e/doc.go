@@ -28,6 +28,7 @@
 //	restore                          stop intercepting
 //	await request PATTERN            wait until the proxy has seen a request
 //	await output PATTERN [VARIABLE]  wait until wskctl has printed something; keep the pattern's group
+//	await next PATTERN               likewise, but only after what the last such command matched
 //	edit FILE OLD NEW                replace text that occurs once; \n is a line break
 //	resave FILE STYLE...             save a file again as crlf, bom, utf16le or utf16be
 //	repeat FILE COUNT TEXT           append text to a file many times

@@ -26,6 +26,8 @@ type world struct {
 	ctx    context.Context
 	server *server
 	proxy  *proxy.Proxy
+	// awaited is how much of the transcript "await next" has got through.
+	awaited int
 }
 
 type worldKey struct{}

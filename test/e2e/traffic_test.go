@@ -71,6 +71,14 @@ func await(ts *testscript.TestScript, args []string) error {
 	}
 	happened := map[string]func() bool{
 		"request": func() bool { return worldOf(ts).proxy.Saw(pattern) },
+		"next": func() bool {
+			w := worldOf(ts)
+			match := pattern.FindStringIndex(ts.ReadFile(ts.Getenv(transcriptVariable))[w.awaited:])
+			if match != nil {
+				w.awaited += match[1]
+			}
+			return match != nil
+		},
 		"output": func() bool {
 			match := pattern.FindStringSubmatch(ts.ReadFile(ts.Getenv(transcriptVariable)))
 			if match != nil && len(args) == 3 {
@@ -80,11 +88,11 @@ func await(ts *testscript.TestScript, args []string) error {
 		},
 	}[args[0]]
 	if happened == nil {
-		return fmt.Errorf("await a request or output, not %s", args[0])
+		return fmt.Errorf("await request, output or next, not %s", args[0])
 	}
 	for deadline := time.Now().Add(patience); !happened(); time.Sleep(10 * time.Millisecond) {
 		if time.Now().After(deadline) {
-			return fmt.Errorf("no %s matched %s", args[0], args[1])
+			return fmt.Errorf("no %s matched %s; wskctl printed:\n%s", args[0], args[1], ts.ReadFile(ts.Getenv(transcriptVariable)))
 		}
 	}
 	return nil

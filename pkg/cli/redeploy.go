@@ -1,0 +1,134 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/wskctl/wskctl/pkg/internal/deploy"
+	"github.com/wskctl/wskctl/pkg/internal/entity"
+	"github.com/wskctl/wskctl/pkg/internal/plan"
+	"github.com/wskctl/wskctl/pkg/internal/project"
+	"github.com/wskctl/wskctl/pkg/internal/view"
+)
+
+// pruneCalm is how long the files must stay as they are before a watch deletes
+// from a real server. In the middle of a save or a checkout, much seems to be gone.
+const pruneCalm = time.Second
+
+// errOvertaken drops a plan whose files have changed since.
+var errOvertaken = errors.New("the files changed")
+
+// newRequest adds to deploy's checks those that need earlier rounds.
+func (w *watchLoop) newRequest(loaded *project.Project) (plan.Request, entity.Problems) {
+	request, problems := w.options.newRequest(loaded)
+	if name := request.Owner.Project; w.project != "" && name != w.project && len(problems.Errors()) == 0 {
+		if w.options.ownsServer {
+			request.AdoptFrom = w.project
+		} else {
+			problems.Errorf(entity.Position{}, "the project's name changed from %q to %q; change it back, or start wskctl again", w.project, name)
+		}
+	}
+	for _, e := range loaded.Entities {
+		w.manifests[e.Origin.File] = true
+	}
+	for file := range w.manifests {
+		if request.Prune && isBlank(file) {
+			request.Prune = false
+			problems.Warnf(entity.Position{File: file}, "the file is empty, so nothing is pruned; delete it to remove what it declared")
+		}
+	}
+	return request, problems
+}
+
+// isBlank reports whether a file is there with nothing in it, as after a save that was cut short.
+func isBlank(file string) bool {
+	info, err := os.Stat(file)
+	return err == nil && info.Mode().IsRegular() && info.Size() == 0
+}
+
+// fingerprint is equal for two loads that would deploy and say the same.
+func (w *watchLoop) fingerprint(request plan.Request, problems entity.Problems) string {
+	var text strings.Builder
+	fmt.Fprintln(&text, problems.Sorted())
+	for _, e := range request.Desired {
+		fmt.Fprintln(&text, entity.NewMark(e, request.Owner, w.client.Key()).JSON())
+	}
+	return text.String()
+}
+
+// deploy is one round's work on the server. The first plan is shown in full, and the later ones in brief.
+func (w *watchLoop) deploy(ctx context.Context, request plan.Request, problems entity.Problems, start time.Time) error {
+	o := &output{console: w.console, text: w.console.out, report: view.NewReport()}
+	brief := w.project != ""
+	if brief {
+		o.text = view.Printer{Out: io.Discard}
+	}
+	if len(problems.Errors()) > 0 {
+		return stopOffline(o, request, problems, nil)
+	}
+	p, err := w.options.plan(ctx, o, w.session, request, problems)
+	if err != nil {
+		return err
+	}
+	w.project = request.Owner.Project
+	w.learn(p)
+	if err := w.approve(ctx, o, p); err != nil {
+		return err
+	}
+	err = carryOut(ctx, o, w.session, p)
+	if brief {
+		w.console.out.Redeploy(o.report, w.urls, start, time.Now())
+	}
+	maps.Copy(w.urls, o.report.URLs)
+	return err
+}
+
+// learn tells the logs which functions are ours, and their secrets old and new.
+func (w *watchLoop) learn(p *deploy.Plan) {
+	for _, e := range p.Request.Desired {
+		w.logs.secrets.add(e)
+		if e.Kind == entity.Function || e.IsBinding() {
+			w.ours.Store(e.Name, true)
+		}
+	}
+	for _, change := range p.Changes {
+		if change.Live != nil {
+			w.logs.secrets.add(change.Live.Secrets())
+		}
+	}
+}
+
+// approve lets a plan remove or overwrite only while it is still what the files say.
+func (w *watchLoop) approve(ctx context.Context, o *output, p *deploy.Plan) error {
+	removes := p.Deletes() || slices.ContainsFunc(p.Changes, func(c *plan.Change) bool { return c.Action == plan.Orphan })
+	if w.options.ownsServer || !removes && !p.HasDrift() {
+		return nil
+	}
+	if removes && !w.staysCalm(ctx) {
+		return errOvertaken
+	}
+	if err := w.options.confirm(ctx, o, p); err != nil {
+		return err
+	}
+	if removes && w.inputs.Changed() {
+		return errOvertaken
+	}
+	return nil
+}
+
+// staysCalm waits to see whether the files stay as they are. Where they cannot
+// be watched, it takes a second load that gives the same.
+func (w *watchLoop) staysCalm(ctx context.Context) bool {
+	if w.inputs.Blind() != nil && w.doubted != w.loaded {
+		w.doubted = w.loaded
+		return false
+	}
+	return pause(ctx, pruneCalm) && !w.inputs.Changed()
+}
