@@ -1,0 +1,66 @@
+package openwhisk
+
+import (
+	"bytes"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/wskctl/wskctl/pkg/internal/entity"
+)
+
+func TestDivertCodeSplitsNoEscape(t *testing.T) {
+	const spelt, text = `\ud83d\ude00\\u00e9\u00e9é😀\"\\\n`, "😀\\u00e9éé😀\"\\\n"
+	for shift := range len(spelt) + 1 {
+		padding := strings.Repeat("x", pieceSize-shift)
+		var code bytes.Buffer
+		rest, err := divertCode(strings.NewReader(`{"code":"a","exec":{"x":{"code":"b"},"code" : "`+padding+spelt+`","kind":"k"}}`), &code)
+		require.NoError(t, err)
+		assert.JSONEq(t, `{"code":"a","exec":{"x":{"code":"b"},"code":"","kind":"k"}}`, string(rest))
+		assert.Equal(t, text, strings.TrimPrefix(code.String(), padding), "shifted by %d", shift)
+	}
+}
+
+func TestDivertCodeLeavesOtherAnswersAlone(t *testing.T) {
+	for _, answer := range []string{``, `<html>`, `[1]`, `{"error":"no"}`, `{"exec":{"kind":"sequence"}}`, `{"exec":{"code":null}}`} {
+		var code bytes.Buffer
+		rest, err := divertCode(strings.NewReader(answer), &code)
+		require.NoError(t, err)
+		assert.Equal(t, answer, string(rest))
+		assert.Zero(t, code.Len())
+	}
+}
+
+func TestDownloadStartsOverWhenCutOff(t *testing.T) {
+	var calls atomic.Int32
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		answer := `{"name":"f","namespace":"guest","exec":{"kind":"nodejs:20","code":"whole"}}`
+		if calls.Add(1) == 1 {
+			answer = `{"exec":{"code":"` + strings.Repeat("x", 3*pieceSize)
+		}
+		_, _ = io.WriteString(w, answer)
+	}))
+	defer server.Close()
+	client, err := New(Target{Host: server.URL, Key: "uuid:password"}, Options{Backoff: time.Millisecond})
+	require.NoError(t, err)
+	defer client.Close()
+	spool, err := os.Create(filepath.Join(t.TempDir(), "spool"))
+	require.NoError(t, err)
+	defer spool.Close()
+
+	live, err := client.Download(t.Context(), entity.Name{Base: "f"}, spool)
+	require.NoError(t, err)
+	assert.Equal(t, "nodejs:20", live.Exec.Runtime)
+	code, err := os.ReadFile(spool.Name())
+	require.NoError(t, err)
+	assert.Equal(t, "whole", string(code))
+}
