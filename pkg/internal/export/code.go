@@ -1,0 +1,136 @@
+package export
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"encoding/base64"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/wskctl/wskctl/pkg/internal/entity"
+)
+
+// storedCode is a function's code on the stage. It is zero for none.
+type storedCode struct {
+	path    string
+	folder  bool
+	content *entity.Code
+}
+
+// download reads a function, and stages its code. None of that is ever whole in memory.
+func (x *exporter) download(ctx context.Context, it *item) error {
+	spool, remove, err := x.stage.Scratch()
+	if err != nil {
+		return fmt.Errorf("saving the code of %s: %w", it.live, err)
+	}
+	defer remove()
+	live, err := x.client.Download(ctx, it.live.Name, spool)
+	if err != nil {
+		return err
+	}
+	it.live = live
+	if err := x.storeCode(ctx, it, spool); err != nil {
+		return fmt.Errorf("saving the code of %s: %w", it.live, err)
+	}
+	return nil
+}
+
+// written returns all that was written to a file.
+func written(file *os.File) (*io.SectionReader, error) {
+	size, err := file.Seek(0, io.SeekCurrent)
+	return io.NewSectionReader(file, 0, size), err
+}
+
+// rewound reads a section from its start.
+func rewound(section *io.SectionReader) io.Reader { return io.NewSectionReader(section.Outer()) }
+
+func (x *exporter) storeCode(ctx context.Context, it *item, spool *os.File) error {
+	exec := it.live.Exec
+	code, err := written(spool)
+	switch {
+	case err != nil, it.live.IsSequence(), exec.Image != "" && code.Size() == 0:
+		return err
+	case !exec.Code.Binary:
+		return x.storeFile(it, sourceExtension(exec.Runtime, code), code)
+	}
+	decoded, remove, err := x.stage.Scratch()
+	if err != nil {
+		return err
+	}
+	defer remove()
+	if _, err := io.Copy(decoded, base64.NewDecoder(base64.StdEncoding, withoutSpace{bufio.NewReader(code)})); err != nil {
+		return err
+	}
+	if code, err = written(decoded); err != nil {
+		return err
+	}
+	return x.storeBinary(ctx, it, code)
+}
+
+func (x *exporter) storeBinary(ctx context.Context, it *item, code *io.SectionReader) error {
+	digest, err := entity.DigestZip(code, code.Size())
+	if isArchive := err == nil; !isArchive {
+		return x.storeFile(it, ".bin", code)
+	}
+	content := &entity.Code{Digest: digest, Binary: true}
+	extension := ".jar"
+	if family, _ := entity.RuntimeFamily(it.live.Exec.Runtime); family != "java" {
+		extension = ".zip"
+		reason, err := x.unpack(ctx, it.stem, code, digest)
+		if err != nil || reason == "" {
+			it.code = storedCode{path: it.stem, folder: true, content: content}
+			return err
+		}
+		it.notef("its code stays a zip, since %s", reason)
+	}
+	it.code = storedCode{path: it.stem + extension, content: content}
+	return x.stage.Write(it.code.path, false, rewound(code))
+}
+
+// storeFile is for code that is no archive.
+func (x *exporter) storeFile(it *item, extension string, code *io.SectionReader) error {
+	content := &entity.Code{Binary: it.live.Exec.Code.Binary}
+	hash := sha256.New()
+	var text bytes.Buffer
+	var copies io.Writer = hash
+	if !content.Binary && code.Size() <= entity.MaxTextSize {
+		copies = io.MultiWriter(hash, &text)
+	}
+	it.code = storedCode{path: it.stem + extension, content: content}
+	err := x.stage.Write(it.code.path, false, io.TeeReader(rewound(code), copies))
+	content.Digest, content.Text = entity.DigestBytes([sha256.Size]byte(hash.Sum(nil))), text.String()
+	return err
+}
+
+func sourceExtension(runtime string, code io.ReaderAt) string {
+	extensions := map[string]string{
+		"nodejs": ".js", "python": ".py", "go": ".go", "java": ".java", "php": ".php",
+		"ruby": ".rb", "rust": ".rs", "swift": ".swift", "dotnet": ".cs", "typescript": ".ts", "deno": ".ts",
+	}
+	fallback := ".txt"
+	var head [2]byte
+	if _, err := code.ReadAt(head[:], 0); err == nil && string(head[:]) == "#!" {
+		fallback = ".sh"
+	}
+	family, _ := entity.RuntimeFamily(runtime)
+	return cmp.Or(extensions[family], fallback)
+}
+
+// withoutSpace drops the white space that the server allows around base64.
+type withoutSpace struct{ r io.Reader }
+
+func (w withoutSpace) Read(p []byte) (int, error) {
+	n, err := w.r.Read(p)
+	kept := 0
+	for _, b := range p[:n] {
+		if b > ' ' {
+			p[kept] = b
+			kept++
+		}
+	}
+	return kept, err
+}

@@ -1,0 +1,157 @@
+package export
+
+import (
+	"cmp"
+	"maps"
+	"strings"
+
+	"github.com/wskctl/wskctl/pkg/internal/entity"
+)
+
+// declare makes the plainest guess at an entity's manifest: all that the server
+// shows, less what it injects and merges in.
+func (s *snapshot) declare(it *item) {
+	live := it.live
+	it.want = &entity.Entity{
+		Kind: live.Kind, Name: live.Name,
+		Annotations: annotationsOf(live), Parameters: s.parametersOf(live),
+		Publish: live.Publish, Binding: live.Binding,
+		Exec: live.Exec, Trigger: live.Trigger, Function: live.Function,
+	}
+	want := it.want
+	// Versions that start with 0.0 only count writes.
+	if !strings.HasPrefix(live.Version, "0.0.") {
+		want.Version = live.Version
+	}
+	for name := range s.inheritedBy(live) {
+		delete(want.Parameters, name)
+	}
+	switch live.Kind {
+	case entity.Function:
+		want.Exec.Code, want.Limits = it.code.content, s.limitsOf(live)
+		want.Annotations[entity.AnnotationAPIKey] = cmp.Or(want.Annotations[entity.AnnotationAPIKey], entity.Value{JSON: entity.Bool(true)})
+	case entity.Rule:
+		trigger := s.fetched[live.Trigger]
+		want.Disabled = trigger == nil || !trigger.Links[live.Name].Active
+	default:
+	}
+	s.declareFromMark(it)
+}
+
+func (s *snapshot) declareFromMark(it *item) {
+	if mark := it.live.Mark; mark != nil {
+		if it.want.Orphan = mark.Orphan; mark.Pending {
+			it.warnf("a deploy was interrupted while changing it, and this is what it left")
+		}
+	} else if witnesses := s.witnesses[it.live.Name]; len(witnesses) > 0 {
+		if it.want.Orphan = witnesses[0].Parent.Orphan; len(it.want.Parameters) > 0 {
+			it.warnf("its mark was erased, and with it the list of its secrets; check its values before you share them")
+		}
+	}
+}
+
+// inheritedBy returns the parameters that seem to come from a function's
+// package or a binding's target. The server merges them in without a sign.
+func (s *snapshot) inheritedBy(live *entity.Live) entity.Values {
+	name, kind := s.source(live)
+	source := s.fetched[name]
+	if source == nil || kind != entity.Package {
+		return nil
+	}
+	inherited := maps.Clone(live.Parameters)
+	maps.DeleteFunc(inherited, func(name string, value entity.Value) bool {
+		return value != source.Parameters[name] || isMarkedSecret(live.Mark, name, entity.FieldParameters, entity.FieldEnv)
+	})
+	return inherited
+}
+
+// limitsOf leaves out the limits that nobody seems to have chosen.
+func (s *snapshot) limitsOf(live *entity.Live) entity.Limits {
+	var ours entity.Limits
+	if live.Mark != nil {
+		ours = live.Mark.Limits
+	}
+	limits := maps.Clone(live.Limits)
+	maps.DeleteFunc(limits, func(limit entity.Limit, value int) bool {
+		if _, set := ours[limit]; set {
+			return false
+		}
+		if limit == entity.LimitInstances {
+			// It has no default; this is how a deploy takes it off.
+			return live.Mark != nil && value == s.catalog.Unset(limit)
+		}
+		return value == entity.Catalog{}.Unset(limit)
+	})
+	return limits
+}
+
+// confirm checks the guess against the mark's digest, and so learns what the
+// server does not show of the manifest that was deployed.
+func (s *snapshot) confirm(it *item) {
+	mark := it.live.Mark
+	if mark == nil {
+		return
+	}
+	guess := clone(it.want)
+	guess.Version = ""
+	if pkg := s.fetched[guess.Name.Parent()]; pkg != nil {
+		guess.Inherit(&entity.Entity{Parameters: s.parametersOf(pkg)})
+	}
+	found := search(guess, s.doubts(it), func(candidate *entity.Entity) bool {
+		// A fix by hand to the code or a limit does not hide the rest.
+		written := *candidate
+		if written.Limits, written.Exec.Code = mark.Limits, nil; mark.Code != "" {
+			written.Exec.Code = &entity.Code{Digest: mark.Code}
+		}
+		if written.Version != "" {
+			written.Version = mark.Version
+		}
+		return entity.NewMark(&written, mark.Owner, s.key).Digest == mark.Digest
+	})
+	if found != nil {
+		it.want, it.confirmed = found, true
+		it.want.PackageEnv = nil
+	}
+}
+
+// doubts lists the ways in which a manifest may differ from the plainest guess.
+func (s *snapshot) doubts(it *item) []doubt {
+	live := it.live
+	doubts := []doubt{func(e *entity.Entity) { e.Version = live.Version }}
+	if live.Kind == entity.Function {
+		family, _ := entity.RuntimeFamily(live.Exec.Runtime)
+		// Unless the write was ours, someone may have chosen this runtime since.
+		if current, _ := s.catalog.Runtime(family + ":default"); live.AsMarked() || current.Kind == live.Exec.Runtime {
+			doubts = append(doubts, func(e *entity.Entity) { e.Exec.Runtime = family + ":default" })
+		}
+		// The package may have been another project's.
+		doubts = append(doubts, func(e *entity.Entity) { e.PackageEnv = nil })
+	}
+	inherited := s.inheritedBy(live)
+	for _, name := range inherited.Keys() {
+		doubts = append(doubts, func(e *entity.Entity) { e.Parameters[name] = inherited[name] })
+	}
+	return doubts
+}
+
+// dropInexpressible settles what the server can hold and a manifest cannot.
+func (it *item) dropInexpressible() {
+	want := it.want
+	for _, name := range want.Parameters.Keys() {
+		value := want.Parameters[name]
+		value.Env = value.Env && want.Kind != entity.Trigger
+		switch _, isText := value.JSON.Text(); {
+		case value.Encrypted:
+			it.warnf("the server shows only the ciphertext of %q; set its variable, and add json: true to its reference unless it is a string", name)
+			value = entity.Value{JSON: entity.String(""), Env: value.Env, Secret: true}
+		case value.Env && !isText:
+			it.notef("the environment variable %q is no string on the server, and is written as the text that the function gets", name)
+			value.JSON = entity.String(strings.TrimPrefix(string(value.JSON), "null"))
+		}
+		want.Parameters[name] = value
+	}
+	if _, ok := want.Annotations[entity.AnnotationFeed]; ok && want.Kind == entity.Trigger {
+		it.warnf("its feed annotation names no function, and is left out; add spec.feed if it should have one")
+		delete(want.Annotations, entity.AnnotationFeed)
+	}
+}

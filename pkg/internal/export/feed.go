@@ -1,0 +1,174 @@
+package export
+
+import (
+	"context"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/wskctl/wskctl/pkg/internal/entity"
+	"github.com/wskctl/wskctl/pkg/internal/plan"
+)
+
+// credentialName finds the settings that are withheld although no mark says so.
+var credentialName = regexp.MustCompile(`(?i)passw|^pass$|secret|token|credential|api[-_]?key|private[-_]?key|access[-_]?key|^auth$|authorization`)
+
+// recoverFeed asks a trigger's feed for its registration, since the server
+// keeps none of its parameters.
+func (x *exporter) recoverFeed(ctx context.Context, it *item) error {
+	name := it.live.Feed.Name
+	status, err := x.client.ReadFeed(ctx, it.live.Name, name)
+	if err != nil {
+		return err
+	}
+	// A feed cannot tell its own action's parameters from the trigger's.
+	var defaults entity.Values
+	if action, err := x.client.Get(ctx, entity.Function, name); err == nil {
+		defaults = action.Parameters
+	} else if !isRefusal(err) {
+		return err
+	}
+	x.server.declareFeed(it, status, defaults)
+	return nil
+}
+
+func (s *snapshot) declareFeed(it *item, status entity.FeedStatus, defaults entity.Values) {
+	feed := &entity.Feed{Name: it.live.Feed.Name}
+	it.want.Feed = feed
+	isAlarm := plan.IsAlarm(s.resolve(feed.Name))
+	var doubts []doubt
+	if isAlarm {
+		feed.Parameters, doubts = alarmParameters(status.Config, s.now)
+	} else {
+		feed.Parameters, doubts = s.feedParameters(it.live.Name, status.Config)
+	}
+	doubts = append(doubts, dropDefaults(feed.Parameters, defaults)...)
+
+	confirmed := s.confirmFeed(it, doubts)
+	switch {
+	case confirmed:
+	case status.Config == nil:
+		it.want.Feed.Incomplete = true
+		it.warnf("its feed %s %s, so its parameters are not known; write them in place of the reference that has no key", feed.Name, silence(status))
+	case !isAlarm:
+		it.withholdCredentials()
+		it.warnf("its feed's parameters are the settings that %s reports, which may be more or fewer than it was given; check them", feed.Name)
+	case it.live.Mark != nil:
+		it.warnf("its alarm is not as wskctl registered it, or has a setting that READ does not show, such as maxTriggers; check its parameters")
+	}
+	if confirmed && status.Missing {
+		it.warnf("its feed %s no longer has it registered; a deploy elsewhere would register it", feed.Name)
+	}
+	if over := isAlarm && it.settleAlarm(s.now); status.Inactive && !over {
+		it.warnf("its feed is switched off, which a manifest cannot say; a deploy elsewhere would switch it on")
+	}
+}
+
+func silence(status entity.FeedStatus) string {
+	if status.Missing {
+		return "has no registration for it under this key"
+	}
+	return "does not answer READ"
+}
+
+// feedParameters takes any feed's settings for its parameters, but for those
+// that every call of a feed carries.
+func (s *snapshot) feedParameters(trigger entity.Name, config map[string]entity.JSON) (entity.Values, []doubt) {
+	uuid, _, _ := strings.Cut(string(s.key), ":")
+	values := entity.Values{}
+	var doubts []doubt
+	for _, name := range slices.Sorted(maps.Keys(config)) {
+		value := entity.Value{JSON: config[name]}
+		switch text, _ := value.JSON.Text(); {
+		case slices.Contains([]string{"authKey", "lifecycleEvent", "triggerName"}, name), strings.HasPrefix(name, "__ow_"):
+		case text == string(s.key), text == uuid:
+		case name == "name" && text == trigger.Base, name == "namespace" && text == s.namespace:
+			doubts = append(doubts, setFeedParameter(name, value.JSON))
+		default:
+			values[name] = value
+			doubts = append(doubts, func(e *entity.Entity) { delete(e.Feed.Parameters, name) })
+		}
+	}
+	return values, doubts
+}
+
+func setFeedParameter(name string, value entity.JSON) doubt {
+	return func(e *entity.Entity) { e.Feed.Parameters[name] = entity.Value{JSON: value} }
+}
+
+// dropDefaults takes out what the feed's action would be given anyway.
+func dropDefaults(values, defaults entity.Values) []doubt {
+	var doubts []doubt
+	for _, name := range values.Keys() {
+		if value := values[name].JSON; value == defaults[name].JSON {
+			delete(values, name)
+			doubts = append(doubts, setFeedParameter(name, value))
+		}
+	}
+	return doubts
+}
+
+// confirmFeed flags the feed's secrets, and looks for the parameters that the mark describes.
+func (s *snapshot) confirmFeed(it *item, doubts []doubt) bool {
+	mark := it.live.Mark
+	if mark == nil {
+		return false
+	}
+	index := slices.IndexFunc(mark.Feeds, func(feed entity.FeedMark) bool { return feed.Name == it.live.Feed.Name })
+	markOf := func(candidate *entity.Entity) entity.FeedMark {
+		flagFeedSecrets(candidate.Feed, mark)
+		// The trigger's own values are of no account here, and may be large.
+		return entity.NewMark(&entity.Entity{Name: candidate.Name, Feed: candidate.Feed}, mark.Owner, s.key).Feeds[0]
+	}
+	var found *entity.Entity
+	if index >= 0 {
+		// The HMAC also tells how secrets were spelt, if the feed shows them and the key is the same.
+		found = search(it.want, doubts, func(e *entity.Entity) bool { return markOf(e).HMAC == mark.Feeds[index].HMAC })
+		if found == nil {
+			found = search(it.want, doubts, func(e *entity.Entity) bool { return markOf(e).Digest == mark.Feeds[index].Digest })
+		}
+	}
+	if found == nil {
+		flagFeedSecrets(it.want.Feed, mark)
+		return false
+	}
+	it.want = found
+	return true
+}
+
+// flagFeedSecrets also adds the secrets that the feed does not show, as blanks.
+func flagFeedSecrets(feed *entity.Feed, mark *entity.Mark) {
+	for _, field := range mark.Secrets.Names {
+		name, ok := strings.CutPrefix(field, entity.FieldFeed)
+		if !ok {
+			continue
+		}
+		value, shown := feed.Parameters[name]
+		if !shown {
+			value.JSON = entity.String("")
+		}
+		feed.Parameters[name] = entity.Value{JSON: value.JSON, Secret: true}
+	}
+}
+
+// withholdCredentials is for settings that no mark vouches for. If a secret is
+// missing from them, it may be any of them under another name.
+func (it *item) withholdCredentials() {
+	values := it.want.Feed.Parameters
+	renamed := slices.ContainsFunc(values.Keys(), func(name string) bool { return values[name].Secret && isBlank(values[name].JSON) })
+	for name, value := range values {
+		if !isBlank(value.JSON) && (renamed || credentialName.MatchString(name) || holdsCredential(value.JSON)) {
+			values[name] = entity.Value{JSON: value.JSON, Secret: true}
+		}
+	}
+}
+
+// credentialInside finds a URL's password, and the names of an object's members.
+var credentialInside = regexp.MustCompile(`://[^/@"]+:[^/@"]+@|"([^"]+)":`)
+
+func holdsCredential(value entity.JSON) bool {
+	return slices.ContainsFunc(credentialInside.FindAllStringSubmatch(string(value), -1), func(match []string) bool {
+		return match[1] == "" || credentialName.MatchString(match[1])
+	})
+}

@@ -1,0 +1,171 @@
+package export
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/wskctl/wskctl/pkg/internal/entity"
+)
+
+const (
+	// fieldPackageEnv is how a function's mark names its package's env.
+	fieldPackageEnv = "package.env."
+	// minTelltale is the shortest secret, as JSON, that is looked for inside
+	// other values. Shorter ones turn up there by chance.
+	minTelltale = len(`"12345678"`)
+)
+
+// isMarkedSecret reports whether a mark calls a name secret in any of the fields.
+func isMarkedSecret(mark *entity.Mark, name string, fields ...string) bool {
+	return mark != nil && slices.ContainsFunc(fields, func(field string) bool { return mark.WasSecret(field + name) })
+}
+
+// isBlank reports whether a value gives nothing away. No reference could yield it, either.
+func isBlank(value entity.JSON) bool { return value == entity.String("") }
+
+// parametersOf returns a live entity's parameters, the secret ones flagged.
+func (s *snapshot) parametersOf(live *entity.Live) entity.Values {
+	values := entity.Values{}
+	for name, value := range live.Parameters {
+		witnessed := slices.ContainsFunc(s.witnesses[live.Name], func(mark *entity.Mark) bool {
+			return live.Mark == nil && isMarkedSecret(mark, name, fieldPackageEnv)
+		})
+		value.Secret = !isBlank(value.JSON) && (witnessed || isMarkedSecret(live.Mark, name, entity.FieldParameters, entity.FieldEnv))
+		values[name] = value
+	}
+	return values
+}
+
+// annotationsOf returns a live entity's annotations, the secret ones flagged.
+func annotationsOf(live *entity.Live) entity.Values {
+	values := entity.Values{}
+	for name, value := range live.Annotations {
+		open := isBlank(value.JSON) || slices.Contains([]entity.JSON{"true", "false", "null"}, value.JSON)
+		value.Secret = !open && (name == entity.AnnotationWebAuth || isMarkedSecret(live.Mark, name, entity.FieldAnnotations))
+		values[name] = value
+	}
+	return values
+}
+
+// valuesOf lists an entity's sets of values.
+func valuesOf(e *entity.Entity) []entity.Values {
+	if e.Feed == nil {
+		return []entity.Values{e.Parameters, e.Annotations}
+	}
+	return []entity.Values{e.Parameters, e.Annotations, e.Feed.Parameters}
+}
+
+func hasSecrets(e *entity.Entity) bool {
+	return slices.ContainsFunc(valuesOf(e), func(values entity.Values) bool {
+		return slices.ContainsFunc(slices.Collect(maps.Values(values)), func(value entity.Value) bool { return value.Secret })
+	})
+}
+
+// knownSecrets recognises the namespace's secrets where no mark points them
+// out, as in a function that wsk has copied.
+type knownSecrets struct {
+	named    map[namedValue]bool
+	telltale entity.Redactor
+}
+
+type namedValue struct {
+	name  string
+	value entity.JSON
+}
+
+func (s *snapshot) knownSecrets(items []*item) knownSecrets {
+	var sets []entity.Values
+	for _, live := range s.entities {
+		sets = append(sets, annotationsOf(live))
+	}
+	for _, live := range s.fetched {
+		sets = append(sets, s.parametersOf(live))
+	}
+	for _, it := range items {
+		sets = append(sets, valuesOf(it.want)...)
+	}
+	named, telltale := map[namedValue]bool{}, entity.Values{}
+	for _, values := range sets {
+		for name, value := range values {
+			if !value.Secret || isBlank(value.JSON) {
+				continue
+			}
+			if named[namedValue{name, value.JSON}] = true; len(value.JSON) >= minTelltale {
+				telltale[string(value.JSON)] = value
+			}
+		}
+	}
+	return knownSecrets{named, entity.NewRedactor(s.key, &entity.Entity{Parameters: telltale})}
+}
+
+func (k knownSecrets) areIn(text string) bool { return k.telltale.Redact(text) != text }
+
+// withholdSecrets flags all that must not be written, so that it becomes a
+// reference, and takes out what cannot become one.
+func (s *snapshot) withholdSecrets(items []*item) {
+	known := s.knownSecrets(items)
+	withSecrets := map[entity.Name]bool{}
+	for _, it := range items {
+		s.withholdOverrides(it)
+		it.withholdCopies(known)
+		it.withholdAnnotations()
+		if code := it.want.Exec.Code; code != nil && known.areIn(code.Text) {
+			it.warnf("its source holds a value that is secret elsewhere in the namespace; check it before you share it")
+		}
+		if hasSecrets(it.want) {
+			withSecrets[it.want.Name], withSecrets[it.want.Name.Parent()] = true, true
+		}
+	}
+	for _, it := range items {
+		if it.want.PublishSecrets = it.want.Publish && withSecrets[it.want.Name]; it.want.PublishSecrets {
+			it.notef("is published with secrets in it, which every account can read")
+		}
+	}
+}
+
+// withholdOverrides flags a value that stands where a secret would be
+// inherited: it may be that secret, from before a change.
+func (s *snapshot) withholdOverrides(it *item) {
+	name, kind := s.source(it.live)
+	if it.confirmed || kind != entity.Package || s.fetched[name] == nil {
+		return
+	}
+	for key, inherited := range s.parametersOf(s.fetched[name]) {
+		if own, ok := it.want.Parameters[key]; ok && inherited.Secret && !isBlank(own.JSON) {
+			own.Secret = true
+			it.want.Parameters[key] = own
+		}
+	}
+}
+
+func (it *item) withholdCopies(known knownSecrets) {
+	for _, values := range valuesOf(it.want) {
+		for _, name := range values.Keys() {
+			value := values[name]
+			if !value.Secret && (known.named[namedValue{name, value.JSON}] || known.areIn(string(value.JSON))) {
+				it.notef("%q holds the key, or a value that is secret elsewhere, so it is not written", name)
+				value.Secret = true
+				values[name] = value
+			}
+		}
+	}
+}
+
+// withholdAnnotations leaves only the one secret that a reference can yield:
+// webAuth, which needs the field web and all that it sets.
+func (it *item) withholdAnnotations() {
+	annotations := it.want.Annotations
+	for _, name := range annotations.Keys() {
+		if annotations[name].Secret && (name != entity.AnnotationWebAuth || !it.want.IsWeb()) {
+			it.warnf("the annotation %q is secret and cannot come from a reference here, so it is left out; add it by hand if it is needed", name)
+			delete(annotations, name)
+		}
+	}
+	if !annotations[entity.AnnotationWebAuth].Secret || fitsWebField(it.want) {
+		return
+	}
+	it.notef("webAuth needs web: true, so raw-http and final are spelt out with the meaning that they have now")
+	for _, name := range []string{entity.AnnotationRawHTTP, entity.AnnotationFinal} {
+		annotations[name] = entity.Value{JSON: entity.Bool(annotations[name].JSON == entity.Bool(true))}
+	}
+}

@@ -1,0 +1,229 @@
+package export
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/wskctl/wskctl/pkg/internal/entity"
+	"github.com/wskctl/wskctl/pkg/internal/openwhisk"
+)
+
+// snapshot is what is known of the namespace, besides code and feeds.
+type snapshot struct {
+	namespace string
+	key       entity.Key
+	now       time.Time
+	catalog   entity.Catalog
+	// entities are as listed, by kind and then by name. Their values have passed
+	// through float64, so none is exported.
+	entities []*entity.Live
+	listed   map[entity.Name]*entity.Live
+	// witnesses has the marks that say that a package or trigger was their project's.
+	witnesses map[entity.Name][]*entity.Mark
+
+	fetched map[entity.Name]*entity.Live
+	refused map[entity.Name]error
+}
+
+func list(ctx context.Context, client *openwhisk.Client) (*snapshot, error) {
+	namespace, err := client.Namespace(ctx)
+	if err != nil {
+		return nil, err
+	}
+	s := &snapshot{
+		namespace: namespace, key: client.Key(),
+		listed: map[entity.Name]*entity.Live{}, witnesses: map[entity.Name][]*entity.Mark{},
+		fetched: map[entity.Name]*entity.Live{}, refused: map[entity.Name]error{},
+	}
+	lists := make([][]*entity.Live, len(entity.Kinds()))
+	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() (err error) {
+		s.catalog, err = client.Catalog(ctx)
+		return err
+	})
+	for i, kind := range entity.Kinds() {
+		group.Go(func() (err error) {
+			lists[i], err = client.List(ctx, kind, 0)
+			slices.SortFunc(lists[i], func(a, b *entity.Live) int { return a.Name.Compare(b.Name) })
+			return err
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	s.now, s.entities = client.Now(), slices.Concat(lists...)
+	for _, live := range s.entities {
+		if s.listed[live.Name] = live; live.Mark == nil {
+			continue
+		}
+		if parent := live.Mark.Parent.Name; !parent.IsZero() {
+			s.witnesses[parent] = append(s.witnesses[parent], live.Mark)
+		}
+	}
+	return s, nil
+}
+
+// project is the entity's, also if its own mark was erased. It is empty for none.
+func (s *snapshot) project(live *entity.Live) string {
+	if live.Mark != nil {
+		return live.Mark.Project
+	}
+	if witnesses := s.witnesses[live.Name]; len(witnesses) > 0 {
+		return witnesses[0].Project
+	}
+	return ""
+}
+
+// choose returns the entities to export, in order.
+func (s *snapshot) choose(project string, only []string) ([]*entity.Live, error) {
+	chosen, place := slices.Clone(s.entities), "the namespace "+s.namespace
+	if len(chosen) == 0 {
+		return nil, fmt.Errorf("%s is empty, so there is nothing to export; check the host and the key", place)
+	}
+	if project != "" {
+		var projects []string
+		for _, live := range chosen {
+			projects = append(projects, s.project(live))
+		}
+		if chosen = slices.DeleteFunc(chosen, func(live *entity.Live) bool { return s.project(live) != project }); len(chosen) == 0 {
+			return nil, fmt.Errorf("%s has no project %q%s; correct --name", place, project, entity.Suggest(project, slices.Values(projects)))
+		}
+		place = fmt.Sprintf("the project %q", project)
+	}
+	if len(only) == 0 {
+		return chosen, nil
+	}
+	return s.chooseNamed(chosen, only, place)
+}
+
+func (s *snapshot) chooseNamed(from []*entity.Live, only []string, place string) ([]*entity.Live, error) {
+	names := make([]string, len(from))
+	for i, live := range from {
+		names[i] = live.Name.String()
+	}
+	named := map[entity.Name]bool{}
+	var errs []error
+	for _, text := range only {
+		name, err := entity.ParseName(entity.Function, text)
+		if name = name.In(s.namespace); err != nil || !slices.Contains(names, name.String()) {
+			errs = append(errs, fmt.Errorf("--only names %q, which is not in %s%s; give an OpenWhisk name, such as package/function", text, place, entity.Suggest(text, slices.Values(names))))
+		}
+		named[name] = true
+	}
+	return slices.DeleteFunc(from, func(live *entity.Live) bool { return !named[live.Name] }), errors.Join(errs...)
+}
+
+// fetchContext reads the chosen entities but for functions, which come with
+// their code; what they inherit from; and all whose secrets they may have copied.
+func (s *snapshot) fetchContext(ctx context.Context, client *openwhisk.Client, chosen []*entity.Live) error {
+	needed := map[entity.Name]entity.Kind{}
+	for _, live := range s.entities {
+		if live.Mark != nil && len(live.Mark.Secrets.Names) > 0 {
+			needed[live.Name] = live.Kind
+		}
+	}
+	for _, live := range chosen {
+		if live.Kind != entity.Function {
+			needed[live.Name] = live.Kind
+		}
+		if source, kind := s.source(live); !source.IsZero() {
+			needed[source] = kind
+		}
+	}
+	var mu sync.Mutex
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(client.Parallel())
+	for name, kind := range needed {
+		group.Go(func() error {
+			live, err := client.Get(ctx, kind, name)
+			mu.Lock()
+			defer mu.Unlock()
+			if isRefusal(err) {
+				s.refused[name] = err
+				return nil
+			}
+			if err == nil {
+				s.fetched[name] = live
+			}
+			return err
+		})
+	}
+	return group.Wait()
+}
+
+// source is the entity without which another cannot be understood: the package
+// whose parameters are merged into its own, or the trigger that has a rule's status.
+func (s *snapshot) source(live *entity.Live) (entity.Name, entity.Kind) {
+	switch {
+	case live.IsBinding():
+		return live.Binding, entity.Package
+	case live.Kind != entity.Rule:
+		return live.Name.Parent(), entity.Package
+	case s.has(entity.Trigger, live.Trigger):
+		return live.Trigger, entity.Trigger
+	default:
+		return entity.Name{}, ""
+	}
+}
+
+func (s *snapshot) has(kind entity.Kind, name entity.Name) bool {
+	return s.listed[name] != nil && s.listed[name].Kind == kind
+}
+
+// obstacle says why an entity cannot be exported, if it cannot.
+func (s *snapshot) obstacle(live *entity.Live) string {
+	source, kind := s.source(live)
+	switch {
+	case live.Mark != nil && live.Mark.Format > entity.MarkFormat:
+		return "a newer wskctl wrote it, so its secrets cannot be told; upgrade wskctl"
+	case s.refused[source] != nil:
+		return fmt.Sprintf("its %s %s is gone or cannot be read; restore that, or declare this by hand", kind.Noun(), source)
+	case s.refused[live.Name] != nil:
+		return refusedReason(s.refused[live.Name])
+	default:
+		return ""
+	}
+}
+
+func refusedReason(err error) string {
+	return fmt.Sprintf("the server lists it, but does not show it (%v); declare it by hand", err)
+}
+
+// isRefusal reports whether an error is about one entity, rather than the server.
+func isRefusal(err error) bool {
+	refusals := []error{openwhisk.ErrNotFound, openwhisk.ErrForbidden, openwhisk.ErrExecuteOnly, openwhisk.ErrOtherKind}
+	return slices.ContainsFunc(refusals, func(refusal error) bool { return errors.Is(err, refusal) })
+}
+
+// resolve sees through a binding of our own namespace.
+func (s *snapshot) resolve(name entity.Name) entity.Name {
+	if pkg := s.listed[name.Parent()]; pkg != nil && pkg.IsBinding() {
+		return pkg.Binding.Child(name.Base)
+	}
+	return name
+}
+
+// checkReferences points out what the files need and do not declare.
+func (s *snapshot) checkReferences(items []*item) {
+	declared := map[entity.Name]bool{}
+	for _, it := range items {
+		declared[it.want.Name] = true
+	}
+	for _, it := range items {
+		for _, ref := range it.want.References() {
+			switch name := s.resolve(ref.Name); {
+			case name.IsForeign():
+			case !s.has(ref.Kind, name):
+				it.warnf("its %s %s does not exist, so it cannot be deployed; restore that, or remove this", ref.Kind.Noun(), ref.Name)
+			case !declared[name]:
+				it.notef("needs the %s %s, which is not in this export", ref.Kind.Noun(), name)
+			}
+		}
+	}
+}

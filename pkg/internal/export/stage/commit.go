@@ -1,0 +1,132 @@
+package stage
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"path"
+)
+
+// Changes says what committing would do, by the staged files' names.
+type Changes struct {
+	New, Changed, Same []string
+	// Blocked lists what only deleting would clear: a folder where a file must
+	// go, or anything else where a folder must.
+	Blocked []string
+}
+
+// Compare holds the staged files against those in the folder.
+func (s *Stage) Compare(ctx context.Context) (Changes, error) {
+	var changes Changes
+	err := fs.WalkDir(s.FS(), ".", func(name string, staged fs.DirEntry, err error) error {
+		if err != nil {
+			return err
+		}
+		if err := context.Cause(ctx); err != nil {
+			return err
+		}
+		return s.compare(name, staged.IsDir(), &changes)
+	})
+	if err != nil {
+		return Changes{}, fmt.Errorf("comparing with the files in %s: %w", s.dir, err)
+	}
+	return changes, nil
+}
+
+func (s *Stage) compare(name string, isFolder bool, changes *Changes) error {
+	existing, err := s.target.Lstat(name)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		if !isFolder {
+			changes.New = append(changes.New, name)
+		}
+		return nil
+	case err != nil:
+		return err
+	case existing.IsDir() != isFolder:
+		if changes.Blocked = append(changes.Blocked, name); isFolder {
+			return fs.SkipDir
+		}
+		return nil
+	case isFolder:
+		return nil
+	}
+	before, beforeErr := s.identify(name)
+	after, afterErr := s.identify(s.staged(name))
+	if before == after {
+		changes.Same = append(changes.Same, name)
+	} else {
+		changes.Changed = append(changes.Changed, name)
+	}
+	return errors.Join(beforeErr, afterErr)
+}
+
+// identity is all that counts of a file.
+type identity struct {
+	kind       fs.FileMode
+	executable bool
+	sum        [sha256.Size]byte
+	target     string
+}
+
+func (s *Stage) identify(name string) (identity, error) {
+	info, err := s.target.Lstat(name)
+	if err != nil {
+		return identity{}, err
+	}
+	id := identity{kind: info.Mode().Type()}
+	if id.kind == fs.ModeSymlink {
+		id.target, err = s.target.Readlink(name)
+	}
+	if !id.kind.IsRegular() {
+		return id, err
+	}
+	file, err := s.target.Open(name)
+	if err != nil {
+		return identity{}, err
+	}
+	defer file.Close()
+	hash := sha256.New()
+	_, err = io.Copy(hash, file)
+	id.executable, id.sum = info.Mode()&0o111 != 0, [sha256.Size]byte(hash.Sum(nil))
+	return id, err
+}
+
+// Strays lists what the folder already has below a staged folder, and the stage has not.
+func (s *Stage) Strays(folder string) ([]string, error) {
+	var strays []string
+	err := fs.WalkDir(s.target.FS(), folder, func(name string, entry fs.DirEntry, err error) error {
+		if err != nil {
+			return err
+		}
+		if _, err = s.files.Lstat(name); !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+		if strays = append(strays, name); entry.IsDir() {
+			return fs.SkipDir
+		}
+		return nil
+	})
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("looking through %s: %w", s.Path(folder), err)
+	}
+	return strays, nil
+}
+
+// Commit moves staged files into place, each one whole. It replaces a link, and
+// does not write through it. It takes no context, since it should not stop half way.
+func (s *Stage) Commit(names []string) error {
+	for i, name := range names {
+		err := s.target.MkdirAll(path.Dir(name), executableMode)
+		if err == nil {
+			err = s.target.Rename(s.staged(name), name)
+		}
+		if err != nil {
+			return fmt.Errorf("writing %s, after %d of %d files: %w; fix that, and run again", s.Path(name), i, len(names), err)
+		}
+	}
+	return nil
+}

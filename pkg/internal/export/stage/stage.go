@@ -1,0 +1,139 @@
+// Package stage gathers files out of sight, and then moves them into a folder
+// together, once it is known that all of them can go there. No path and no
+// symbolic link leads it out of that folder.
+package stage
+
+import (
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+)
+
+// The umask narrows these.
+const (
+	plainMode      = 0o666
+	executableMode = 0o777
+)
+
+// Stage holds files on their way into a folder. Paths have slashes, and are
+// relative to that folder. Different files may be added concurrently.
+type Stage struct {
+	dir string
+	// made lists the folders that did not exist, the deepest first.
+	made   []string
+	target *os.Root
+	// hidden is a folder in target, so that moving a file is renaming it.
+	hidden string
+	files  *os.Root
+}
+
+// Open starts a stage for dir, which need not exist. Close it after use.
+func Open(dir string) (*Stage, error) {
+	s := &Stage{dir: dir, made: missingFolders(dir), hidden: ".wskctl-" + rand.Text()}
+	if err := s.open(); err != nil {
+		return nil, errors.Join(fmt.Errorf("preparing the folder %s: %w; name a folder that you can write to", dir, err), s.Close())
+	}
+	return s, nil
+}
+
+func missingFolders(dir string) []string {
+	var missing []string
+	for dir = filepath.Clean(dir); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if _, err := os.Lstat(dir); !errors.Is(err, fs.ErrNotExist) {
+			break
+		}
+		missing = append(missing, dir)
+	}
+	return missing
+}
+
+func (s *Stage) open() error {
+	if err := os.MkdirAll(s.dir, executableMode); err != nil {
+		return err
+	}
+	target, err := os.OpenRoot(s.dir)
+	if err != nil {
+		return err
+	}
+	if err := target.Mkdir(s.hidden, 0o700); err != nil {
+		return errors.Join(err, target.Close())
+	}
+	s.target = target
+	if err := target.Mkdir(s.staged("."), executableMode); err != nil {
+		return err
+	}
+	s.files, err = target.OpenRoot(s.staged("."))
+	return err
+}
+
+// staged is where a file waits, relative to target.
+func (s *Stage) staged(name string) string { return path.Join(s.hidden, "files", name) }
+
+// Close removes all that was not committed, and the folder if it is new and empty.
+func (s *Stage) Close() error {
+	var err error
+	if s.files != nil {
+		err = s.files.Close()
+	}
+	if s.target != nil {
+		err = errors.Join(err, s.target.RemoveAll(s.hidden), s.target.Close())
+	}
+	for _, dir := range s.made {
+		_ = os.Remove(dir) // fails if it holds anything, as it should
+	}
+	if err != nil {
+		return fmt.Errorf("removing %s: %w", s.Path(s.hidden), err)
+	}
+	return nil
+}
+
+// Path is a file's final path, as the user would write it.
+func (s *Stage) Path(name string) string { return filepath.Join(s.dir, filepath.FromSlash(name)) }
+
+// FS reads the staged files.
+func (s *Stage) FS() fs.FS { return s.files.FS() }
+
+// Write adds a file. It fails if there is one of that name.
+func (s *Stage) Write(name string, executable bool, contents io.Reader) error {
+	if err := s.files.MkdirAll(path.Dir(name), executableMode); err != nil {
+		return err
+	}
+	mode := fs.FileMode(plainMode)
+	if executable {
+		mode = executableMode
+	}
+	file, err := s.files.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(file, contents)
+	return errors.Join(err, file.Close())
+}
+
+// Link adds a symbolic link.
+func (s *Stage) Link(name, target string) error {
+	if err := s.files.MkdirAll(path.Dir(name), executableMode); err != nil {
+		return err
+	}
+	return s.files.Symlink(filepath.FromSlash(target), name)
+}
+
+// Drop takes a file or a folder off the stage.
+func (s *Stage) Drop(name string) error { return s.files.RemoveAll(name) }
+
+// Scratch returns an empty file that is never committed, and a way to be rid of it.
+func (s *Stage) Scratch() (file *os.File, remove func(), err error) {
+	name := path.Join(s.hidden, rand.Text())
+	if file, err = s.target.Create(name); err != nil {
+		return nil, nil, err
+	}
+	return file, func() {
+		_ = file.Close()
+		_ = s.target.Remove(name) // or else Close does
+	}, nil
+}

@@ -1,0 +1,153 @@
+package export
+
+import (
+	"archive/zip"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/wskctl/wskctl/pkg/internal/bundle"
+	"github.com/wskctl/wskctl/pkg/internal/manifest"
+)
+
+// These bound what one archive may put on the disk.
+const (
+	maxUnpackedFiles = 100_000
+	maxUnpackedSize  = 512 << 20
+	maxSegmentLength = 255
+	maxLinkLength    = 1024
+)
+
+// unpack stages a zip as a folder, if a deploy would make an archive with the
+// same files of that. Otherwise it says why not, and stages nothing.
+func (x *exporter) unpack(ctx context.Context, folder string, code *io.SectionReader, digest string) (reason string, err error) {
+	archive, err := zip.NewReader(code, code.Size())
+	if err != nil {
+		return "", err
+	}
+	if reason := unfitForFolder(archive.File); reason != "" {
+		return reason, nil
+	}
+	if err := x.extract(ctx, folder, archive.File); err != nil {
+		reason = fmt.Sprintf("unpacking it failed (%v)", err)
+	} else if !x.bundlesAs(ctx, folder, digest) {
+		reason = "a deploy would not pack the same files again"
+	}
+	if reason == "" {
+		return "", nil
+	}
+	return reason, errors.Join(context.Cause(ctx), x.stage.Drop(folder))
+}
+
+// unfitForFolder says why not every system could safely hold these entries as files.
+func unfitForFolder(entries []*zip.File) string {
+	var size uint64
+	paths := pathSet{}
+	for _, entry := range entries {
+		name := strings.TrimSuffix(entry.Name, "/")
+		if size += min(entry.UncompressedSize64, maxUnpackedSize+1); size > maxUnpackedSize || len(entries) > maxUnpackedFiles {
+			return "it is too large to unpack"
+		}
+		segments := strings.Split(name, "/")
+		switch mode := entry.Mode(); {
+		case slices.ContainsFunc(segments, isUnportable), mode.Type()&^(fs.ModeDir|fs.ModeSymlink) != 0:
+			return fmt.Sprintf("%q cannot be a file in a folder on every system", entry.Name)
+		case slices.ContainsFunc(segments, isPrivate):
+			return fmt.Sprintf("a deploy would leave out %q, which may hold secrets", entry.Name)
+		case !paths.add(name, mode.IsDir()):
+			return fmt.Sprintf("%q clashes with another of its paths", entry.Name)
+		}
+	}
+	for _, entry := range entries {
+		if entry.Mode().IsDir() && !paths[strings.ToLower(path.Clean(entry.Name))].filled {
+			return fmt.Sprintf("a deploy would leave out the empty folder %q", entry.Name)
+		}
+	}
+	return ""
+}
+
+func isUnportable(segment string) bool {
+	stem, _, _ := strings.Cut(segment, ".")
+	return segment == "" || len(segment) > maxSegmentLength || isDeviceName(stem) ||
+		strings.TrimRight(segment, ". ") != segment || strings.ContainsAny(segment, `\:*?"<>|`) ||
+		strings.ContainsFunc(segment, func(r rune) bool { return !unicode.IsPrint(r) || r == unicode.ReplacementChar })
+}
+
+// isPrivate also knows the names by which other systems reach .git.
+func isPrivate(segment string) bool {
+	return strings.EqualFold(segment, ".git") || strings.EqualFold(segment, "git~1") || strings.HasPrefix(segment, ".env")
+}
+
+// pathSet holds an archive's paths, by their lower case.
+type pathSet map[string]pathUse
+
+type pathUse struct {
+	spelling       string
+	folder, filled bool
+}
+
+// add reports whether a path and its folders agree with those before.
+func (p pathSet) add(name string, folder bool) bool {
+	for use := (pathUse{name, folder, false}); use.spelling != "."; use = (pathUse{path.Dir(use.spelling), true, true}) {
+		key := strings.ToLower(use.spelling)
+		before, taken := p[key]
+		if taken && (before.spelling != use.spelling || !before.folder || !use.folder) {
+			return false
+		}
+		p[key] = pathUse{use.spelling, use.folder, use.filled || before.filled}
+	}
+	return true
+}
+
+func (x *exporter) extract(ctx context.Context, folder string, entries []*zip.File) error {
+	for _, entry := range entries {
+		if err := context.Cause(ctx); err != nil {
+			return err
+		}
+		if entry.Mode().IsDir() {
+			continue
+		}
+		if err := x.extractFile(folder, entry); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (x *exporter) extractFile(folder string, entry *zip.File) error {
+	contents, err := entry.Open()
+	if err != nil {
+		return err
+	}
+	defer contents.Close()
+	name := path.Join(folder, entry.Name)
+	if entry.Mode().IsRegular() {
+		return x.stage.Write(name, entry.Mode()&0o111 != 0, contents)
+	}
+	text, err := io.ReadAll(io.LimitReader(contents, maxLinkLength))
+	if err != nil {
+		return err
+	}
+	// In a clean target every .. comes first, so no other link can bend its way.
+	target := string(text)
+	if path.Clean(target) != target || path.IsAbs(target) || strings.ContainsAny(target, `\:`) || !fs.ValidPath(path.Join(path.Dir(entry.Name), target)) {
+		return fmt.Errorf("the link %q may lead out of the folder", entry.Name)
+	}
+	return x.stage.Link(name, target)
+}
+
+// bundlesAs asks the loader itself, which leaves out manifests that hold a
+// Secret, and sees only the modes that this file system keeps.
+func (x *exporter) bundlesAs(ctx context.Context, folder, digest string) bool {
+	files := x.stage.FS()
+	bundler := bundle.New(bundle.Options{FS: files, IsSecret: manifest.NewReader(files, ".").SecretFiles(manifest.Set{})})
+	defer bundler.Close()
+	result := bundler.FromPath(ctx, bundle.Local{Dir: ".", Path: folder})
+	return len(result.Findings) == 0 && result.Code.Digest == digest
+}
