@@ -98,7 +98,7 @@ func (c *conversion) localCode(ctx context.Context, spec *v1alpha1.Code) sourceC
 	result := c.bundler.FromPath(ctx, bundle.Local{Dir: c.resource.Dir, Path: spec.Path, Include: spec.Include, Exclude: spec.Exclude})
 	for _, finding := range result.Findings {
 		if field := fieldCode + "." + finding.Field; finding.Warning {
-			c.problems.Warnf(c.at(field), "%v", finding.Err)
+			c.problems.Warnf(c.entity.Origin.At(field), "%v", finding.Err)
 		} else {
 			c.checkCode(field, finding.Err)
 		}

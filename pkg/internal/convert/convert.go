@@ -26,7 +26,7 @@ const (
 	Full Depth = iota
 	// Offline resolves no reference and downloads nothing. Local files are still digested.
 	Offline
-	// Names reads only the kind, the name and the deletion policy.
+	// Names reads only the kind, the name, the deletion policy and the feed's name.
 	Names
 	// Portable is Offline, for resources that are about to be rewritten for a cluster.
 	Portable
@@ -61,8 +61,6 @@ type Resource struct {
 	// Faulty lists the fields whose problems are already reported. They cause
 	// no more, and leave the entity incomplete.
 	Faulty []string
-	// Patched holds the position of each field that another file has set.
-	Patched map[string]entity.Position
 }
 
 // Converter converts the resources of one load. It is safe for concurrent use.
@@ -121,6 +119,7 @@ func (c *conversion) run(ctx context.Context) {
 		body = func() { c.convertFunction(ctx, &object.Spec) }
 	case *v1alpha1.Trigger:
 		c.identify(entity.Trigger, "", object.Spec.EntitySpec)
+		c.nameFeed(object.Spec.Feed)
 		body = func() { c.convertTrigger(ctx, &object.Spec) }
 	case *v1alpha1.Rule:
 		c.identify(entity.Rule, "", object.Spec.EntitySpec)
@@ -134,19 +133,6 @@ func (c *conversion) run(ctx context.Context) {
 	}
 }
 
-// at is Origin.At, except for what a patch has set.
-func (c *conversion) at(field string) entity.Position {
-	for name := field; name != ""; name = parent(name) {
-		if at, ok := c.resource.Patched[name]; ok {
-			return at
-		}
-		if _, ok := c.entity.Origin.Lines[name]; ok {
-			break
-		}
-	}
-	return c.entity.Origin.At(field)
-}
-
 // failf reports an error at a field, unless it may only follow from one that is
 // already reported.
 func (c *conversion) failf(field, format string, args ...any) {
@@ -154,7 +140,7 @@ func (c *conversion) failf(field, format string, args ...any) {
 	if c.silenced || c.faults.touch(field) {
 		return
 	}
-	if c.problems.Errorf(c.at(field), format, args...); len(c.problems) > maxProblems {
+	if c.problems.Errorf(c.entity.Origin.At(field), format, args...); len(c.problems) > maxProblems {
 		c.silenced = true
 		c.problems.Errorf(c.entity.Origin.Position, "the resource may have more errors than are shown; correct these first")
 	}

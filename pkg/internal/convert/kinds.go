@@ -37,6 +37,16 @@ func (c *conversion) convertTrigger(ctx context.Context, spec *v1alpha1.TriggerS
 	}
 }
 
+// nameFeed lets a removal unregister a feed whose trigger is gone already.
+func (c *conversion) nameFeed(feed *v1alpha1.Feed) {
+	if feed == nil || c.depth != Names {
+		return
+	}
+	if name, err := entity.ParseName(entity.Function, feed.Name); err == nil {
+		c.entity.Feed = &entity.Feed{Name: name, Incomplete: true}
+	}
+}
+
 func (c *conversion) convertRule(spec *v1alpha1.RuleSpec) {
 	c.convertShared(spec.EntitySpec)
 	c.entity.Trigger = c.refer("spec.trigger", entity.Trigger, spec.Trigger)

@@ -36,7 +36,31 @@ type Code struct {
 	// Write produces the bytes, and fails if they no longer match Digest. It may
 	// be called many times. It is nil for code found on the server.
 	Write func(ctx context.Context, w io.Writer) error
+	// Contents lists the files of an archive. It is nil for other code.
+	Contents func(ctx context.Context) ([]Entry, error)
+	// Build is the command that makes the code, if one does. Until it has run,
+	// the other fields are zero.
+	Build *Build
 }
+
+// Entry is one file of an archive.
+type Entry struct {
+	Path string
+	Size int64
+}
+
+// Build is a step that makes code.
+type Build struct {
+	// Digest covers the command, its inputs, and which of its outputs are taken.
+	Digest  string
+	Command string
+	// Run runs the command and returns the code that it made, unless there is an
+	// error among the problems. It is nil where builds are withheld.
+	Run func(ctx context.Context) (*Code, Problems)
+}
+
+// IsUnbuilt reports whether the code is still to be made.
+func (c *Code) IsUnbuilt() bool { return c != nil && c.Build != nil && c.Digest == "" }
 
 // NewCode holds code that is already in memory.
 func NewCode(data []byte, binary bool) *Code {

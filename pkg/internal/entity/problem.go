@@ -28,12 +28,17 @@ type Origin struct {
 	// Lines holds the line of each field, by a path such as
 	// "spec.limits.memory", "spec.sequence[1]" or "spec.parameters.currency".
 	Lines map[string]int
+	// Patched holds the position of each field that another file has set.
+	Patched map[string]Position
 }
 
 // At is the position of a field, else of the nearest field that holds it, else
 // of the resource.
 func (o Origin) At(field string) Position {
 	for field != "" {
+		if at, ok := o.Patched[field]; ok {
+			return at
+		}
 		if line, ok := o.Lines[field]; ok {
 			return Position{o.File, line}
 		}
@@ -74,6 +79,8 @@ type Problem struct {
 	Cause    Cause
 	Position Position
 	Message  string
+	// Detail is lines of another program's output.
+	Detail string
 }
 
 // String is "file:line: message".
@@ -89,7 +96,7 @@ type Problems []Problem
 
 // Errorf adds an error.
 func (p *Problems) Errorf(at Position, format string, args ...any) {
-	*p = append(*p, Problem{Error, Invalid, at, fmt.Sprintf(format, args...)})
+	*p = append(*p, Problem{Severity: Error, Position: at, Message: fmt.Sprintf(format, args...)})
 }
 
 // Warnf adds a warning.

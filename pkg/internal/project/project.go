@@ -53,6 +53,9 @@ type Options struct {
 	EnvFile string
 	// Environment looks up a variable. Nil withholds the environment.
 	Environment func(name string) (string, bool)
+	// Resolver, if set, is a cluster's Secrets and ConfigMaps. It takes the place
+	// of variables and env files, and of a document that cannot be read.
+	Resolver convert.Resolver
 	// Fetcher is what source.NewFetcher returns. Nil withholds the network.
 	Fetcher convert.Fetcher
 	Depth   Depth

@@ -29,6 +29,7 @@ type resolver struct {
 	fsys        fs.FS
 	reader      *manifest.Reader
 	environment func(name string) (string, bool)
+	cluster     convert.Resolver
 	// folders is where to look for env files, in order.
 	folders []string
 	// namedEnvFile takes the place of .env.
@@ -48,6 +49,7 @@ func newResolver(o Options, reader *manifest.Reader, folder string, stores []man
 		fsys:        o.FS,
 		reader:      reader,
 		environment: o.Environment,
+		cluster:     o.Resolver,
 		folders:     []string{path.Clean(o.WorkDir)},
 		stores:      map[storeID][]manifest.Store{},
 		envFiles:    map[string]*manifest.EnvFile{},
@@ -68,7 +70,11 @@ func newResolver(o Options, reader *manifest.Reader, folder string, stores []man
 }
 
 // Resolve implements convert.Resolver.
-func (r *resolver) Resolve(_ context.Context, ref convert.Reference) (convert.Data, error) {
+func (r *resolver) Resolve(ctx context.Context, ref convert.Reference) (convert.Data, error) {
+	// Such as a Secret that is encrypted in the repository, and that Flux decrypts.
+	if documents := r.stores[storeID{ref.Kind, ref.Name}]; r.cluster != nil && (len(documents) == 0 || len(documents[0].Problems) > 0) {
+		return r.cluster.Resolve(ctx, ref)
+	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	switch {

@@ -130,11 +130,11 @@ func (t *tracer) restoreLines(set *resource.Set) {
 	}
 	for i := range set.Resources {
 		r := &set.Resources[i]
-		r.Origin.Position, r.Patched = t.declared.position(), map[string]entity.Position{}
+		r.Origin.Position, r.Origin.Patched = t.declared.position(), map[string]entity.Position{}
 		for field, index := range r.Origin.Lines {
 			at := t.spots[index]
 			if r.Origin.Lines[field] = at.holder; at.file != t.declared.file {
-				r.Patched[field] = at.position()
+				r.Origin.Patched[field] = at.position()
 			}
 		}
 	}

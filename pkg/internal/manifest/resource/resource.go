@@ -35,9 +35,6 @@ type Resource struct {
 	Dir string
 	// Faulty lists the fields whose problems are already reported.
 	Faulty []string
-	// Patched holds the position of each field that another file has set. In
-	// Origin, such a field has the line of what holds it.
-	Patched map[string]entity.Position
 }
 
 // Store is a Secret or a ConfigMap.
