@@ -97,6 +97,7 @@ linters:
           allow:
             - github.com/wskctl/wskctl/pkg/apis
             - github.com/wskctl/wskctl/pkg/internal/entity
+            - github.com/wskctl/wskctl/pkg/internal/source$
           deny: &layers
             - {pkg: github.com/wskctl/wskctl, desc: see the import rules in docs/architecture.md}
         bundle:
@@ -187,6 +188,19 @@ linters:
           files: ["**/pkg/**", "!**/pkg/internal/manifest/kustomize/**", "!**/pkg/internal/testcluster/**", "!$test"]
           deny:
             - {pkg: sigs.k8s.io/kustomize, desc: only package kustomize keeps the library from fetching and running things}
+        controller:
+          list-mode: lax
+          files: ["**/pkg/internal/controller/**", "!$test"]
+          allow:
+            - github.com/wskctl/wskctl/pkg/apis
+            - github.com/wskctl/wskctl/pkg/internal/convert
+            - github.com/wskctl/wskctl/pkg/internal/deploy
+            - github.com/wskctl/wskctl/pkg/internal/entity
+            - github.com/wskctl/wskctl/pkg/internal/openwhisk
+            - github.com/wskctl/wskctl/pkg/internal/plan
+            - github.com/wskctl/wskctl/pkg/internal/project
+            - github.com/wskctl/wskctl/pkg/internal/source
+          deny: *layers
         command-line:
           list-mode: lax
           files: ["**/pkg/cli/**", "**/cmd/wskctl/**", "**/pkg/internal/view/**", "**/pkg/internal/render/**"]

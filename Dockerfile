@@ -8,7 +8,7 @@ COPY pkg pkg
 ARG TARGETOS TARGETARCH
 RUN --mount=type=cache,target=/root/.cache/go-build \
     CGO_ENABLED=0 GOOS=$TARGETOS GOARCH=$TARGETARCH \
-    go build -trimpath -ldflags='-s -w' -o /wskctl-operator ./cmd/wskctl-operator
+    go build -tags kustomize_disable_go_plugin_support -trimpath -ldflags='-s -w' -o /wskctl-operator ./cmd/wskctl-operator
 
 FROM scratch
 COPY --from=build /etc/ssl/certs/ca-certificates.crt /etc/ssl/certs/

@@ -6,9 +6,9 @@ GOLANGCI_LINT  := go tool -modfile=.ci/tools/lint/go.mod golangci-lint
 CONTROLLER_GEN := go tool -modfile=.ci/tools/generate/go.mod controller-gen
 
 build: ## Build the programs into bin/.
-	go build -o bin/ ./cmd/...
+	go build -tags kustomize_disable_go_plugin_support -o bin/ ./cmd/...
 
-test: ## Run every test. Running functions needs node and python3.
+test: ## Run every test. They need git, node and python3.
 	go run ./pkg/internal/testcluster/fetch
 	env -u WSKCTL_TEST_APIHOST go test ./...
 
@@ -26,3 +26,4 @@ lint:
 
 generate: ## Refresh the generated files.
 	$(CONTROLLER_GEN) object crd paths=./pkg/apis/... output:crd:dir=manifests/crds
+	go generate ./...

@@ -8,5 +8,6 @@ resources:
   - wskctl.dev_connections.yaml
   - wskctl.dev_functions.yaml
   - wskctl.dev_packages.yaml
+  - wskctl.dev_projects.yaml
   - wskctl.dev_rules.yaml
   - wskctl.dev_triggers.yaml

@@ -10,13 +10,17 @@ metadata:
 rules:
   # Patching is for the finalizer.
   - apiGroups: [wskctl.dev]
-    resources: [connections, functions, packages, rules, triggers]
+    resources: [connections, functions, packages, projects, rules, triggers]
     verbs: [get, list, watch, patch]
   - apiGroups: [wskctl.dev]
-    resources: [connections/status, functions/status, packages/status, rules/status, triggers/status]
+    resources: [connections/status, functions/status, packages/status, projects/status, rules/status, triggers/status]
     verbs: [patch]
   - apiGroups: [""]
     resources: [configmaps, secrets]
+    verbs: [get, list, watch]
+  # For a Project's source.flux. Flux need not be installed.
+  - apiGroups: [source.toolkit.fluxcd.io]
+    resources: [buckets, gitrepositories, ocirepositories]
     verbs: [get, list, watch]
   - apiGroups: ["", events.k8s.io]
     resources: [events]
@@ -28,6 +32,7 @@ rules:
       - connections.wskctl.dev
       - functions.wskctl.dev
       - packages.wskctl.dev
+      - projects.wskctl.dev
       - rules.wskctl.dev
       - triggers.wskctl.dev
     verbs: [get]

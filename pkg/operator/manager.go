@@ -84,6 +84,7 @@ func cacheOptions(o *options) cache.Options {
 		DefaultTransform: cache.TransformStripManagedFields(),
 		ByObject: map[client.Object]cache.ByObject{
 			&v1alpha1.Connection{}: shard,
+			&v1alpha1.Project{}:    shard,
 			&v1alpha1.Package{}:    shard,
 			&v1alpha1.Function{}:   shard,
 			&v1alpha1.Trigger{}:    shard,

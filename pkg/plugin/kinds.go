@@ -15,6 +15,7 @@ type kind string
 
 const (
 	kindConnection kind = "Connection"
+	kindProject    kind = "Project"
 	kindPackage    kind = "Package"
 	kindFunction   kind = "Function"
 	kindTrigger    kind = "Trigger"
@@ -22,7 +23,7 @@ const (
 )
 
 func kinds() []kind {
-	return []kind{kindConnection, kindPackage, kindFunction, kindTrigger, kindRule}
+	return []kind{kindConnection, kindProject, kindPackage, kindFunction, kindTrigger, kindRule}
 }
 
 func (k kind) singular() string { return strings.ToLower(string(k)) }
@@ -32,6 +33,8 @@ func (k kind) shortName() string {
 	switch k {
 	case kindConnection:
 		return "wskconn"
+	case kindProject:
+		return "wskproj"
 	case kindPackage:
 		return "wskpkg"
 	case kindFunction:
@@ -65,5 +68,5 @@ func parseRef(text, namespace string) (ref, error) {
 			return ref{kind: k, namespace: namespace, name: name}, nil
 		}
 	}
-	return ref{}, fmt.Errorf("unknown kind %q; write connection, package, function, trigger or rule", spelling)
+	return ref{}, fmt.Errorf("unknown kind %q; write connection, project, package, function, trigger or rule", spelling)
 }

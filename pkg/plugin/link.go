@@ -33,6 +33,8 @@ func link(resources []*node) {
 	for _, n := range resources {
 		if object, ok := n.object.(entityResource); ok {
 			l.add(n, object)
+		} else if project, ok := n.object.(*v1alpha1.Project); ok {
+			l.connect(n, project.Spec.OperatorSpec)
 		}
 	}
 	for _, n := range resources {
@@ -40,8 +42,7 @@ func link(resources []*node) {
 	}
 }
 
-func (l linker) add(n *node, object entityResource) {
-	spec := object.GetEntitySpec()
+func (l linker) connect(n *node, spec v1alpha1.OperatorSpec) {
 	connection := ref{kind: kindConnection, namespace: n.ref.namespace, name: v1alpha1.DefaultConnection}
 	if spec.ConnectionRef != nil {
 		connection.name = spec.ConnectionRef.Name
@@ -50,7 +51,11 @@ func (l linker) add(n *node, object entityResource) {
 		l.connections[connection] = &node{ref: connection, state: stateMissing, message: "there is no such Connection"}
 	}
 	n.connection = l.connections[connection]
+}
 
+func (l linker) add(n *node, object entityResource) {
+	spec := object.GetEntitySpec()
+	l.connect(n, spec.OperatorSpec)
 	at := address{connection: n.connection, kind: n.ref.kind, name: entity.Name{Base: cmp.Or(spec.Name, n.ref.name)}}
 	if function, ok := object.(*v1alpha1.Function); ok {
 		at.name.Package = function.Spec.Package

@@ -43,12 +43,11 @@ func stateOf(object resource) (s state, message string) {
 	if ready != nil && ready.Status != metav1.ConditionTrue {
 		message = ready.Message
 	}
-	entity, isEntity := object.(entityResource)
 	token := object.GetAnnotations()[v1alpha1.ReconcileAnnotation]
 	switch {
 	case object.GetDeletionTimestamp() != nil:
 		return stateDeleting, message
-	case isEntity && entity.GetEntitySpec().Suspend:
+	case isSuspended(object):
 		return stateSuspended, ""
 	case ready == nil || status.ObservedGeneration < object.GetGeneration():
 		return statePending, "the operator has not handled this spec yet"
@@ -63,4 +62,12 @@ func stateOf(object resource) (s state, message string) {
 	default:
 		return stateNotReady, message
 	}
+}
+
+func isSuspended(object resource) bool {
+	if project, ok := object.(*v1alpha1.Project); ok {
+		return project.Spec.Suspend
+	}
+	entity, ok := object.(entityResource)
+	return ok && entity.GetEntitySpec().Suspend
 }

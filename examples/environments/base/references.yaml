@@ -11,6 +11,7 @@ nameReference:
       - {group: wskctl.dev, kind: Function, path: spec/webAuth/secretRef/name}
       - {group: wskctl.dev, kind: Package, path: spec/envFrom/secretRef/name}
       - {group: wskctl.dev, kind: Package, path: spec/parametersFrom/secretRef/name}
+      - {group: wskctl.dev, kind: Project, path: spec/source/git/secretRef/name}
       - {group: wskctl.dev, kind: Trigger, path: spec/feed/parametersFrom/secretRef/name}
       - {group: wskctl.dev, kind: Trigger, path: spec/parametersFrom/secretRef/name}
   - kind: ConfigMap
@@ -29,5 +30,6 @@ nameReference:
     fieldSpecs:
       - {group: wskctl.dev, kind: Function, path: spec/connectionRef/name}
       - {group: wskctl.dev, kind: Package, path: spec/connectionRef/name}
+      - {group: wskctl.dev, kind: Project, path: spec/connectionRef/name}
       - {group: wskctl.dev, kind: Rule, path: spec/connectionRef/name}
       - {group: wskctl.dev, kind: Trigger, path: spec/connectionRef/name}

@@ -13,6 +13,7 @@ var GroupVersion = schema.GroupVersion{Group: Group, Version: Version} //nolint:
 func AddToScheme(scheme *runtime.Scheme) error {
 	scheme.AddKnownTypes(GroupVersion,
 		&Connection{}, &ConnectionList{},
+		&Project{}, &ProjectList{},
 		&Package{}, &PackageList{},
 		&Function{}, &FunctionList{},
 		&Trigger{}, &TriggerList{},

@@ -9,14 +9,42 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/wskctl/wskctl/pkg/apis/v1alpha1"
 	"github.com/wskctl/wskctl/pkg/internal/deploy"
 	"github.com/wskctl/wskctl/pkg/internal/entity"
 	"github.com/wskctl/wskctl/pkg/internal/openwhisk"
 	"github.com/wskctl/wskctl/pkg/internal/plan"
 )
 
+// newRequest has all but what is desired.
+func (v *visit) newRequest(link *link, spec v1alpha1.OperatorSpec, last note) plan.Request {
+	return plan.Request{
+		Owner:      v.loop.ownerOf(v.obj),
+		Adopt:      spec.Adopt,
+		AdoptFrom:  spec.AdoptFrom,
+		Refresh:    v.wasAskedToSync(),
+		CheckFeeds: last.feedsAreDue(),
+		Rekey:      last.key != link.target.Key.Fingerprint(),
+	}
+}
+
+// review returns an outcome if the plan must not be carried out.
+func (v *visit) review(ctx context.Context, spec v1alpha1.OperatorSpec, p *deploy.Plan) (outcome, bool) {
+	if errs := p.Problems.Errors(); len(errs) > 0 {
+		return blocked(errs), true
+	}
+	if p.HasDrift() && spec.DriftPolicy == v1alpha1.DriftPolicyReport {
+		return drifted(p.Changes), true
+	}
+	return v.loop.checkTakeovers(ctx, p.Request.Owner, p.Changes)
+}
+
 // apply carries out a plan and reports it as events. It returns the first failure.
 func (v *visit) apply(ctx context.Context, link *link, p *deploy.Plan) ([]deploy.Result, error) {
+	// At rest, a warning is not repeated.
+	if len(p.Changes) > 0 || !isReady(v.obj) {
+		v.reportWarnings(ctx, p.Problems)
+	}
 	results, err := link.session.Apply(ctx, p, deploy.Options{})
 	if err != nil {
 		return nil, err
@@ -28,11 +56,11 @@ func (v *visit) apply(ctx context.Context, link *link, p *deploy.Plan) ([]deploy
 		for _, warning := range result.Warnings {
 			v.event(ctx, corev1.EventTypeWarning, "Warning", fmt.Sprintf("%s: %s", subject, warning))
 		}
-		switch err := fmt.Errorf("could not %s %s: %w", change.Action, subject, result.Err); {
+		switch {
 		case result.Status == deploy.Failed && failed == nil:
-			failed = err
+			failed = resultError(result)
 		case result.Status == deploy.Skipped && skipped == nil:
-			skipped = err
+			skipped = resultError(result)
 		case result.Status == deploy.Done:
 			v.reportDone(ctx, change)
 		}
@@ -41,6 +69,10 @@ func (v *visit) apply(ctx context.Context, link *link, p *deploy.Plan) ([]deploy
 		return results, failed
 	}
 	return results, skipped
+}
+
+func resultError(result deploy.Result) error {
+	return fmt.Errorf("could not %s %s: %w", result.Change.Action, result.Change.Subject(), result.Err)
 }
 
 func (v *visit) reportDone(ctx context.Context, change *plan.Change) {

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/wskctl/wskctl/pkg/apis/v1alpha1"
@@ -18,11 +19,8 @@ import (
 	"github.com/wskctl/wskctl/pkg/internal/plan"
 )
 
-const (
-	defaultRelistInterval = time.Minute
-	// requestAttempts is low because the queue retries too, without holding a worker.
-	requestAttempts = 3
-)
+// requestAttempts is low because the queue retries too, without holding a worker.
+const requestAttempts = 3
 
 // connections checks credentials, publishes the catalog, and finds drift for
 // all of a Connection's resources with one listing.
@@ -45,10 +43,10 @@ func (c *connections) finalize(ctx context.Context, v *visit) outcome {
 	if len(users) == 0 {
 		return released()
 	}
-	result := unchanged().again(relistInterval(connection))
+	result := unchanged().again(intervalOf(connection.Spec.RelistInterval))
 	// Each user that goes wakes the Connection, which is no reason to list again.
 	if known, last := c.links.get(client.ObjectKeyFromObject(connection)), connection.Status.LastRelistTime; known == nil ||
-		known.trouble != "" || last == nil || time.Since(last.Time) >= relistInterval(connection) {
+		known.trouble != "" || last == nil || time.Since(last.Time) >= intervalOf(connection.Spec.RelistInterval) {
 		result = c.relist(ctx, connection)
 	}
 	result.state, result.reason, result.message = stateProgressing, reasonDeleting, "still used by "+some(users)
@@ -63,11 +61,12 @@ func (c *connections) forget(key client.ObjectKey, _ string) {
 	c.metrics.connected.DeleteLabelValues(key.Namespace, key.Name)
 }
 
-func relistInterval(connection *v1alpha1.Connection) time.Duration {
-	if interval := connection.Spec.RelistInterval; interval != nil {
-		return interval.Duration
+// intervalOf has the CRDs' default for a field that lacks it.
+func intervalOf(field *metav1.Duration) time.Duration {
+	if field == nil {
+		return time.Minute
 	}
-	return defaultRelistInterval
+	return field.Duration
 }
 
 func (c *connections) relist(ctx context.Context, connection *v1alpha1.Connection) outcome {
@@ -89,12 +88,7 @@ func (c *connections) relist(ctx context.Context, connection *v1alpha1.Connectio
 	c.metrics.connected.WithLabelValues(key.Namespace, key.Name).Set(up)
 	// Looked up again, for the resources that came during the listing and wait for it.
 	c.wakeRelated(ctx, key.Namespace, userKey(key.Name), func(user object) bool { return next.mustVisit(user, state) })
-
-	if interval := relistInterval(connection); result.err == nil || interval < longestRetry {
-		// Backing off must not outlast the interval.
-		result.err, result.after = nil, interval
-	}
-	return result
+	return result.within(intervalOf(connection.Spec.RelistInterval))
 }
 
 // mustVisit reports whether a listing, or the failure to get one, concerns a resource.

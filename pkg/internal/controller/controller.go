@@ -67,6 +67,11 @@ func Setup(ctx context.Context, mgr manager.Manager, options Options) error {
 		loops:   map[string]*loop{},
 	}
 	o.addLoop(connectionKind(), &connections{o})
+	projects := newProjects(o, mgr.GetCache())
+	o.addLoop(projectKind(), projects)
+	if err := mgr.Add(manager.RunnableFunc(projects.cleanUpAfter)); err != nil {
+		return fmt.Errorf("adding the clean-up of checkouts: %w", err)
+	}
 	for _, kind := range entityKinds() {
 		o.addLoop(kind, &entities{o})
 	}

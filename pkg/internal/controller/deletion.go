@@ -20,8 +20,8 @@ const (
 	// settleTime is how long a deletion gives its dependants to be deleted too:
 	// kubectl and the namespace controller delete one resource after another.
 	settleTime = 4 * time.Second
-	// orphanTimeout bounds the attempt to drop an orphan's mark.
-	orphanTimeout = 5 * time.Second
+	// orphanTimeout bounds the attempt to drop orphans' marks.
+	orphanTimeout = 20 * time.Second
 )
 
 func (e *entities) finalize(ctx context.Context, v *visit) outcome {
@@ -137,11 +137,7 @@ func (v *visit) remove(ctx context.Context, link *link, request plan.Request) er
 	if err != nil {
 		return err
 	}
-	if errs := p.Problems.Errors(); len(errs) > 0 {
-		return errors.New(summarize(errs))
-	}
-	v.reportWarnings(ctx, p.Problems)
-	results, err := v.apply(ctx, link, p)
+	results, err := v.applyRemoval(ctx, link, p)
 	wasKept := func(result deploy.Result) bool {
 		return result.Status == deploy.Kept && result.Change.Action == plan.Delete
 	}
@@ -149,6 +145,14 @@ func (v *visit) remove(ctx context.Context, link *link, request plan.Request) er
 		link.memory.setKept(name, request.Owner, len(p.Kept) > 0 || slices.ContainsFunc(results, wasKept))
 	}
 	return err
+}
+
+// applyRemoval is apply for a plan that nobody has reviewed.
+func (v *visit) applyRemoval(ctx context.Context, link *link, p *deploy.Plan) ([]deploy.Result, error) {
+	if errs := p.Problems.Errors(); len(errs) > 0 {
+		return nil, errors.New(summarize(errs))
+	}
+	return v.apply(ctx, link, p)
 }
 
 // removeKeptPackage finishes the deletion of a package that still held this function then.

@@ -16,9 +16,6 @@ import (
 	"github.com/wskctl/wskctl/pkg/internal/plan"
 )
 
-// feedCheckInterval is slow because each READ counts against the namespace's invocations.
-const feedCheckInterval = time.Hour
-
 // entities handles the kinds that stand for one entity each.
 type entities struct{ *operator }
 
@@ -42,11 +39,8 @@ func (e *entities) sync(ctx context.Context, v *visit) outcome {
 	_, errs := sketch(ctx, resource)
 	s := &entitySync{visit: v, neighbours: neighbours{e.operator, link}, resource: resource}
 	if link != nil {
-		// Until this visit ends well, each relist brings another.
-		link.memory.update(resource, func(n *note) {
-			s.last = *n
-			n.standings, n.invalid = nil, len(errs) > 0
-		})
+		s.last = link.memory.begin(resource)
+		link.memory.update(resource, func(n *note) { n.invalid = len(errs) > 0 })
 	}
 	switch {
 	case len(errs) > 0:
@@ -122,58 +116,33 @@ func (s *entitySync) inherit(ctx context.Context, want *entity.Entity, converter
 	return outcome{}, false
 }
 
-func (s *entitySync) request(want *entity.Entity) plan.Request {
-	spec := s.resource.GetEntitySpec()
-	return plan.Request{
-		Owner:      s.ownerOf(s.resource),
-		Desired:    []*entity.Entity{want},
-		Prune:      true, // so that a package can become a binding
-		Adopt:      spec.Adopt,
-		AdoptFrom:  spec.AdoptFrom,
-		Remembered: s.resource.GetEntityStatus().Entity != "",
-		Rekey:      s.last.key != s.link.target.Key.Fingerprint(),
-		Refresh:    s.wasAskedToSync() || want.Feed != nil && s.last.feedsAreDue(),
-	}
-}
-
 func (s *entitySync) deploy(ctx context.Context, want *entity.Entity) outcome {
-	request := s.request(want)
+	spec, status := s.resource.GetEntitySpec().OperatorSpec, s.resource.GetEntityStatus()
+	request := s.newRequest(s.link, spec, s.last)
+	request.Desired, request.Remembered = []*entity.Entity{want}, status.Entity != ""
+	request.Prune = true // so that a package can become a binding
 	p, err := s.link.session.PlanAlone(ctx, request, s.link.catalog)
 	if err != nil {
 		return s.failure(s.link, err)
 	}
-	if result, must := s.review(ctx, p); must {
+	if result, must := s.review(ctx, spec, p); must {
 		if result.reason == reasonConflict {
-			s.resource.GetEntityStatus().Entity = ""
+			status.Entity = ""
 		}
 		return result
 	}
+	for _, change := range p.Changes {
+		if live := change.Live; change.Action == plan.Replace && live.Kind != want.Kind {
+			return stalled(reasonConflict, "the name is taken by %s, which adopting cannot turn into a %s; delete it, or choose another name", live, want.Kind.Noun())
+		}
+	}
 	if err := s.hold(ctx); err != nil {
 		return retrying(err)
-	}
-	if len(p.Changes) > 0 || !isReady(s.resource) {
-		s.reportWarnings(ctx, p.Problems)
 	}
 	if _, err := s.apply(ctx, s.link, p); err != nil {
 		return s.failure(s.link, err)
 	}
 	return s.succeed(ctx, want, p)
-}
-
-// review returns an outcome if the plan must not be carried out.
-func (s *entitySync) review(ctx context.Context, p *deploy.Plan) (outcome, bool) {
-	if errs := p.Problems.Errors(); len(errs) > 0 {
-		return blocked(errs), true
-	}
-	for _, change := range p.Changes {
-		if live := change.Live; change.Action == plan.Replace && live.Kind != change.Desired.Kind {
-			return stalled(reasonConflict, "the name is taken by %s, which adopting cannot turn into a %s; delete it, or choose another name", live, change.Desired.Kind.Noun()), true
-		}
-	}
-	if p.HasDrift() && s.resource.GetEntitySpec().DriftPolicy == v1alpha1.DriftPolicyReport {
-		return drifted(p.Changes), true
-	}
-	return s.checkTakeovers(ctx, p.Request.Owner, p.Changes)
 }
 
 func (s *entitySync) succeed(ctx context.Context, want *entity.Entity, p *deploy.Plan) outcome {
@@ -212,17 +181,4 @@ func sameInheritance(a, b *entity.Entity) bool {
 	heirOfA.Inherit(a)
 	heirOfB.Inherit(b)
 	return maps.Equal(heirOfA.PackageEnv, heirOfB.PackageEnv) && heirOfA.PublishSecrets == heirOfB.PublishSecrets
-}
-
-func (n note) feedsAreDue() bool {
-	return !n.feedsChecked.IsZero() && time.Since(n.feedsChecked) >= feedCheckInterval
-}
-
-// succeeded is the note after a plan was carried out.
-func (n note) succeeded(p *deploy.Plan, key entity.Key) note {
-	next := note{standings: p.Standings, key: key.Fingerprint(), feedsChecked: n.feedsChecked}
-	if p.Request.Refresh || n.feedsChecked.IsZero() {
-		next.feedsChecked = time.Now()
-	}
-	return next
 }

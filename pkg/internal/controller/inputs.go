@@ -24,11 +24,14 @@ type inputs struct {
 	*operator
 	namespace string
 
+	// onRead, if set, hears of each store before it is read.
+	onRead func(key string)
+
 	mu sync.Mutex
 	// stores has each object as it was first read, so that its keys agree with one another.
 	stores map[string]convert.Data
-	// transient and final are failures that trying again may, and will not, get past.
-	transient, final bool
+	// missing, transient and final are failures that a watch, a retry and nothing will get past.
+	missing, transient, final bool
 }
 
 func (o *operator) inputsOf(obj object) *inputs {
@@ -46,12 +49,16 @@ func (in *inputs) Resolve(ctx context.Context, ref convert.Reference) (convert.D
 		in.final = true
 		return convert.Data{}, fmt.Errorf("%s cannot exist; name one in this namespace", ref)
 	}
+	if in.onRead != nil {
+		in.onRead(storeKey(ref.Kind, ref.Name))
+	}
 	values, found, err := in.readStore(ctx, ref)
 	if err != nil {
 		in.transient = true
 		return convert.Data{}, fmt.Errorf("reading %s: %w", ref, err)
 	}
 	if !found {
+		in.missing = true
 		return convert.Data{}, &convert.NotFoundError{Message: in.whyMissing(ref)}
 	}
 	in.stores[storeKey(ref.Kind, ref.Name)] = convert.Data{Values: values}

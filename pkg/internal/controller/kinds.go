@@ -31,7 +31,14 @@ type kind struct {
 	newList   func() client.ObjectList
 }
 
-const kindConnection = "Connection"
+const (
+	kindConnection = "Connection"
+	kindProject    = "Project"
+)
+
+func projectKind() kind {
+	return kind{kindProject, func() object { return &v1alpha1.Project{} }, func() client.ObjectList { return &v1alpha1.ProjectList{} }}
+}
 
 func connectionKind() kind {
 	return kind{kindConnection, func() object { return &v1alpha1.Connection{} }, func() client.ObjectList { return &v1alpha1.ConnectionList{} }}
@@ -54,7 +61,7 @@ type outline struct {
 	// name is the entity's, and needs are the entities that it refers to.
 	name  entity.Name
 	needs []entity.Name
-	// stores are the Secrets and ConfigMaps that it reads, as "Kind/name".
+	// stores are the Secrets, ConfigMaps and Flux sources that it reads, as "Kind/name".
 	stores []string
 }
 
@@ -64,6 +71,14 @@ func outlineOf(obj client.Object) outline {
 	case *v1alpha1.Connection:
 		o.kind = kindConnection
 		o.read(&obj.Spec.SecretRef, nil)
+	case *v1alpha1.Project:
+		o.kind, o.connection = kindProject, connectionName(obj.Spec.OperatorSpec)
+		if git := obj.Spec.Source.Git; git != nil {
+			o.read(git.SecretRef, nil)
+		}
+		if flux := obj.Spec.Source.Flux; flux != nil {
+			o.stores = append(o.stores, storeKey(flux.Kind, flux.Name))
+		}
 	case *v1alpha1.Package:
 		o.identify(entity.Package, obj, "")
 		o.need(obj.Spec.Bind)

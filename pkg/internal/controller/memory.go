@@ -4,6 +4,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/wskctl/wskctl/pkg/internal/deploy"
 	"github.com/wskctl/wskctl/pkg/internal/entity"
 	"github.com/wskctl/wskctl/pkg/internal/plan"
 )
@@ -32,6 +33,22 @@ type note struct {
 	feedsChecked time.Time
 }
 
+// feedCheckInterval is slow because each READ counts against the namespace's invocations.
+const feedCheckInterval = time.Hour
+
+func (n note) feedsAreDue() bool {
+	return !n.feedsChecked.IsZero() && time.Since(n.feedsChecked) >= feedCheckInterval
+}
+
+// succeeded is the note after a plan was carried out.
+func (n note) succeeded(p *deploy.Plan, key entity.Key) note {
+	next := note{standings: p.Standings, key: key.Fingerprint(), feedsChecked: n.feedsChecked}
+	if p.Request.Refresh || p.Request.CheckFeeds || n.feedsChecked.IsZero() {
+		next.feedsChecked = time.Now()
+	}
+	return next
+}
+
 func newMemory() *memory {
 	return &memory{notes: map[resourceID]note{}, kept: map[entity.Name]entity.Owner{}}
 }
@@ -51,6 +68,15 @@ func (m *memory) update(obj object, change func(*note)) {
 	n := m.notes[id]
 	change(&n)
 	m.notes[id] = n
+}
+
+// begin returns the last visit's note. Until this one ends well, each relist brings another.
+func (m *memory) begin(obj object) (last note) {
+	m.update(obj, func(n *note) {
+		last = *n
+		n.standings, n.invalid = nil, false
+	})
+	return last
 }
 
 func (m *memory) forget(id resourceID) {

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/log"
@@ -18,6 +19,8 @@ import (
 const (
 	reasonDeployed     = "Deployed"
 	reasonConnected    = "Connected"
+	reasonPlanned      = "Planned"
+	reasonSource       = "SourceRefused"
 	reasonSuspended    = "Suspended"
 	reasonRetrying     = "Retrying"
 	reasonDeleting     = "Deleting"
@@ -82,6 +85,15 @@ func suspended() outcome {
 
 func (o outcome) again(after time.Duration) outcome {
 	o.after = after
+	return o
+}
+
+// within has the visit repeated after the interval at the latest, which
+// backing off could outlast.
+func (o outcome) within(interval time.Duration) outcome {
+	if o.err == nil || interval < longestRetry && !apierrors.IsConflict(o.err) {
+		o.err, o.after = nil, interval
+	}
 	return o
 }
 

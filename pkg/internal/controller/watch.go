@@ -30,12 +30,12 @@ const (
 
 type queue = workqueue.TypedRateLimitingInterface[reconcile.Request]
 
-func (l *loop) register(ctx context.Context, mgr manager.Manager) error {
+func (l *loop) register(ctx context.Context, mgr manager.Manager) (err error) {
 	if err := mgr.GetFieldIndexer().IndexField(ctx, l.kind.newObject(), relationIndex, relationKeys); err != nil {
 		return err
 	}
 	changed := builder.WithPredicates(predicate.ResourceVersionChangedPredicate{})
-	return builder.ControllerManagedBy(mgr).
+	l.controller, err = builder.ControllerManagedBy(mgr).
 		Named(strings.ToLower(l.kind.name)).
 		For(l.kind.newObject(), builder.WithPredicates(predicate.Funcs{UpdateFunc: asksForWork})).
 		Watches(l.kind.newObject(), l.tellRelated()).
@@ -49,7 +49,8 @@ func (l *loop) register(ctx context.Context, mgr manager.Manager) error {
 			MaxConcurrentReconciles: l.options.Workers,
 			RateLimiter:             workqueue.NewTypedItemExponentialFailureRateLimiter[reconcile.Request](firstRetry, longestRetry),
 		}).
-		Complete(l)
+		Build(l)
+	return err
 }
 
 // enqueue does nothing before the loop has started, as it then visits every resource.
@@ -70,10 +71,15 @@ func asksForWork(e event.UpdateEvent) bool {
 func (l *loop) readersOf(storeKind string) eventhandler.EventHandler {
 	return eventhandler.EnqueueRequestsFromMapFunc(func(ctx context.Context, store client.Object) []reconcile.Request {
 		// A look-up fails only before the cache has started, and then every resource is visited.
-		readers, _ := l.find(ctx, store.GetNamespace(), storeKey(storeKind, store.GetName()))
-		requests := make([]reconcile.Request, len(readers))
-		for i, reader := range readers {
-			requests[i].NamespacedName = client.ObjectKeyFromObject(reader)
+		key := storeKey(storeKind, store.GetName())
+		readers, _ := l.find(ctx, store.GetNamespace(), key)
+		var requests []reconcile.Request
+		for _, reader := range readers {
+			requests = append(requests, reconcile.Request{NamespacedName: client.ObjectKeyFromObject(reader)})
+		}
+		// Only its files say what else a Project reads.
+		if projects, ok := l.handler.(*projects); ok {
+			requests = append(requests, projects.readersOf(store.GetNamespace(), key)...)
 		}
 		return requests
 	})

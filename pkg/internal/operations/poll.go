@@ -41,6 +41,8 @@ func newResource(plural string) resource {
 	switch plural {
 	case "connections":
 		return &v1alpha1.Connection{}
+	case "projects":
+		return &v1alpha1.Project{}
 	case "packages":
 		return &v1alpha1.Package{}
 	case "functions":

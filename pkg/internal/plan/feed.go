@@ -105,7 +105,7 @@ func (c *comparison) keepsFeed(registered entity.FeedMark) bool {
 	case registered.HMAC != wanted.HMAC:
 		return false
 	default:
-		return !c.request.Refresh && c.change.Drift == "" || c.feedIsInPlace()
+		return !c.asksFeeds() && c.change.Drift == "" || c.feedIsInPlace()
 	}
 }
 
@@ -117,7 +117,7 @@ func (c *comparison) keepsFeedOfOtherKey(registered entity.FeedMark) bool {
 	spent := c.alarmIsOver(c.want.Feed)
 	switch {
 	case spent:
-	case c.request.Refresh:
+	case c.asksFeeds():
 		return false
 	case c.request.Rekey && c.claim(c.live) == marked:
 		c.change.Reason = "its feed is within reach of the new key"
@@ -129,6 +129,8 @@ func (c *comparison) keepsFeedOfOtherKey(registered entity.FeedMark) bool {
 	c.change.Mark.Feeds = []entity.FeedMark{registered}
 	return true
 }
+
+func (r *run) asksFeeds() bool { return r.request.Refresh || r.request.CheckFeeds }
 
 func hasSecrets(values entity.Values) bool {
 	return slices.ContainsFunc(values.Keys(), func(name string) bool { return values[name].Secret })

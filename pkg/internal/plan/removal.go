@@ -92,7 +92,7 @@ func (r *run) findRemovals() {
 		case !r.isOurs(live):
 		case !retired && !r.request.Prune:
 			r.plan.Leftovers = append(r.plan.Leftovers, live)
-		case r.isOrphan(live) || declaration.Orphan:
+		case r.isOrphan(live) || declaration.Orphan || r.request.OrphanAll:
 			r.removed[live.Name] = Orphan
 		default:
 			r.removed[live.Name] = Delete

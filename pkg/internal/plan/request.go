@@ -22,6 +22,10 @@ type Request struct {
 	AdoptFrom string
 	// Refresh trusts no mark: it compares everything, and asks the feeds.
 	Refresh bool
+	// CheckFeeds asks the feeds, and trusts the marks otherwise.
+	CheckFeeds bool
+	// OrphanAll orphans whatever would be deleted.
+	OrphanAll bool
 	// Remembered says that a resource's status records Desired and Retired as
 	// ours, which stands in for a lost mark.
 	Remembered bool

@@ -45,7 +45,7 @@ func (f *Fetcher) Fetch(ctx context.Context, r Request) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	temp, err := os.CreateTemp(f.tempDir, "wskctl-download-")
+	temp, err := f.TempFile()
 	if err != nil {
 		return nil, fmt.Errorf("making a temporary file: %w; set TMPDIR to a writable folder", err)
 	}
@@ -63,7 +63,7 @@ func (f *Fetcher) Fetch(ctx context.Context, r Request) (*File, error) {
 func (f *Fetcher) download(ctx context.Context, r Request, w io.Writer) error {
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, r.URL, nil)
 	if err != nil {
-		return f.explain(err)
+		return f.Explain(err)
 	}
 	if r.Token != "" {
 		request.Header.Set("Authorization", "Bearer "+r.Token)
@@ -72,7 +72,7 @@ func (f *Fetcher) download(ctx context.Context, r Request, w io.Writer) error {
 	}
 	response, err := f.client.Do(request)
 	if err != nil {
-		return f.explain(err)
+		return f.Explain(err)
 	}
 	defer response.Body.Close()
 	if response.StatusCode != http.StatusOK {
@@ -91,23 +91,26 @@ func (f *Fetcher) save(w io.Writer, body io.Reader, want [sha256.Size]byte) erro
 		return fmt.Errorf("%w; make room, or set TMPDIR to another folder", diskErr)
 	}
 	if err != nil {
-		return f.explain(err)
+		return f.Explain(err)
 	}
 	if size > f.maxSize {
 		return f.sizeError()
 	}
 	if got := [sha256.Size]byte(hash.Sum(nil)); got != want {
-		return unfitError{fmt.Errorf("its SHA-256 is %x, not the declared one; check the URL, and update sha256 if the change is expected", got)}
+		return Finalf("its SHA-256 is %x, not the declared one; check the URL, and update sha256 if the change is expected", got)
 	}
 	return nil
 }
 
 func (f *Fetcher) sizeError() error {
-	return unfitError{fmt.Errorf("it is larger than the limit of %d bytes; make the code smaller", f.maxSize)}
+	return Finalf("it is larger than the limit of %d bytes; make the code smaller", f.maxSize)
 }
 
 // unfitError says that a source is not what was declared, or may not be used.
 type unfitError struct{ error }
+
+// Finalf returns an error for which IsFinal holds.
+func Finalf(format string, args ...any) error { return unfitError{fmt.Errorf(format, args...)} }
 
 // IsFinal reports whether fetching the same again is sure to fail again.
 func IsFinal(err error) bool {

@@ -4,12 +4,15 @@ package source
 
 import (
 	"cmp"
+	"context"
 	"crypto/tls"
+	"crypto/x509"
 	"errors"
 	"fmt"
 	"net"
 	"net/http"
 	"net/netip"
+	"os"
 	"syscall"
 	"time"
 
@@ -42,6 +45,7 @@ type Options struct {
 // Fetcher downloads files. It is safe for concurrent use.
 type Fetcher struct {
 	client  *http.Client
+	dialer  *net.Dialer
 	maxSize int64
 	tempDir string
 }
@@ -54,11 +58,14 @@ func NewFetcher(o Options) *Fetcher {
 		IdleConnTimeout:    30 * time.Second,
 		DisableCompression: true, // the checksum is of the bytes as they are stored
 	}
+	dialer := &net.Dialer{Timeout: 30 * time.Second}
 	if o.Policy != nil {
 		transport.Proxy = nil // a proxy would hide the real address from the policy
-		transport.DialContext = (&net.Dialer{Control: o.Policy.control}).DialContext
+		dialer.Control = o.Policy.control
 	}
+	transport.DialContext = dialer.DialContext
 	return &Fetcher{
+		dialer: dialer,
 		client: &http.Client{
 			Transport:     transport,
 			CheckRedirect: checkRedirect,
@@ -68,6 +75,23 @@ func NewFetcher(o Options) *Fetcher {
 		tempDir: o.TempDir,
 	}
 }
+
+// Dial connects within the address policy.
+func (f *Fetcher) Dial(ctx context.Context, address string) (net.Conn, error) {
+	return f.dialer.DialContext(ctx, "tcp", address)
+}
+
+// HTTPClient returns a client like the Fetcher's own, with connections of its
+// own, that trusts roots unless they are nil.
+func (f *Fetcher) HTTPClient(roots *x509.CertPool) *http.Client {
+	client, transport := *f.client, f.client.Transport.(*http.Transport).Clone()
+	transport.TLSClientConfig, transport.DisableKeepAlives = &tls.Config{RootCAs: roots, MinVersion: tls.VersionTLS12}, true
+	client.Transport = transport
+	return &client
+}
+
+// TempFile makes a file beside the downloads. The caller removes it.
+func (f *Fetcher) TempFile() (*os.File, error) { return os.CreateTemp(f.tempDir, "wskctl-download-") }
 
 func (p AddressPolicy) control(_, address string, _ syscall.RawConn) error {
 	parsed, err := netip.ParseAddrPort(address)
@@ -93,8 +117,8 @@ func checkRedirect(next *http.Request, via []*http.Request) error {
 	return nil
 }
 
-// explain keeps only the causes that are known not to quote a URL or a reply.
-func (f *Fetcher) explain(err error) error {
+// Explain keeps only the causes that are known not to quote a URL or a reply.
+func (f *Fetcher) Explain(err error) error {
 	if timeout, ok := errors.AsType[net.Error](err); ok && timeout.Timeout() {
 		return fmt.Errorf("it did not finish within %s; check the server and try again", f.client.Timeout)
 	}

@@ -29,11 +29,11 @@ type Report struct {
 	Namespace string            `json:"namespace,omitempty"`
 	Changes   []Change          `json:"changes"`
 	Leftovers []Entity          `json:"leftovers"`
-	Summary   Summary           `json:"summary"`
+	Summary   deploy.Summary    `json:"summary"`
 	URLs      map[string]string `json:"urls"`
 	Problems  []Problem         `json:"problems"`
 
-	unchanged int
+	plan *plan.Plan
 }
 
 // Entity names an entity.
@@ -63,16 +63,6 @@ type Field struct {
 	Old  string  `json:"old,omitempty"`
 	New  string  `json:"new,omitempty"`
 	Diff string  `json:"diff,omitempty"`
-}
-
-// Summary counts the changes: as planned, or as carried out.
-type Summary struct {
-	Create    int `json:"create"`
-	Update    int `json:"update"`
-	Delete    int `json:"delete"`
-	Unchanged int `json:"unchanged"`
-	Failed    int `json:"failed"`
-	Skipped   int `json:"skipped"`
 }
 
 // Problem is an error, a warning or a note.
@@ -110,8 +100,7 @@ func (r *Report) SetPlan(p *plan.Plan, urls []deploy.URL) {
 	for _, url := range urls {
 		r.URLs[url.Name.String()] = url.URL
 	}
-	r.unchanged = p.Unchanged
-	r.summarize()
+	r.plan, r.Summary = p, deploy.Summarize(p, nil)
 }
 
 // SetResults records what became of the plan's changes, given in the same order.
@@ -124,30 +113,7 @@ func (r *Report) SetResults(results []deploy.Result) {
 			delete(r.URLs, change.Name.String())
 		}
 	}
-	r.summarize()
-}
-
-func (r *Report) summarize() {
-	r.Summary = Summary{Unchanged: r.unchanged}
-	for _, change := range r.Changes {
-		switch {
-		case change.Result == deploy.Failed:
-			r.Summary.Failed++
-		case change.Result == deploy.Skipped:
-			r.Summary.Skipped++
-		case change.Result == deploy.Kept:
-			r.Summary.Unchanged++
-		case change.Action == plan.Create:
-			r.Summary.Create++
-		case change.Action == plan.Delete:
-			r.Summary.Delete++
-		case change.Action == plan.Replace:
-			r.Summary.Create++
-			r.Summary.Delete++
-		default:
-			r.Summary.Update++
-		}
-	}
+	r.Summary = deploy.Summarize(r.plan, results)
 }
 
 func newFields(fields []plan.Field) []Field {

@@ -41,11 +41,11 @@ func TestSummaryCountsWhatHappened(t *testing.T) {
 	changes := []*plan.Change{change(plan.Replace, "a"), change(plan.Adopt, "b"), change(plan.Create, "c"), change(plan.Create, "d")}
 	report := NewReport()
 	report.SetPlan(&plan.Plan{Changes: changes, Unchanged: 5}, []deploy.URL{{Name: entity.Name{Base: "c"}, URL: "url"}})
-	assert.Equal(t, Summary{Create: 3, Update: 1, Delete: 1, Unchanged: 5}, report.Summary)
+	assert.Equal(t, deploy.Summary{Create: 3, Update: 1, Delete: 1, Unchanged: 5}, report.Summary)
 
 	no := errors.New("no")
 	report.SetResults([]deploy.Result{{Status: deploy.Done}, {Status: deploy.Done}, {Status: deploy.Failed, Err: no}, {Status: deploy.Skipped, Err: no}})
-	assert.Equal(t, Summary{Create: 1, Update: 1, Delete: 1, Unchanged: 5, Failed: 1, Skipped: 1}, report.Summary)
+	assert.Equal(t, deploy.Summary{Create: 1, Update: 1, Delete: 1, Unchanged: 5, Failed: 1, Skipped: 1}, report.Summary)
 	assert.Empty(t, report.URLs, "a function that failed has no URL to offer")
 }
 

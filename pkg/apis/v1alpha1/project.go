@@ -1,0 +1,192 @@
+package v1alpha1
+
+import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+// Project deploys a folder of a repository continuously, as wskctl deploy would.
+// +kubebuilder:object:root=true
+// +kubebuilder:resource:shortName=wskproj,categories=wsk
+// +kubebuilder:subresource:status
+// +kubebuilder:printcolumn:name="Revision",type=string,JSONPath=`.status.lastAppliedRevision`
+// +kubebuilder:printcolumn:name="Ready",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
+// +kubebuilder:printcolumn:name="Status",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].message`
+// +kubebuilder:printcolumn:name="Age",type=date,JSONPath=`.metadata.creationTimestamp`
+// +kubebuilder:printcolumn:name="Attempted",type=string,JSONPath=`.status.lastAttemptedRevision`,priority=1
+type Project struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata,omitempty"`
+
+	Spec ProjectSpec `json:"spec"`
+
+	// +optional
+	// +kubebuilder:default={observedGeneration:-1}
+	Status ProjectStatus `json:"status,omitzero"`
+}
+
+// GetStatus returns the part of the status that every kind has.
+func (p *Project) GetStatus() *Status { return &p.Status.Status }
+
+// ProjectList is a list of Projects.
+// +kubebuilder:object:root=true
+type ProjectList struct {
+	metav1.TypeMeta `json:",inline"`
+	metav1.ListMeta `json:"metadata,omitempty"`
+
+	Items []Project `json:"items"`
+}
+
+// ProjectSpec declares a project.
+// +kubebuilder:validation:XValidation:rule="has(self.connectionRef) == has(oldSelf.connectionRef) && (!has(self.connectionRef) || self.connectionRef == oldSelf.connectionRef)",message="connectionRef is immutable; create another resource",fieldPath=".connectionRef"
+type ProjectSpec struct {
+	// Source is where the files come from.
+	Source ProjectSource `json:"source"`
+
+	// Path is the folder or manifest to deploy. It defaults to the repository's root.
+	// +optional
+	// +kubebuilder:validation:MaxLength=1024
+	Path string `json:"path,omitempty"`
+
+	// Interval is how often the source is asked for its revision.
+	// +optional
+	// +kubebuilder:default="1m"
+	// +kubebuilder:validation:Type=string
+	// +kubebuilder:validation:MaxLength=64
+	// +kubebuilder:validation:XValidation:rule="duration(self) >= duration('1s')",message="must be a duration of at least 1s, such as 1m"
+	Interval *metav1.Duration `json:"interval,omitempty"`
+
+	// Prune deletes what the project owns and no longer declares, and allows replacing.
+	// +optional
+	Prune bool `json:"prune,omitempty"`
+
+	// PlanOnly writes the pending changes to the status, and nothing to OpenWhisk.
+	// +optional
+	PlanOnly bool `json:"planOnly,omitempty"`
+
+	// DeletionPolicy says what deleting the Project does: Delete (the default)
+	// undeploys it, and Orphan leaves its entities, owned by nobody.
+	// +optional
+	DeletionPolicy DeletionPolicy `json:"deletionPolicy,omitempty"`
+
+	OperatorSpec `json:",inline"`
+}
+
+// ProjectSource is a git repository, or the artifact of a Flux source.
+// +kubebuilder:validation:XValidation:rule="has(self.git) != has(self.flux)",message="set exactly one of git and flux"
+type ProjectSource struct {
+	// Git is a repository that the operator fetches itself.
+	// +optional
+	Git *GitSource `json:"git,omitempty"`
+
+	// Flux is a source of Flux's in the same namespace.
+	// +optional
+	Flux *FluxSource `json:"flux,omitempty"`
+}
+
+// GitSource is one revision of a git repository.
+type GitSource struct {
+	// URL starts with https://, http://, ssh:// or git://, or is user@host:path.
+	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:MaxLength=2048
+	URL string `json:"url"`
+
+	// Ref defaults to the repository's default branch.
+	// +optional
+	Ref *GitRef `json:"ref,omitempty"`
+
+	// SecretRef names the credentials. For HTTPS: username and password, or
+	// bearerToken, and optionally ca.crt. For SSH: identity and known_hosts.
+	// +optional
+	SecretRef *LocalReference `json:"secretRef,omitempty"`
+}
+
+// GitRef selects a commit.
+// +kubebuilder:validation:MaxProperties=1
+type GitRef struct {
+	// Branch is followed as it moves.
+	// +optional
+	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:MaxLength=255
+	Branch string `json:"branch,omitempty"`
+
+	// Tag is followed if it is moved.
+	// +optional
+	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:MaxLength=255
+	Tag string `json:"tag,omitempty"`
+
+	// Commit is a full SHA-1.
+	// +optional
+	// +kubebuilder:validation:Pattern=`^[0-9a-fA-F]{40}$`
+	Commit string `json:"commit,omitempty"`
+}
+
+// FluxSource names an object of source.toolkit.fluxcd.io.
+type FluxSource struct {
+	// Kind is GitRepository, OCIRepository or Bucket.
+	// +kubebuilder:validation:Enum=GitRepository;OCIRepository;Bucket
+	Kind string `json:"kind"`
+
+	LocalReference `json:",inline"`
+}
+
+// ProjectStatus is the state of a project.
+type ProjectStatus struct {
+	Status `json:",inline"`
+
+	// LastAppliedRevision is the last that was deployed whole.
+	// +optional
+	LastAppliedRevision string `json:"lastAppliedRevision,omitempty"`
+
+	// LastAttemptedRevision is the last that was tried.
+	// +optional
+	LastAttemptedRevision string `json:"lastAttemptedRevision,omitempty"`
+
+	// Counts are of the last plan that was made for a new revision, or that had changes.
+	// +optional
+	Counts *ChangeCounts `json:"counts,omitempty"`
+
+	// PendingChanges are the first of those that planOnly or driftPolicy holds back.
+	// +optional
+	PendingChanges []PendingChange `json:"pendingChanges,omitempty"`
+
+	// Errors are the first of the attempted revision's, each with its file and line.
+	// +optional
+	Errors []string `json:"errors,omitempty"`
+
+	// URLs are the first web functions' addresses, by name.
+	// +optional
+	URLs map[string]string `json:"urls,omitempty"`
+}
+
+// ChangeCounts sum up a plan, as carried out or as held back.
+type ChangeCounts struct {
+	// Create counts new entities, replacements included.
+	Create int32 `json:"create"`
+	// Update counts entities that are changed, adopted or orphaned.
+	Update int32 `json:"update"`
+	// Delete counts removed entities, replacements included.
+	Delete int32 `json:"delete"`
+	// Unchanged counts entities that need nothing.
+	Unchanged int32 `json:"unchanged"`
+	// Failed counts changes that went wrong.
+	Failed int32 `json:"failed"`
+	// Skipped counts changes that needed a failed one.
+	Skipped int32 `json:"skipped"`
+	// Leftover counts entities that prune would remove.
+	Leftover int32 `json:"leftover"`
+}
+
+// PendingChange is a change that was planned and not made.
+type PendingChange struct {
+	// Kind is the entity's.
+	Kind string `json:"kind"`
+	// Name is the entity's OpenWhisk name.
+	Name string `json:"name"`
+	// Action is create, update, adopt, replace, delete or orphan.
+	Action string `json:"action"`
+	// Fields are the paths of the first fields that differ.
+	// +optional
+	Fields []string `json:"fields,omitempty"`
+	// Drift says what happened outside wskctl, if anything did.
+	// +optional
+	Drift string `json:"drift,omitempty"`
+}

@@ -1,0 +1,129 @@
+package controller
+
+import (
+	"cmp"
+	"context"
+	"io/fs"
+	"path"
+	"strings"
+
+	"github.com/wskctl/wskctl/pkg/apis/v1alpha1"
+	"github.com/wskctl/wskctl/pkg/internal/entity"
+	"github.com/wskctl/wskctl/pkg/internal/plan"
+	"github.com/wskctl/wskctl/pkg/internal/project"
+)
+
+// projectSync is one visit to a Project.
+type projectSync struct {
+	*visit
+	*projects
+	link      *link
+	resource  *v1alpha1.Project
+	workspace *workspace
+	last      note
+}
+
+func (p *projects) sync(ctx context.Context, v *visit) outcome {
+	resource := v.obj.(*v1alpha1.Project)
+	if resource.Spec.Suspend {
+		return suspended()
+	}
+	link, noLink := p.readyLink(ctx, resource)
+	if link == nil {
+		return noLink
+	}
+	s := &projectSync{visit: v, projects: p, link: link, resource: resource, workspace: p.workspaceOf(resource), last: link.memory.begin(resource)}
+	resource.Status.Errors, resource.Status.PendingChanges = nil, nil
+	result, failed := s.fetch(ctx)
+	if !failed {
+		result = s.load(ctx)
+	}
+	return result.within(intervalOf(resource.Spec.Interval))
+}
+
+// load gives the loader the checkout and the namespace's Secrets and ConfigMaps,
+// and neither variables nor a way to run anything.
+func (s *projectSync) load(ctx context.Context) outcome {
+	folder := path.Clean(strings.TrimLeft(s.resource.Spec.Path, "/"))
+	if !fs.ValidPath(folder) {
+		return stalled(reasonInvalid, "path leads outside the repository; write one from its root")
+	}
+	in := s.inputsOf(s.resource)
+	in.onRead = s.workspace.noteStore
+	release, err := s.takeTurn(ctx)
+	if err != nil {
+		return retrying(err)
+	}
+	loaded := project.Load(ctx, project.Options{FS: s.workspace.checkout.FS(), WorkDir: ".", Paths: []string{folder}, Resolver: in, Fetcher: in})
+	release()
+	defer loaded.Close()
+	if len(loaded.Entities) == 0 && len(loaded.Problems.Errors()) == 0 {
+		loaded.Problems.Errorf(entity.Position{}, "there is no Package, Function, Trigger or Rule in %q; correct path, or delete the Project to remove all", folder)
+	}
+	if errs := loaded.Problems.Errors(); len(errs) > 0 {
+		s.setErrors(append(errs, plan.Validate(loaded.Entities).Errors()...))
+		if in.transient || in.missing {
+			return in.failure(summarize(errs))
+		}
+		s.link.memory.update(s.resource, func(n *note) { n.invalid = true })
+		return stalled(reasonInvalid, "%s", summarize(errs))
+	}
+	return s.deploy(ctx, loaded)
+}
+
+func (s *projectSync) deploy(ctx context.Context, loaded *project.Project) outcome {
+	spec, revision := s.resource.Spec, s.workspace.revision
+	request := s.newRequest(s.link, spec.OperatorSpec, s.last)
+	request.Owner.Project = cmp.Or(request.Owner.Project, loaded.Name, s.resource.Name)
+	request.Desired, request.Whole, request.Prune = loaded.Entities, true, spec.Prune
+	p, err := s.link.session.Plan(ctx, request)
+	if err != nil {
+		return s.failure(s.link, err)
+	}
+	p.Problems = append(p.Problems, loaded.Problems...)
+	s.setErrors(p.Problems.Errors())
+	if result, must := s.review(ctx, spec.OperatorSpec, p); must {
+		if result.reason == reasonDrifted {
+			s.setPending(p)
+		}
+		return result
+	}
+	if spec.PlanOnly {
+		counts := s.setPending(p)
+		return ready(reasonPlanned, "%s would create %d, update %d and delete %d", revision, counts.Create, counts.Update, counts.Delete)
+	}
+
+	if err := s.hold(ctx); err != nil {
+		return retrying(err)
+	}
+	results, err := s.apply(ctx, s.link, p)
+	s.setResults(p, results)
+	if err != nil {
+		return s.failure(s.link, err)
+	}
+	s.link.memory.update(s.resource, func(n *note) { *n = s.last.succeeded(p, s.link.target.Key) })
+	result := ready(reasonDeployed, "%s is deployed", revision)
+	result.wrote = len(p.Changes) > 0
+	s.resource.Status.LastAppliedRevision = revision
+	s.setURLs(s.link.session.URLs(p))
+	return result
+}
+
+// finalize needs no files: the marks say what is the Project's.
+func (p *projects) finalize(ctx context.Context, v *visit) outcome {
+	resource := v.obj.(*v1alpha1.Project)
+	const subject = "all that the Project deployed"
+	if resource.Spec.PlanOnly {
+		return v.abandon(ctx, subject, "planOnly is set")
+	}
+	policy := resource.Spec.DeletionPolicy
+	request := plan.Request{Owner: p.ownerOf(resource), Whole: true, Prune: true, OrphanAll: policy == v1alpha1.DeletionPolicyOrphan}
+	return v.retire(ctx, resource.Spec.OperatorSpec, policy, subject, func(ctx context.Context, link *link) (outcome, error) {
+		removal, err := link.session.Plan(ctx, request)
+		if err != nil {
+			return outcome{}, err
+		}
+		_, err = v.applyRemoval(ctx, link, removal)
+		return released(), err
+	})
+}

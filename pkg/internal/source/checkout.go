@@ -1,0 +1,92 @@
+package source
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+)
+
+// The limits on a repository, which is not trusted.
+const (
+	// MaxTransferSize bounds a pack or an artifact as it is downloaded.
+	MaxTransferSize = 128 << 20
+	// MaxCheckoutSize bounds what that unpacks to.
+	MaxCheckoutSize = 256 << 20
+	// MaxCheckoutEntries bounds its files and folders.
+	MaxCheckoutEntries = 100_000
+	maxLinkLength      = 4096
+)
+
+// Checkout is one revision's files, in a temporary folder. No path or symbolic
+// link leads out of it, in writing or in reading.
+type Checkout struct {
+	root    *os.Root
+	entries int
+	size    int64
+}
+
+// NewCheckout makes an empty one. The caller removes it.
+func (f *Fetcher) NewCheckout() (*Checkout, error) {
+	dir, err := os.MkdirTemp(f.tempDir, "wskctl-checkout-")
+	if err != nil {
+		return nil, fmt.Errorf("making a temporary folder: %w", err)
+	}
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return nil, errors.Join(fmt.Errorf("opening the temporary folder: %w", err), os.Remove(dir))
+	}
+	return &Checkout{root: root}, nil
+}
+
+// FS reads the files.
+func (c *Checkout) FS() fs.FS { return c.root.FS() }
+
+// Remove deletes the files.
+func (c *Checkout) Remove() error { return errors.Join(c.root.Close(), os.RemoveAll(c.root.Name())) }
+
+// Add writes a folder, a file, or a symbolic link whose target is contents.
+func (c *Checkout) Add(name string, mode fs.FileMode, contents io.Reader) error {
+	if c.entries++; c.entries > MaxCheckoutEntries {
+		return Finalf("it has more than %d files and folders; deploy from a smaller repository", MaxCheckoutEntries)
+	}
+	if !fs.ValidPath(name) {
+		return Finalf("it holds the path %q, which leads outside it; remove that", name)
+	}
+	err := c.root.MkdirAll(path.Dir(name), 0o700)
+	switch {
+	case err != nil:
+	case mode.IsDir():
+		err = c.root.MkdirAll(name, 0o700)
+	case mode&fs.ModeSymlink != 0:
+		err = c.addLink(name, contents)
+	default:
+		err = c.addFile(name, mode, contents)
+	}
+	if err != nil && !IsFinal(err) {
+		return fmt.Errorf("writing %q: %w", name, err)
+	}
+	return err
+}
+
+func (c *Checkout) addLink(name string, contents io.Reader) error {
+	target, err := io.ReadAll(io.LimitReader(contents, maxLinkLength))
+	if err != nil {
+		return err
+	}
+	return c.root.Symlink(string(target), name)
+}
+
+func (c *Checkout) addFile(name string, mode fs.FileMode, contents io.Reader) error {
+	file, err := c.root.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600|mode&0o100)
+	if err != nil {
+		return err
+	}
+	written, err := io.Copy(file, io.LimitReader(contents, MaxCheckoutSize-c.size+1))
+	if c.size += written; c.size > MaxCheckoutSize {
+		err = Finalf("it unpacks to more than %d MiB; deploy from a smaller repository", MaxCheckoutSize>>20)
+	}
+	return errors.Join(err, file.Close())
+}

@@ -1,0 +1,102 @@
+package git
+
+import (
+	"context"
+	"crypto/x509"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"slices"
+
+	"github.com/go-git/go-git/v5/plumbing"
+	"github.com/go-git/go-git/v5/plumbing/protocol/packp"
+	"github.com/go-git/go-git/v5/plumbing/transport"
+	githttp "github.com/go-git/go-git/v5/plumbing/transport/http"
+
+	"github.com/wskctl/wskctl/pkg/internal/source"
+)
+
+// session is one conversation with git-upload-pack.
+type session interface {
+	AdvertisedReferencesContext(context.Context) (*packp.AdvRefs, error)
+	UploadPack(context.Context, *packp.UploadPackRequest) (*packp.UploadPackResponse, error)
+	io.Closer
+}
+
+// parseURL quotes nothing, as a URL may hold a password.
+func parseURL(text string) (*transport.Endpoint, error) {
+	endpoint, err := transport.NewEndpoint(text)
+	if err != nil || endpoint.Host == "" || !slices.Contains([]string{"https", "http", "ssh", "git"}, endpoint.Protocol) {
+		return nil, source.Finalf("the URL is not that of a remote repository; write one that starts with https:// or ssh://")
+	}
+	return endpoint, nil
+}
+
+func connect(ctx context.Context, fetcher *source.Fetcher, endpoint *transport.Endpoint, secret map[string][]byte) (session, error) {
+	switch endpoint.Protocol {
+	case "ssh":
+		return connectSSH(ctx, fetcher, endpoint, secret)
+	case "git":
+		return connectDaemon(ctx, fetcher, endpoint)
+	default:
+		return connectHTTP(fetcher, endpoint, secret)
+	}
+}
+
+func connectHTTP(fetcher *source.Fetcher, endpoint *transport.Endpoint, secret map[string][]byte) (session, error) {
+	var roots *x509.CertPool
+	if ca := secret["ca.crt"]; len(ca) > 0 {
+		if roots = x509.NewCertPool(); !roots.AppendCertsFromPEM(ca) {
+			return nil, source.Finalf("the Secret's ca.crt holds no certificate; it must be in PEM")
+		}
+	}
+	client := fetcher.HTTPClient(roots)
+	client.Transport = boundedTransport{client.Transport}
+
+	var auth transport.AuthMethod
+	if token := text(secret, "bearerToken"); token != "" {
+		auth = &githttp.TokenAuth{Token: token}
+	} else if password := text(secret, "password"); password != "" {
+		auth = &githttp.BasicAuth{Username: text(secret, "username"), Password: password}
+	}
+	return githttp.NewClient(client).NewUploadPackSession(endpoint, auth)
+}
+
+type boundedTransport struct{ next http.RoundTripper }
+
+func (t boundedTransport) RoundTrip(request *http.Request) (*http.Response, error) {
+	response, err := t.next.RoundTrip(request)
+	if err == nil {
+		response.Body = bounded(response.Body)
+	}
+	return response, err
+}
+
+func bounded(r io.ReadCloser) io.ReadCloser {
+	return http.MaxBytesReader(nil, r, source.MaxTransferSize)
+}
+
+// explain keeps only causes that quote neither the URL nor the answer, which
+// may come from any server that the operator can reach.
+func explain(fetcher *source.Fetcher, err error) error {
+	if unexpected, ok := errors.AsType[*plumbing.UnexpectedError](err); ok {
+		err = unexpected.Err
+	}
+	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
+		return source.Finalf("it is larger than %d MiB; deploy from a smaller repository, or from a branch or tag", source.MaxTransferSize>>20)
+	}
+	if failure, ok := errors.AsType[*githttp.Err](err); ok {
+		return fmt.Errorf("the server answered %d %s", failure.StatusCode(), http.StatusText(failure.StatusCode()))
+	}
+	switch {
+	case errors.Is(err, transport.ErrAuthenticationRequired), errors.Is(err, transport.ErrAuthorizationFailed):
+		return source.Finalf("the server wants other credentials; check secretRef")
+	case errors.Is(err, transport.ErrRepositoryNotFound), errors.Is(err, packp.ErrEmptyInput):
+		return source.Finalf("there is no such repository, or these credentials may not read it; check the URL and secretRef")
+	case errors.Is(err, transport.ErrEmptyRemoteRepository), errors.Is(err, packp.ErrEmptyAdvRefs):
+		return source.Finalf("the repository is empty; push to it")
+	default:
+		return fetcher.Explain(err)
+	}
+}

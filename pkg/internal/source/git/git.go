@@ -1,0 +1,146 @@
+// Package git fetches one revision of a repository that is not trusted. It uses
+// go-git's protocol and object code over connections of its own, because go-git's
+// clone dials through process-wide settings and reads the user's SSH files.
+package git
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/go-git/go-git/v5/plumbing"
+	"github.com/go-git/go-git/v5/plumbing/protocol/packp"
+	"github.com/go-git/go-git/v5/plumbing/protocol/packp/capability"
+
+	"github.com/wskctl/wskctl/pkg/apis/v1alpha1"
+	"github.com/wskctl/wskctl/pkg/internal/source"
+)
+
+const timeout = 2 * time.Minute
+
+// Request asks for one revision.
+type Request struct {
+	URL string
+	Ref v1alpha1.GitRef
+	// Secret has the credentials under the keys that Flux uses.
+	Secret map[string][]byte
+	// Have is the revision that the caller has already, if any.
+	Have string
+	// TakeTurn, if set, is waited for before a downloaded pack is read into memory.
+	TakeTurn func(context.Context) (release func(), err error)
+}
+
+// Fetch returns the revision that the reference stands for, as "main@sha1:…",
+// and its files. If that is the revision in Have, it fetches and returns none.
+// The revision is returned with an error too, once it is known.
+func Fetch(ctx context.Context, fetcher *source.Fetcher, request Request) (revision string, checkout *source.Checkout, err error) {
+	if request.Ref.Commit != "" && request.Have == revisionOf("", plumbing.NewHash(request.Ref.Commit)) {
+		return request.Have, nil, nil
+	}
+	endpoint, err := parseURL(request.URL)
+	if err != nil {
+		return "", nil, err
+	}
+	ctx, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	defer func() {
+		// go-git indexes into what the server sent.
+		if recover() != nil {
+			err = errors.New("the server's answer is malformed")
+		}
+		if err != nil && ctx.Err() != nil {
+			err = fmt.Errorf("it did not finish within %s", timeout)
+		}
+		if err != nil {
+			err = fmt.Errorf("fetching %s/%s: %w", endpoint.Host, strings.TrimPrefix(endpoint.Path, "/"), err)
+		}
+	}()
+	remote, err := connect(ctx, fetcher, endpoint, request.Secret)
+	if err != nil {
+		return "", nil, err
+	}
+	defer remote.Close()
+	return fetch(ctx, fetcher, remote, request)
+}
+
+func fetch(ctx context.Context, fetcher *source.Fetcher, remote session, request Request) (string, *source.Checkout, error) {
+	refs, err := remote.AdvertisedReferencesContext(ctx)
+	if err != nil {
+		return "", nil, explain(fetcher, err)
+	}
+	name, target, err := resolve(refs, request.Ref)
+	if err != nil {
+		return "", nil, err
+	}
+	revision := revisionOf(name, target.commit)
+	if revision == request.Have {
+		return revision, nil, nil
+	}
+	pack, err := remote.UploadPack(ctx, newPackRequest(refs, target))
+	if err != nil {
+		return revision, nil, explain(fetcher, err)
+	}
+	defer pack.Close()
+	checkout, err := checkOut(ctx, fetcher, pack, target.commit, request.TakeTurn)
+	return revision, checkout, err
+}
+
+func revisionOf(name string, commit plumbing.Hash) string {
+	return strings.TrimPrefix(name+"@sha1:"+commit.String(), "@")
+}
+
+// target is a commit, and the advertised object to ask for, if one leads straight to it.
+type target struct{ commit, advertised plumbing.Hash }
+
+func resolve(refs *packp.AdvRefs, ref v1alpha1.GitRef) (name string, t target, err error) {
+	full := plumbing.NewBranchReferenceName(ref.Branch)
+	switch {
+	case ref.Commit != "":
+		t.commit = plumbing.NewHash(ref.Commit)
+		if refs.Capabilities.Supports(capability.AllowReachableSHA1InWant) {
+			t.advertised = t.commit
+		}
+		return "", t, nil
+	case ref.Tag != "":
+		full = plumbing.NewTagReferenceName(ref.Tag)
+	case ref.Branch == "" && refs.Head == nil:
+		return "", t, source.Finalf("the repository has no default branch; set ref.branch")
+	case ref.Branch == "":
+		return "HEAD", target{*refs.Head, *refs.Head}, nil
+	}
+	hash, found := refs.References[full.String()]
+	if !found {
+		return "", t, source.Finalf("the repository has no %s; push it, or correct ref", full)
+	}
+	t = target{hash, hash}
+	if commit, annotated := refs.Peeled[full.String()]; annotated {
+		t.commit = commit
+	}
+	return ref.Branch + ref.Tag, t, nil
+}
+
+// newPackRequest asks for the one commit where it can, and else for every
+// branch and tag with their history, to find the commit in.
+func newPackRequest(refs *packp.AdvRefs, t target) *packp.UploadPackRequest {
+	request := packp.NewUploadPackRequest()
+	// Set fails only for capabilities that take a value.
+	if refs.Capabilities.Supports(capability.OFSDelta) {
+		_ = request.Capabilities.Set(capability.OFSDelta)
+	}
+	if t.advertised.IsZero() {
+		for name, hash := range refs.References {
+			if ref := plumbing.ReferenceName(name); ref.IsBranch() || ref.IsTag() {
+				request.Wants = append(request.Wants, hash)
+			}
+		}
+		return request
+	}
+	request.Wants = []plumbing.Hash{t.advertised}
+	if refs.Capabilities.Supports(capability.Shallow) {
+		_ = request.Capabilities.Set(capability.Shallow)
+		request.Depth = packp.DepthCommits(1)
+	}
+	return request
+}
