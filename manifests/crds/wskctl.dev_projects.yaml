@@ -111,6 +111,13 @@ spec:
                 description: PlanOnly writes the pending changes to the status, and
                   nothing to OpenWhisk.
                 type: boolean
+              prefix:
+                description: |-
+                  Prefix goes before the project's name and those of its top-level entities,
+                  so that a preview gets its own copy in a shared namespace.
+                maxLength: 128
+                pattern: ^[A-Za-z0-9_][A-Za-z0-9_@.& -]*$
+                type: string
               prune:
                 description: Prune deletes what the project owns and no longer declares,
                   and allows replacing.

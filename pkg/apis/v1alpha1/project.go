@@ -57,6 +57,13 @@ type ProjectSpec struct {
 	// +optional
 	Prune bool `json:"prune,omitempty"`
 
+	// Prefix goes before the project's name and those of its top-level entities,
+	// so that a preview gets its own copy in a shared namespace.
+	// +optional
+	// +kubebuilder:validation:MaxLength=128
+	// +kubebuilder:validation:Pattern=`^[A-Za-z0-9_][A-Za-z0-9_@.& -]*$`
+	Prefix string `json:"prefix,omitempty"`
+
 	// PlanOnly writes the pending changes to the status, and nothing to OpenWhisk.
 	// +optional
 	PlanOnly bool `json:"planOnly,omitempty"`

@@ -74,8 +74,8 @@ func (s *projectSync) load(ctx context.Context) outcome {
 func (s *projectSync) deploy(ctx context.Context, loaded *project.Project) outcome {
 	spec, revision := s.resource.Spec, s.workspace.revision
 	request := s.newRequest(s.link, spec.OperatorSpec, s.last)
-	request.Owner.Project = cmp.Or(request.Owner.Project, loaded.Name, s.resource.Name)
-	request.Desired, request.Whole, request.Prune = loaded.Entities, true, spec.Prune
+	request.Owner.Project = spec.Prefix + cmp.Or(request.Owner.Project, loaded.Name, s.resource.Name)
+	request.Desired, request.Whole, request.Prune, request.Prefix = loaded.Entities, true, spec.Prune, spec.Prefix
 	p, err := s.link.session.Plan(ctx, request)
 	if err != nil {
 		return s.failure(s.link, err)

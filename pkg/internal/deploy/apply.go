@@ -44,7 +44,7 @@ type Options struct {
 	Grace time.Duration
 }
 
-// ErrInvalidPlan refuses a plan that has errors or incomplete entities.
+// ErrInvalidPlan refuses a plan that has errors, incomplete entities or builds to run.
 var ErrInvalidPlan = errors.New("the plan has errors")
 
 // errKept ends a change that leaves its entity in place, with a warning.
@@ -53,7 +53,8 @@ var errKept = errors.New("kept")
 // Apply carries out a plan, and returns a result for each change, in the plan's
 // order. Whatever is left undone, the next plan takes up.
 func (s *Session) Apply(ctx context.Context, p *Plan, options Options) ([]Result, error) {
-	if len(p.Problems.Errors()) > 0 || slices.ContainsFunc(p.Request.Desired, func(e *entity.Entity) bool { return e.Incomplete }) {
+	isIncomplete := func(e *entity.Entity) bool { return e.Incomplete }
+	if len(p.Problems.Errors()) > 0 || len(p.Builds()) > 0 || slices.ContainsFunc(p.Request.Desired, isIncomplete) {
 		return nil, ErrInvalidPlan
 	}
 	a := &application{Session: s, plan: p, options: options, jobs: map[entity.Name]*job{}}

@@ -49,7 +49,7 @@ type Plan struct {
 	Namespace string
 	Request   plan.Request
 
-	catalog  entity.Catalog
+	state    *plan.State
 	observed time.Time
 	redactor entity.Redactor
 }
@@ -75,6 +75,14 @@ func (s *Session) URLs(p *Plan) []URL {
 // wrong with the request is in the plan's Problems; the error is the server's.
 func (s *Session) Plan(ctx context.Context, request plan.Request) (*Plan, error) {
 	observed := time.Now()
+	var problems entity.Problems
+	if request.Prefix != "" {
+		namespace, err := s.client.Namespace(ctx)
+		if err != nil {
+			return nil, err
+		}
+		request, problems = plan.Preview(request, namespace)
+	}
 	expected := map[entity.Kind]int{}
 	for _, e := range request.Desired {
 		expected[e.Kind]++
@@ -83,7 +91,12 @@ func (s *Session) Plan(ctx context.Context, request plan.Request) (*Plan, error)
 	if err != nil {
 		return nil, err
 	}
-	return s.planFrom(ctx, request, state, observed)
+	p, err := s.planFrom(ctx, request, state, observed)
+	if err != nil {
+		return nil, err
+	}
+	p.Problems = append(p.Problems, problems...)
+	return p, nil
 }
 
 // PlanAlone is Plan without the listing: it reads only the request's entities and what they refer to.
@@ -100,7 +113,7 @@ func (s *Session) planFrom(ctx context.Context, request plan.Request, state *pla
 	}
 	p := &Plan{
 		Host: s.client.Host(), Namespace: namespace, Request: request,
-		catalog: state.Catalog, observed: observed,
+		state: state, observed: observed,
 		redactor: entity.NewRedactor(s.client.Key(), request.Desired...),
 	}
 	planner := plan.New(request, namespace, s.client.Key())
@@ -113,18 +126,25 @@ func (s *Session) planFrom(ctx context.Context, request plan.Request, state *pla
 		}
 	}
 	p.redactor = entity.NewRedactor(s.client.Key(), append(formerSecrets(state), request.Desired...)...)
-	var uploads []*entity.Entity
 	for _, change := range p.Changes {
-		if change.Desired != nil && !change.KeepExec {
-			uploads = append(uploads, change.Desired)
-		}
 		for i := range change.Fields {
 			field := &change.Fields[i]
 			field.OldText, field.NewText = p.redactor.Redact(field.OldText), p.redactor.Redact(field.NewText)
 		}
 	}
-	p.Problems = append(p.Problems, CheckCodeSizes(ctx, uploads)...)
+	p.Problems = append(p.Problems, CheckCodeSizes(ctx, p.uploads())...)
 	return p, context.Cause(ctx)
+}
+
+// uploads lists the functions whose code is to be sent.
+func (p *Plan) uploads() []*entity.Entity {
+	var uploads []*entity.Entity
+	for _, change := range p.Changes {
+		if change.Desired != nil && change.Desired.Exec.Code != nil && !change.KeepExec {
+			uploads = append(uploads, change.Desired)
+		}
+	}
+	return uploads
 }
 
 // formerSecrets are those on the server, which the manifests may have replaced.

@@ -36,7 +36,7 @@ func (j *job) decideAgain(ctx context.Context) (*plan.Change, error) {
 	again, err := j.PlanAlone(ctx, plan.Request{
 		Owner: request.Owner, Adopt: request.Adopt, AdoptFrom: request.AdoptFrom, Remembered: request.Remembered,
 		Desired: []*entity.Entity{j.change.Desired},
-	}, j.plan.catalog)
+	}, j.plan.state.Catalog)
 	if err != nil {
 		return nil, err
 	}

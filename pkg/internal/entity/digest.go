@@ -104,8 +104,10 @@ func (e *Entity) digest() string {
 		Runtime: e.Exec.Runtime, Main: e.Exec.Main, Image: e.Exec.Image, Components: e.Exec.Components, Limits: e.Limits,
 		Trigger: e.Trigger, Function: e.Function, Disabled: e.Disabled,
 	}
-	if e.Exec.Code != nil {
-		d.Code = e.Exec.Code.Digest
+	if code := e.Exec.Code; code != nil && code.Build != nil {
+		d.Code = code.Build.Digest
+	} else if code != nil {
+		d.Code = code.Digest
 	}
 	if e.Feed != nil {
 		d.Feed = e.Feed.Name

@@ -48,6 +48,7 @@ type Mark struct {
 	Written time.Time   `json:"written"`
 	Digest  string      `json:"digest"`
 	Code    string      `json:"code,omitempty"`
+	Build   string      `json:"build,omitempty"`
 	Secrets SecretsMark `json:"secrets,omitzero"`
 	Pending bool        `json:"pending,omitempty"`
 	Limits  Limits      `json:"limits,omitempty"`
@@ -91,8 +92,10 @@ func NewMark(e *Entity, owner Owner, key Key) Mark {
 		Limits:  e.Limits,
 		Orphan:  e.Orphan,
 	}
-	if e.Exec.Code != nil {
-		mark.Code = e.Exec.Code.Digest
+	if code := e.Exec.Code; code != nil {
+		if mark.Code = code.Digest; code.Build != nil {
+			mark.Build = code.Build.Digest
+		}
 	}
 	if e.Feed != nil {
 		mark.Feeds = []FeedMark{e.Feed.mark(e.Name, key)}

@@ -31,6 +31,7 @@ func samples() []*Entity {
 		{Kind: Function, Name: Name{Base: "both"}, Exec: Exec{Runtime: RuntimeSequence, Components: []Name{{Base: "native"}, {"ns", "p", "f"}}}},
 		{Kind: Trigger, Name: Name{Base: "hourly"}, Feed: &Feed{Name: Name{"whisk.system", "alarms", "alarm"}, Parameters: Values{"cron": {JSON: `"0 * * * *"`}, "trigger_payload": secret}}},
 		{Kind: Rule, Name: Name{Base: "settle"}, Trigger: Name{Base: "hourly"}, Function: Name{Base: "both"}, Disabled: true},
+		{Kind: Function, Name: Name{Base: "built"}, Exec: Exec{Runtime: "go:1.20", Code: &Code{Digest: archive, Build: &Build{Digest: "build:1234"}}}},
 	}
 }
 

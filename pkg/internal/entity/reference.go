@@ -45,17 +45,26 @@ func (e *Entity) Parent() Name {
 // In returns a copy of the entity whose references to namespace are local, so
 // that /guest/x and x are one name for the key of guest.
 func (e *Entity) In(namespace string) *Entity {
-	local := *e
-	local.Binding = e.Binding.In(namespace)
-	local.Trigger = e.Trigger.In(namespace)
-	local.Function = e.Function.In(namespace)
-	local.Exec.Components = slices.Clone(e.Exec.Components)
-	for i, component := range local.Exec.Components {
-		local.Exec.Components[i] = component.In(namespace)
+	return e.Renamed(func(name Name) Name { return name.In(namespace) })
+}
+
+// Renamed returns a copy of the entity in which its own name, and every name
+// that it refers to, has been through rename.
+func (e *Entity) Renamed(rename func(Name) Name) *Entity {
+	renamed := *e
+	names := []*Name{&renamed.Name, &renamed.Binding, &renamed.Trigger, &renamed.Function}
+	renamed.Exec.Components = slices.Clone(e.Exec.Components)
+	for i := range renamed.Exec.Components {
+		names = append(names, &renamed.Exec.Components[i])
 	}
 	if e.Feed != nil {
-		local.Feed = new(*e.Feed)
-		local.Feed.Name = e.Feed.Name.In(namespace)
+		renamed.Feed = new(*e.Feed)
+		names = append(names, &renamed.Feed.Name)
 	}
-	return &local
+	for _, name := range names {
+		if !name.IsZero() {
+			*name = rename(*name)
+		}
+	}
+	return &renamed
 }

@@ -62,6 +62,10 @@ func (r *run) planUpdate(change *Change) bool {
 	if live.Mark != nil {
 		c.was = *live.Mark
 	}
+	if want.Exec.Code.IsUnbuilt() && c.was.Build == change.Mark.Build {
+		// The same build is taken to make the same code.
+		change.Mark.Code = c.was.Code
+	}
 	c.compareListed()
 	// The mark vouches for what lists do not show.
 	change.KeepExec = live.AsMarked() && !c.was.Pending && c.was.SameSpec(change.Mark) && len(change.Fields) == 0 && !r.request.Refresh
@@ -102,7 +106,7 @@ func (c *comparison) drift() string {
 		return fmt.Sprintf("changed outside wskctl: version %s, where we wrote %s", live.Version, was.Version)
 	case c.unlinked:
 		return "no longer linked to its trigger"
-	case was.SameSpec(c.change.Mark) && len(c.change.Fields) > 0, c.codeTampered:
+	case c.codeTampered, was.SameSpec(c.change.Mark) && slices.ContainsFunc(c.change.Fields, isNotCode):
 		return "changed outside wskctl"
 	case !was.SameSpec(c.change.Mark) && !live.AsMarked():
 		return "written outside wskctl at " + live.Updated.UTC().Format(time.RFC3339)
@@ -110,6 +114,9 @@ func (c *comparison) drift() string {
 		return ""
 	}
 }
+
+// isNotCode leaves code to its own check, as a rebuild may make other code of the same inputs.
+func isNotCode(field Field) bool { return field.Path != "code" }
 
 func (c *comparison) reason() string {
 	change := c.change

@@ -62,7 +62,7 @@ func (c *comparison) compareCode() {
 	}
 	c.codeTampered = old.Digest != c.was.Code
 	switch code := c.want.Exec.Code; {
-	case code == nil && old.Digest == "", code != nil && code.Digest == old.Digest:
+	case code == nil && old.Digest == "", code != nil && old.Digest != "" && c.change.Mark.Code == old.Digest:
 	case code == nil:
 		c.add(Field{Path: "code", Op: Removed, Old: describeCode(&old)})
 	case old.Digest == "":
@@ -76,6 +76,9 @@ func (c *comparison) compareCode() {
 
 // describeCode is the kind of code and the start of its digest.
 func describeCode(code *entity.Code) string {
+	if code.IsUnbuilt() {
+		return "(known once built)"
+	}
 	scheme, sum, _ := strings.Cut(code.Digest, ":")
 	kind := "text"
 	if scheme == "files" {

@@ -12,6 +12,8 @@ type Request struct {
 	Desired []*entity.Entity
 	// Retired are declared entities to remove, if they are ours.
 	Retired []*entity.Entity
+	// Prefix makes a preview: see Preview.
+	Prefix string
 	// Whole says that Owner should have nothing but Desired: the rest of what it
 	// owns is left over.
 	Whole bool

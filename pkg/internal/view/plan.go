@@ -49,6 +49,8 @@ func (p Printer) Plan(r *Report) {
 			p.labelled(faint, "  ?", leftover.String())
 		}
 	}
+	p.Builds("Builds that deploy would run:", r.Builds)
+	p.archives(r.Archives)
 	p.blank()
 	if s := r.Summary; len(r.Changes) == 0 {
 		p.linef(bold, "No changes: %d unchanged.", s.Unchanged)

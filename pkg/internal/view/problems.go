@@ -11,6 +11,9 @@ func (p Printer) Problems(problems entity.Problems) {
 	colors := map[entity.Severity]color{entity.Error: red, entity.Warning: yellow, entity.Note: cyan}
 	for _, problem := range problems.Sorted() {
 		p.labelled(colors[problem.Severity], problem.Severity.String()+":", problem.String())
+		for line := range strings.Lines(problem.Detail) {
+			p.Linef("  | %s", strings.TrimRight(line, "\r\n"))
+		}
 	}
 }
 

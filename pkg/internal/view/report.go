@@ -29,6 +29,8 @@ type Report struct {
 	Namespace string            `json:"namespace,omitempty"`
 	Changes   []Change          `json:"changes"`
 	Leftovers []Entity          `json:"leftovers"`
+	Builds    []Build           `json:"builds,omitempty"`
+	Archives  []Archive         `json:"archives,omitempty"`
 	Summary   deploy.Summary    `json:"summary"`
 	URLs      map[string]string `json:"urls"`
 	Problems  []Problem         `json:"problems"`
@@ -71,6 +73,7 @@ type Problem struct {
 	File     string `json:"file,omitempty"`
 	Line     int    `json:"line,omitempty"`
 	Message  string `json:"message"`
+	Detail   string `json:"detail,omitempty"`
 }
 
 // NewReport returns a report of nothing yet.
@@ -81,7 +84,7 @@ func NewReport() *Report {
 // AddProblems records problems.
 func (r *Report) AddProblems(problems entity.Problems) {
 	for _, problem := range problems.Sorted() {
-		r.Problems = append(r.Problems, Problem{problem.Severity.String(), problem.Position.File, problem.Position.Line, problem.Message})
+		r.Problems = append(r.Problems, Problem{problem.Severity.String(), problem.Position.File, problem.Position.Line, problem.Message, problem.Detail})
 	}
 }
 
@@ -132,8 +135,8 @@ func diff(old, wanted string) string {
 	if old, wanted = strings.ReplaceAll(old, "\r\n", "\n"), strings.ReplaceAll(wanted, "\r\n", "\n"); old == wanted {
 		return "only the line ends differ\n"
 	}
-	unified := udiff.Unified("live", "desired", old, wanted)
-	return unified[strings.Index(unified, "@@"):]
+	_, hunks, _ := strings.Cut(udiff.Unified("live", "desired", old, wanted), "+++ desired\n")
+	return hunks
 }
 
 // WriteJSON prints the report.

@@ -1,0 +1,80 @@
+package deploy_test
+
+import (
+	"context"
+	"net/http"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/wskctl/wskctl/pkg/internal/deploy"
+	"github.com/wskctl/wskctl/pkg/internal/entity"
+	"github.com/wskctl/wskctl/pkg/internal/plan"
+)
+
+// built is a function whose build, of those inputs, makes output. It fails if that is empty.
+func built(inputs, output string) *entity.Entity {
+	return with(function("f", ""), func(e *entity.Entity) {
+		e.Exec.Code = &entity.Code{Build: &entity.Build{Digest: "build:" + inputs, Run: func(context.Context) (*entity.Code, entity.Problems) {
+			if output == "" {
+				return nil, entity.Problems{{Message: "the build failed", Detail: "with " + mainKey}}
+			}
+			return entity.NewCode([]byte("// "+output), false), nil
+		}}}
+	})
+}
+
+// buildAndDeploy returns the last plan, and whether it took a build.
+func (w *world) buildAndDeploy(request plan.Request) (p *deploy.Plan, didBuild bool) {
+	session, done := w.connect(w)
+	defer done()
+	p, err := session.Plan(w.t.Context(), request)
+	require.NoError(w.t, err)
+	if didBuild = len(p.Builds()) > 0; didBuild {
+		_, err = session.Apply(w.t.Context(), p, deploy.Options{})
+		require.ErrorIs(w.t, err, deploy.ErrInvalidPlan)
+		p, err = session.Build(w.t.Context(), p)
+		require.NoError(w.t, err)
+	}
+	_, err = session.Apply(w.t.Context(), p, deploy.Options{})
+	require.Equal(w.t, len(p.Problems.Errors()) > 0, err != nil)
+	return p, didBuild
+}
+
+func TestOnlyCodeThatMustBeSentIsBuilt(t *testing.T) {
+	w := newWorld(t)
+	parameter := func(e *entity.Entity) { e.Parameters = entity.Values{"k": {JSON: "1"}} }
+	refresh := shop(with(built("b", "again"), parameter))
+	refresh.Refresh = true
+	for _, c := range []struct {
+		why           string
+		tamper        bool
+		request       plan.Request
+		builds, drift bool
+		code          string
+	}{
+		{why: "new", request: shop(built("a", "one")), builds: true, code: "one"},
+		{why: "unchanged", request: shop(built("a", "unused")), code: "one"},
+		{why: "a parameter", request: shop(with(built("a", "unused"), parameter)), code: "one"},
+		{why: "an input", request: shop(with(built("b", "two"), parameter)), builds: true, code: "two"},
+		{why: "drift", tamper: true, request: shop(with(built("b", "two"), parameter)), builds: true, drift: true, code: "two"},
+		{why: "a refresh, which makes other code", request: refresh, builds: true, code: "again"},
+		{why: "unchanged again", request: shop(with(built("b", "unused"), parameter)), code: "again"},
+	} {
+		if c.tamper {
+			w.must(http.MethodPut, "actions/f?overwrite=true", `{"exec":{"kind":"nodejs:20","code":"// theirs"}}`)
+		}
+		p, didBuild := w.buildAndDeploy(c.request)
+		assert.Equal(t, c.builds, didBuild, c.why)
+		assert.Equal(t, c.drift, p.HasDrift(), c.why)
+		assert.Contains(t, w.must(http.MethodGet, "actions/f", ""), "// "+c.code, c.why)
+	}
+}
+
+func TestFailedBuildWritesNothing(t *testing.T) {
+	w := newWorld(t)
+	p, _ := w.buildAndDeploy(shop(built("a", ""), pkg("p")))
+	assert.Equal(t, "with (secret)", p.Problems[0].Detail)
+	assert.Empty(t, w.writes())
+}

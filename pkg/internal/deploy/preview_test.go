@@ -1,0 +1,54 @@
+package deploy_test
+
+import (
+	"maps"
+	"net/http"
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/wskctl/wskctl/pkg/internal/entity"
+	"github.com/wskctl/wskctl/pkg/internal/plan"
+)
+
+func preview(entities ...*entity.Entity) plan.Request {
+	request := project("pr42-shop", entities...)
+	request.Prefix = "pr42-"
+	return request
+}
+
+func TestPreviewNeverTouchesOrUsesTheMainDeployment(t *testing.T) {
+	for seed := range uint64(10) {
+		random, w := seeded(seed), newWorld(t)
+		p := newRandomProject(random)
+		w.deploy(shop(p.entities()...))
+		main := w.documents()
+		for range 3 {
+			for _, e := range w.deploy(preview(p.entities()...)).Request.Desired {
+				for _, ref := range e.References() {
+					assert.Regexp(t, `^(pr42-|/whisk\.system/)`, ref.Name.String(), e.String())
+				}
+			}
+			require.Subset(t, w.documents(), main)
+			p.edit(random)
+		}
+		w.deploy(preview())
+		require.Equal(t, main, w.documents())
+	}
+}
+
+func TestPreviewRenamesHoweverANameIsWritten(t *testing.T) {
+	w := newWorld(t)
+	w.deploy(project("theirs", pkg("shared"), function("shared/tool", "code")))
+	w.deploy(preview(
+		function("f", "code"), function("shared/mine", "code"), binding("b", "/guest/shared"),
+		sequence("s", "/guest/f", "shared/mine", "b/mine", "b/tool", "shared/tool"),
+	))
+	assert.Equal(t,
+		[]string{"actions/pr42-f", "actions/pr42-s", "actions/shared/pr42-mine", "actions/shared/tool", "packages/pr42-b", "packages/shared"},
+		slices.Sorted(maps.Keys(w.documents())))
+	assert.Contains(t, w.must(http.MethodGet, "actions/pr42-s", ""),
+		`["/guest/pr42-f","/guest/shared/pr42-mine","/guest/pr42-b/pr42-mine","/guest/pr42-b/tool","/guest/shared/tool"]`)
+}

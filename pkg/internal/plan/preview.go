@@ -1,0 +1,39 @@
+package plan
+
+import (
+	"slices"
+
+	"github.com/wskctl/wskctl/pkg/internal/entity"
+)
+
+// Preview applies the request's Prefix: it renames every top-level entity that
+// is declared, and every reference to one. A function in a package that is not
+// declared is renamed itself, as it too needs a copy of its own.
+func Preview(request Request, namespace string) (Request, entity.Problems) {
+	prefix, declared := request.Prefix, newIndex(slices.Concat(request.Desired, request.Retired))
+	rename := func(name entity.Name) entity.Name {
+		name = name.In(namespace)
+		// Through a binding of an outside package, a name can reach a renamed function too.
+		target := behindBinding(name, declared[name.Parent()]).In(namespace)
+		if declared[target] != nil && declared[target.Parent()] == nil {
+			name.Base = prefix + name.Base
+		}
+		if declared[name.Parent()] != nil {
+			name.Package = prefix + name.Package
+		}
+		return name
+	}
+	var problems entity.Problems
+	renameAll := func(entities []*entity.Entity) []*entity.Entity {
+		renamed := make([]*entity.Entity, len(entities))
+		for i, e := range entities {
+			renamed[i] = e.Renamed(rename)
+			if err := entity.CheckSegment(renamed[i].Name.Base); err != nil {
+				problems.Errorf(e.Origin.Position, "%s has no valid name with the prefix: %v; choose another prefix", e, err)
+			}
+		}
+		return renamed
+	}
+	request.Desired, request.Retired, request.Prefix = renameAll(request.Desired), renameAll(request.Retired), ""
+	return request, problems
+}

@@ -1,0 +1,95 @@
+package view
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/wskctl/wskctl/pkg/internal/entity"
+)
+
+// Build is a build step that is still to run.
+type Build struct {
+	Name    entity.Name `json:"name"`
+	Command string      `json:"command"`
+}
+
+// Archive is the files of one function.
+type Archive struct {
+	Name  entity.Name `json:"name"`
+	Files []File      `json:"files"`
+}
+
+// File is one file in an archive, with its size before zipping.
+type File struct {
+	Path string `json:"path"`
+	Size int64  `json:"size"`
+}
+
+// NewBuilds lists those of the entities whose code is still to be built.
+func NewBuilds(entities []*entity.Entity) []Build {
+	var builds []Build
+	for _, e := range entities {
+		if e.Exec.Code.IsUnbuilt() {
+			builds = append(builds, Build{e.Name, strings.TrimSpace(e.Exec.Code.Build.Command)})
+		}
+	}
+	return builds
+}
+
+// NewArchives lists the files of every archive that exists so far.
+func NewArchives(ctx context.Context, entities []*entity.Entity) ([]Archive, error) {
+	var archives []Archive
+	for _, e := range entities {
+		if e.Exec.Code == nil || e.Exec.Code.Contents == nil {
+			continue
+		}
+		entries, err := e.Exec.Code.Contents(ctx)
+		if err != nil {
+			return nil, fmt.Errorf("listing the files of %s: %w", e, err)
+		}
+		archive := Archive{Name: e.Name}
+		for _, entry := range entries {
+			archive.Files = append(archive.Files, File(entry))
+		}
+		archives = append(archives, archive)
+	}
+	return archives, nil
+}
+
+// Builds prints the commands under a title, if there are any.
+func (p Printer) Builds(title string, builds []Build) {
+	if len(builds) == 0 {
+		return
+	}
+	p.blank()
+	p.linef(bold, "%s", title)
+	for _, build := range builds {
+		p.labelled(cyan, "  function "+build.Name.String()+":", shorten(strings.ReplaceAll(build.Command, "\n", "; ")))
+	}
+}
+
+func (p Printer) archives(archives []Archive) {
+	for _, archive := range archives {
+		var total int64
+		for _, file := range archive.Files {
+			total += file.Size
+		}
+		p.blank()
+		p.linef(bold, "Archive of function %s: %s, %s", archive.Name, count(len(archive.Files), "file", "files"), formatSize(total))
+		for _, file := range archive.Files {
+			p.Linef("  %10s  %s", formatSize(file.Size), file.Path)
+		}
+	}
+}
+
+func formatSize(bytes int64) string {
+	switch {
+	case bytes >= 1<<20:
+		return fmt.Sprintf("%.1f MiB", float64(bytes)/(1<<20))
+	case bytes >= 1<<10:
+		return fmt.Sprintf("%.1f KiB", float64(bytes)/(1<<10))
+	default:
+		return fmt.Sprintf("%d B", bytes)
+	}
+}
