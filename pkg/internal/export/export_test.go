@@ -39,7 +39,7 @@ func TestZipsThatCannotBeFoldersStayZips(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			w, code := newWorld(t), zipOf(t, append(entries, zipEntry{name: "index.js"})...)
-			w.putCode("f", "nodejs:20", code)
+			w.putCode("f", code)
 			dir, result := w.export("")
 			files := filesIn(t, filepath.Dir(dir))
 			assert.ElementsMatch(t, []string{"out/functions/f.yaml", "out/functions/f.zip"}, slices.Collect(maps.Keys(files)))
@@ -51,7 +51,7 @@ func TestZipsThatCannotBeFoldersStayZips(t *testing.T) {
 
 func TestAZipIsUnpackedWithItsLinksAndModes(t *testing.T) {
 	w := newWorld(t)
-	w.putCode("f", "nodejs:20", zipOf(t, zipEntry{"bin/", "", fs.ModeDir}, zipEntry{"run", "x", 0o755}, zipEntry{"bin/run", "../run", fs.ModeSymlink}))
+	w.putCode("f", zipOf(t, zipEntry{"bin/", "", fs.ModeDir}, zipEntry{"run", "x", 0o755}, zipEntry{"bin/run", "../run", fs.ModeSymlink}))
 	dir, result := w.export("")
 	assert.Empty(t, result.Problems)
 	assert.Equal(t, map[string]string{"run": "x", "bin/run": "../run"}, filesIn(t, filepath.Join(dir, "functions", "f")))
@@ -85,8 +85,8 @@ func TestLinksInTheFolderAreNotFollowed(t *testing.T) {
 
 func TestAFailedExportLeavesNothing(t *testing.T) {
 	w, parent := newWorld(t), t.TempDir()
-	w.putCode("good", "nodejs:20", "main()")
-	w.putCode("bad", "nodejs:20", "main()")
+	w.putCode("good", "main()")
+	w.putCode("bad", "main()")
 	w.tamper = func(r *http.Request, answer string) string {
 		if strings.HasSuffix(r.URL.Path, "/bad") {
 			return "<html>"
@@ -111,7 +111,7 @@ func TestMoreThanAPage(t *testing.T) {
 func TestCodeThatADeployWouldChange(t *testing.T) {
 	for code, warning := range map[string]string{"\ufeffmain()": "byte order mark", " ": "a deploy will refuse it", "bWFpbigp": "would be sent as text"} {
 		w := newWorld(t)
-		w.putCode("f", "nodejs:20", code)
+		w.putCode("f", code)
 		_, result := w.export("")
 		assert.Contains(t, remarks(result), warning)
 	}
@@ -120,7 +120,7 @@ func TestCodeThatADeployWouldChange(t *testing.T) {
 func TestCiphertextBecomesAReference(t *testing.T) {
 	w := newWorld(t)
 	w.put("packages/p", object{"parameters": pairs(object{"token": "Y2lwaGVy"})})
-	w.putCode("p/f", "nodejs:20", "main()")
+	w.putCode("p/f", "main()")
 	w.tamper = func(_ *http.Request, answer string) string {
 		return strings.ReplaceAll(answer, `"Y2lwaGVy"`, `"Y2lwaGVy","encryption":"aes-256"`)
 	}

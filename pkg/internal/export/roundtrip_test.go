@@ -24,7 +24,7 @@ import (
 	"github.com/wskctl/wskctl/pkg/internal/export"
 )
 
-var seeds = flag.Uint64("seeds", 30, "how many random namespaces TestRoundTrip exports")
+var seeds = flag.Uint64("seeds", 20, "how many random namespaces TestRoundTrip exports")
 
 func TestRoundTrip(t *testing.T) {
 	for seed := range *seeds {

@@ -79,9 +79,9 @@ func (w *world) put(path string, body object) {
 	w.call(http.MethodPut, "_/"+path+"?overwrite=true", body)
 }
 
-func (w *world) putCode(name, runtime, code string) {
+func (w *world) putCode(name, code string) {
 	w.t.Helper()
-	w.put("actions/"+name, object{"exec": object{"kind": runtime, "code": code}})
+	w.put("actions/"+name, object{"exec": object{"kind": "nodejs:20", "code": code}})
 }
 
 func (w *world) callFeed(feed, event, trigger string, parameters object) []byte {
@@ -92,12 +92,11 @@ func (w *world) callFeed(feed, event, trigger string, parameters object) []byte 
 }
 
 // wskctl runs a command that must succeed.
-func (w *world) wskctl(args ...string) string {
+func (w *world) wskctl(args ...string) {
 	w.t.Helper()
 	var out strings.Builder
 	line := append([]string{"wskctl"}, append(args, "--apihost", w.url, "--auth", w.box.Auth())...)
 	require.Zero(w.t, cli.Run(w.t.Context(), line, nil, &out, &out), "%s: %s", args, &out)
-	return out.String()
 }
 
 func (w *world) run(o export.Options) (*export.Result, error) {
