@@ -106,11 +106,12 @@ func (f *sandboxFlags) listener(ctx context.Context) (net.Listener, error) {
 // serve says how to reach the sandbox, and has work go on until an interrupt or the sandbox's failure.
 func (s *runningSandbox) serve(ctx context.Context, console *console, work func(context.Context) error) error {
 	file, remove, err := announceSandbox(s.target)
-	if err == nil {
+	switch {
+	case err == nil:
 		defer remove()
-	} else if s.keyIsKnown {
+	case s.keyIsKnown:
 		console.warnf("--dev will not find this sandbox: %v", err)
-	} else {
+	default:
 		return fmt.Errorf("%w; choose the key yourself with --auth", err)
 	}
 	console.out.Linef("The sandbox is at %s, namespace guest. Press Ctrl-C to stop it.", s.target.Host)

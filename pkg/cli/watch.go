@@ -173,7 +173,8 @@ func (w *watchLoop) conclude(ctx context.Context, err error) {
 	if _, reported := errors.AsType[exitError](err); err != nil && !reported {
 		w.console.errs.Error(err)
 	}
-	if w.failed && ctx.Err() == nil {
+	// After a save in the meantime, the next round has the last word.
+	if w.failed && ctx.Err() == nil && !w.inputs.Saved() {
 		w.console.out.NotDeployed(time.Now(), w.retryIn)
 	}
 }

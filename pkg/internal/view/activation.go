@@ -3,6 +3,7 @@ package view
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/wskctl/wskctl/pkg/internal/entity"
@@ -38,7 +39,13 @@ func (p Printer) activation(a openwhisk.Activation, layout string, secrets entit
 	}
 	p.Rules(a.Rules, secrets)
 	if a.Failure != "" {
-		p.quote(red, "  error:", secrets.Redact(a.Error))
+		summary, trace, _ := strings.Cut(strings.TrimSpace(secrets.Redact(a.Error)), "\n")
+		p.quote(red, "  error:", summary)
+		// Runtimes often print the stack trace as well as returning it.
+		printed := func(output openwhisk.Output) bool { return strings.Contains(output.Text, trace) }
+		if trace != "" && !slices.ContainsFunc(a.Output, printed) {
+			p.quote(yellow, "  !", trace)
+		}
 	}
 }
 

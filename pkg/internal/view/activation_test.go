@@ -29,7 +29,7 @@ func TestLogsHideSecretsOfSeveralLinesAndForgeNone(t *testing.T) {
   | key (secret)
   | \x1b[2J
   error: pin (secret)
-  error: Done
+  ! Done
 `, out.String())
 }
 
