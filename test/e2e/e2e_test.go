@@ -4,7 +4,6 @@ import (
 	"context"
 	"os"
 	"path/filepath"
-	"regexp"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
@@ -15,8 +14,6 @@ import (
 )
 
 const examplesFolder = "../../examples"
-
-var exampleUse = regexp.MustCompile(`examples/[\w-]+`)
 
 func TestMain(m *testing.M) {
 	testscript.Main(m, map[string]func(){"wskctl": func() {
@@ -50,19 +47,11 @@ func TestScripts(t *testing.T) {
 }
 
 func TestEveryExampleHasAScript(t *testing.T) {
-	scripts, err := filepath.Glob(filepath.Join("testdata", "*.txtar"))
-	require.NoError(t, err)
-	var used []string
-	for _, script := range scripts {
-		text, err := os.ReadFile(script)
-		require.NoError(t, err)
-		used = append(used, exampleUse.FindAllString(string(text), -1)...)
-	}
 	entries, err := os.ReadDir(examplesFolder)
 	require.NoError(t, err)
 	for _, entry := range entries {
 		if entry.IsDir() {
-			assert.Contains(t, used, "examples/"+entry.Name())
+			assert.FileExists(t, filepath.Join("testdata", "example-"+entry.Name()+".txtar"))
 		}
 	}
 }
