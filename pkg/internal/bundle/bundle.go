@@ -31,6 +31,12 @@ type Fetcher interface {
 	Fetch(ctx context.Context, download Download) (*source.File, error)
 }
 
+// Builder runs the commands of builds, as a *shell.Shell does.
+type Builder interface {
+	// Run runs a command in a folder of the file system. If it fails, output is what it printed.
+	Run(ctx context.Context, dir, command string) (output string, err error)
+}
+
 // Options says what a Bundler may reach.
 type Options struct {
 	// FS holds local code. Nil withholds it.
@@ -42,6 +48,8 @@ type Options struct {
 	IsSecret func(ctx context.Context, file string) bool
 	// Fetcher downloads code. Nil withholds it.
 	Fetcher Fetcher
+	// Builder runs builds. Nil withholds them.
+	Builder Builder
 }
 
 // Bundler makes code. It reads a source once however many functions share it,
@@ -50,6 +58,7 @@ type Bundler struct {
 	tree     tree.Tree
 	isSecret func(ctx context.Context, file string) bool
 	fetcher  Fetcher
+	builder  Builder
 	// readers bounds the files of archives that are digested at once.
 	readers *semaphore.Weighted
 
@@ -72,6 +81,7 @@ func New(o Options) *Bundler {
 		tree:     tree.Tree{FS: o.FS, WorkDir: path.Clean(o.WorkDir)},
 		isSecret: o.IsSecret,
 		fetcher:  o.Fetcher,
+		builder:  o.Builder,
 		readers:  semaphore.NewWeighted(int64(2 * runtime.GOMAXPROCS(0))),
 	}
 }

@@ -35,6 +35,9 @@ const (
 // Fetcher downloads code, as a *source.Fetcher does.
 type Fetcher = bundle.Fetcher
 
+// Builder runs the commands of builds, as a *shell.Shell does.
+type Builder = bundle.Builder
+
 // Options says what a Converter may reach. What is nil is withheld.
 type Options struct {
 	Depth Depth
@@ -42,6 +45,8 @@ type Options struct {
 	Resolver Resolver
 	// Fetcher downloads code.url.
 	Fetcher Fetcher
+	// Builder runs code.build, once an entity's Build.Run is called.
+	Builder Builder
 	// FS holds the files of code.path.
 	FS fs.FS
 	// WorkDir is the path in FS that messages name files relative to.
@@ -75,7 +80,7 @@ func New(o Options) *Converter {
 	return &Converter{
 		depth:    o.Depth,
 		resolver: o.Resolver,
-		bundler:  bundle.New(bundle.Options{FS: o.FS, WorkDir: o.WorkDir, IsSecret: o.IsSecret, Fetcher: o.Fetcher}),
+		bundler:  bundle.New(bundle.Options{FS: o.FS, WorkDir: o.WorkDir, IsSecret: o.IsSecret, Fetcher: o.Fetcher, Builder: o.Builder}),
 	}
 }
 

@@ -58,6 +58,10 @@ type Options struct {
 	Resolver convert.Resolver
 	// Fetcher is what source.NewFetcher returns. Nil withholds the network.
 	Fetcher convert.Fetcher
+	// Builder is what shell.New returns. Loading runs no build: it leaves that to
+	// each entity's Build.Run. Nil withholds builds, which is an error for a
+	// function with one, except at the depths Offline and Names.
+	Builder convert.Builder
 	Depth   Depth
 }
 
@@ -104,6 +108,7 @@ func Load(ctx context.Context, o Options) *Project {
 		Depth:    o.Depth,
 		Resolver: values,
 		Fetcher:  o.Fetcher,
+		Builder:  o.Builder,
 		FS:       o.FS,
 		WorkDir:  o.WorkDir,
 		IsSecret: reader.SecretFiles(set, o.EnvFile),

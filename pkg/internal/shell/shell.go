@@ -1,0 +1,55 @@
+// Package shell runs the commands of build steps on this machine.
+package shell
+
+import (
+	"context"
+	"errors"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"time"
+)
+
+const (
+	// authVariable holds the key to OpenWhisk, which no install script needs.
+	authVariable = "WHISK_AUTH"
+	// lingerTime is how long to listen to a daemon that a command leaves behind.
+	lingerTime = time.Second
+)
+
+// Shell runs commands with sh, or with cmd on Windows. It is safe for concurrent use.
+type Shell struct {
+	root    string
+	environ []string
+}
+
+// New returns a Shell for the file system whose root is the given folder.
+// Commands get the variables of environ, except the key to OpenWhisk.
+func New(root string, environ []string) *Shell {
+	kept := make([]string, 0, len(environ)) // never nil, which would pass on all of ours
+	for _, variable := range environ {
+		if name, _, _ := strings.Cut(variable, "="); !strings.EqualFold(name, authVariable) {
+			kept = append(kept, variable)
+		}
+	}
+	return &Shell{root: root, environ: kept}
+}
+
+// Run runs a command, with no input, in a folder of the file system. If it
+// fails, output is the end of what it printed. When ctx ends, the command is
+// killed along with all that it started.
+func (s *Shell) Run(ctx context.Context, dir, command string) (output string, err error) {
+	var printed tail
+	cmd := newCommand(ctx, command)
+	cmd.Dir, cmd.Env = filepath.Join(s.root, filepath.FromSlash(dir)), s.environ
+	cmd.Stdout, cmd.Stderr = &printed, &printed
+	cmd.WaitDelay = lingerTime
+	switch err := cmd.Run(); {
+	case ctx.Err() != nil:
+		return "", ctx.Err()
+	case err == nil, errors.Is(err, exec.ErrWaitDelay):
+		return "", nil
+	default:
+		return printed.String(), err
+	}
+}
