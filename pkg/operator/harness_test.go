@@ -38,7 +38,7 @@ const (
 
 var (
 	cluster *testcluster.Cluster
-	kinds   = []string{"Connection", "Package", "Function", "Trigger", "Rule"}
+	kinds   = []string{"Connection", "Project", "Package", "Function", "Trigger", "Rule"}
 )
 
 func TestMain(m *testing.M) {
@@ -81,7 +81,7 @@ func (n *tenant) start(flags ...string) {
 		"--kubeconfig", cluster.OperatorKubeconfig, "--namespace", n.namespace, "--allow-cidr", "127.0.0.1/32", "--log-format", "text",
 		"--metrics-bind-address", "0", "--health-probe-bind-address", "0", "--operations-bind-address", "0",
 	}, flags...)...)
-	process.Env = append(os.Environ(), asOperator+"=1", "PAYMENTS_TOKEN=the operator's own hunter2")
+	process.Env = append(os.Environ(), asOperator+"=1", "TMPDIR="+n.TempDir(), "PAYMENTS_TOKEN=the operator's own hunter2")
 	process.Stdout, process.Stderr = &n.logs, &n.logs
 	require.NoError(n, process.Start())
 	n.kill = sync.OnceFunc(func() {
@@ -124,8 +124,11 @@ func (n *tenant) object(id string) *unstructured.Unstructured {
 	kind, name, _ := strings.Cut(id, "/")
 	obj := &unstructured.Unstructured{}
 	obj.SetAPIVersion(v1alpha1.APIVersion)
-	if kind == "Secret" || kind == "ConfigMap" {
+	switch kind {
+	case "Secret", "ConfigMap":
 		obj.SetAPIVersion("v1")
+	case "GitRepository":
+		obj.SetAPIVersion("source.toolkit.fluxcd.io/v1")
 	}
 	obj.SetKind(kind)
 	obj.SetName(name)

@@ -1,0 +1,63 @@
+package operator_test
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/wskctl/wskctl/pkg/internal/testgit"
+)
+
+// fluxCRD stands in for Flux's, with a status that the test can write.
+const fluxCRD = `
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata: {name: gitrepositories.source.toolkit.fluxcd.io}
+spec:
+  group: source.toolkit.fluxcd.io
+  scope: Namespaced
+  names: {kind: GitRepository, plural: gitrepositories}
+  versions:
+    - {name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}}
+`
+
+func TestProjectFollowsAFluxSource(t *testing.T) {
+	t.Parallel()
+	n, repo, store := newTenant(t), testgit.New(t), t.TempDir()
+	server := httptest.NewServer(http.FileServer(http.Dir(store)))
+	defer server.Close()
+	publish := func(files map[string]string, tampered string) (commit string) {
+		commit = repo.Push(files)
+		repo.Git("archive", "--output", filepath.Join(store, commit+".tar.gz"), commit)
+		artifact, err := os.ReadFile(filepath.Join(store, commit+".tar.gz"))
+		require.NoError(t, err)
+		n.apply("GitRepository/shop", fmt.Sprintf(`status: {artifact: {url: "%s/%s.tar.gz", revision: "main@sha1:%[2]s", digest: "sha256:%x"}}`,
+			server.URL, commit, sha256.Sum256(append(artifact, tampered...))))
+		return commit
+	}
+	n.connect("1h")
+	n.apply(theProject, "spec: {source: {flux: {kind: GitRepository, name: shop}}, path: app, interval: 1h}")
+	n.await(theProject, waits, "install Flux")
+
+	n.kubectl("apply", "-f", n.folder(map[string]string{"crd.yaml": fluxCRD}))
+	n.kubectl("wait", "--for", "condition=Established", "crd/gitrepositories.source.toolkit.fluxcd.io")
+	n.eventually("the kind is served", func() bool {
+		n.patch(theProject, `{"spec":{"path":"app/"}}`)
+		n.patch(theProject, `{"spec":{"path":"app"}}`)
+		return n.project(theProject).LastOperation.Description == "GitRepository shop does not exist"
+	})
+	n.await(theProject, "Deployed", publish(shopFiles(), ""))
+
+	n.whisk.reset()
+	publish(map[string]string{"app/checkout.js": "// tampered\n"}, "!")
+	n.await(theProject, "SourceRefused", "SHA-256")
+	n.await(theProject, "Deployed", publish(map[string]string{"app/checkout.js": "// second\n"}, ""))
+	assert.Equal(t, []string{"PUT actions/shop/checkout"}, n.whisk.seen(writes))
+}
