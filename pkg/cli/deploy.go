@@ -27,6 +27,7 @@ type deployOptions struct {
 	only     []string
 	onDrift  string
 	watching bool
+	noFeeds  bool
 	// ownsServer says that the server is this run's own sandbox, where nothing needs protecting.
 	ownsServer bool
 }
@@ -45,6 +46,7 @@ fails or is stopped is finished by the next.`,
   wskctl deploy --prune --yes            # also delete what is no longer declared
   wskctl deploy --only shop/checkout     # one function and what it needs
   wskctl deploy --watch                  # again on every save, with the logs
+  wskctl deploy --prefix pr42- --no-feeds # a preview beside the main deployment
   wskctl deploy --adopt                  # take over what wsk created
   cat app.yaml | wskctl deploy -f - --name shop`,
 	}
@@ -72,7 +74,9 @@ func (d *deployOptions) attach(cmd *cobra.Command, console *console) *cobra.Comm
 	flags.SortFlags = false
 	d.input.register(cmd)
 	d.input.registerName(cmd)
+	d.input.registerPrefix(cmd)
 	d.input.registerEnvFile(cmd)
+	registerNoFeeds(cmd, &d.noFeeds)
 	flags.BoolVar(&d.request.Prune, "prune", false, "delete what the project owns and no longer declares")
 	flags.BoolVar(&d.request.Adopt, "adopt", false, "take over declared entities that nobody manages")
 	flags.StringVar(&d.request.AdoptFrom, "adopt-from", "", "take over declared entities of this `PROJECT`")
@@ -80,7 +84,9 @@ func (d *deployOptions) attach(cmd *cobra.Command, console *console) *cobra.Comm
 	addChoice(cmd, &d.onDrift, "on-drift", "", "what to do about changes made outside wskctl", onDriftRepair, onDriftFail)
 	flags.StringSliceVar(&d.only, "only", nil, "only the entities with these `NAMES`, and what they need")
 	_ = cmd.RegisterFlagCompletionFunc("only", completeDeclared(&d.input, console)) // fails only for an unknown flag
-	if !d.planOnly {
+	if d.planOnly {
+		flags.BoolVarP(&d.verbose, "verbose", "v", false, "also list each archive's files and sizes")
+	} else {
 		flags.BoolVarP(&d.watching, "watch", "w", false, "deploy again on every save, and show the functions' logs")
 	}
 	d.register(cmd)
@@ -91,6 +97,10 @@ func (d *deployOptions) attach(cmd *cobra.Command, console *console) *cobra.Comm
 		return withOutput(console, d.format, func(o *output) error { return d.deploy(cmd.Context(), o, args) })
 	}
 	return cmd
+}
+
+func registerNoFeeds(cmd *cobra.Command, noFeeds *bool) {
+	cmd.Flags().BoolVar(noFeeds, "no-feeds", false, "leave the triggers' feeds unregistered")
 }
 
 func (d *deployOptions) deploy(ctx context.Context, o *output, args []string) error {
@@ -108,6 +118,12 @@ func (d *deployOptions) newRequest(loaded *project.Project) (plan.Request, entit
 	request, problems := d.request, loaded.Problems
 	owner, stated := d.input.owner(loaded)
 	request.Owner, request.Desired, request.Whole = owner, loaded.Entities, d.only == nil
+	request.Prefix = string(d.input.prefix)
+	if d.noFeeds {
+		for _, e := range loaded.Entities {
+			e.Feed = nil
+		}
+	}
 	switch nowhere := (entity.Position{}); {
 	case len(loaded.Entities) == 0 && request.Prune:
 		problems.Errorf(nowhere, "--prune refuses empty input; to remove a whole project, use undeploy")

@@ -33,6 +33,7 @@ type deployment struct {
 	namedAfterFolder bool
 
 	planOnly    bool
+	verbose     bool
 	exitCode    bool
 	failOnDrift bool
 	yes         bool
@@ -88,7 +89,7 @@ func (d *deployment) checkParallel() error {
 	return nil
 }
 
-// plan shows the plan, and returns it if it may be carried out.
+// plan runs the builds that a deploy needs, shows the plan, and returns it if it may be carried out.
 func (d *deployment) plan(ctx context.Context, o *output, session *deploy.Session, request plan.Request, problems entity.Problems) (*deploy.Plan, error) {
 	p, err := session.Plan(ctx, request)
 	if err == nil {
@@ -99,12 +100,25 @@ func (d *deployment) plan(ctx context.Context, o *output, session *deploy.Sessio
 	}
 	o.report.Project, o.report.Host, o.report.Namespace = request.Owner.Project, p.Host, p.Namespace
 	o.text.Target(o.report)
+	stopsForDrift := d.failOnDrift && p.HasDrift()
+	if len(p.Builds()) > 0 && !d.planOnly && !stopsForDrift && len(problems.Errors())+len(p.Problems.Errors()) == 0 {
+		o.errs.Builds("Building:", view.NewBuilds(p.Builds()))
+		if p, err = session.Build(ctx, p); err != nil {
+			return nil, err
+		}
+	}
 	if err := o.problems(slices.Concat(problems, p.Problems, d.hints(p))); err != nil {
 		return nil, err
 	}
 	o.report.SetPlan(p.Plan, session.URLs(p))
+	o.report.Builds = view.NewBuilds(p.Builds())
+	if d.verbose {
+		if o.report.Archives, err = view.NewArchives(ctx, p.Request.Desired); err != nil {
+			return nil, err
+		}
+	}
 	o.text.Plan(o.report)
-	if d.failOnDrift && p.HasDrift() {
+	if stopsForDrift {
 		return nil, errors.New("the server has drifted, and --on-drift is fail; bring the changes into the manifests, or deploy without it to undo them")
 	}
 	return p, nil

@@ -13,6 +13,7 @@ type devOptions struct {
 	input   inputFlags
 	sandbox sandboxFlags
 	once    bool
+	noFeeds bool
 }
 
 func newDevCommand(console *console) *cobra.Command {
@@ -37,6 +38,7 @@ In another terminal, --dev points any command at this sandbox.`,
 	options.input.register(cmd)
 	options.input.registerName(cmd)
 	options.input.registerEnvFile(cmd)
+	registerNoFeeds(cmd, &options.noFeeds)
 	options.sandbox.register(cmd)
 	return cmd
 }
@@ -53,6 +55,7 @@ func (d *devOptions) dev(ctx context.Context, console *console, args []string) (
 
 	deployer := deployOptions{
 		input:      d.input,
+		noFeeds:    d.noFeeds,
 		ownsServer: true,
 		deployment: deployment{target: targetFlags{fixed: &running.target}, parallel: openwhisk.DefaultParallel, yes: true},
 	}

@@ -8,6 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
+
+	"github.com/wskctl/wskctl/pkg/internal/entity"
 )
 
 // flagError points to the help. It does not quote what follows an unknown
@@ -42,6 +44,21 @@ func (c choice) Set(value string) error {
 	}
 	*c.value = value
 	return nil
+}
+
+// prefix is a flag that can start an OpenWhisk name. It cannot be empty, or an
+// unset variable would turn a preview's undeploy on the main deployment.
+type prefix string
+
+func (p *prefix) String() string { return string(*p) }
+func (p *prefix) Type() string   { return "string" }
+
+func (p *prefix) Set(value string) error {
+	if value == "" {
+		return errors.New("it is empty; give it a value, or leave it out")
+	}
+	*p = prefix(value)
+	return entity.CheckSegment(value + "x")
 }
 
 // refuseEmpty catches an unset shell variable, which must not quietly stand for

@@ -15,6 +15,7 @@ import (
 
 	"github.com/wskctl/wskctl/pkg/internal/entity"
 	"github.com/wskctl/wskctl/pkg/internal/project"
+	"github.com/wskctl/wskctl/pkg/internal/shell"
 	"github.com/wskctl/wskctl/pkg/internal/source"
 )
 
@@ -26,6 +27,7 @@ type inputFlags struct {
 	baseDir string
 	envFile string
 	name    string
+	prefix  prefix
 }
 
 func (f *inputFlags) register(cmd *cobra.Command) {
@@ -36,6 +38,10 @@ func (f *inputFlags) register(cmd *cobra.Command) {
 
 func (f *inputFlags) registerName(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.name, "name", "", "the `PROJECT`'s name (default the label wskctl.dev/project, else the folder's name)")
+}
+
+func (f *inputFlags) registerPrefix(cmd *cobra.Command) {
+	cmd.Flags().Var(&f.prefix, "prefix", "make it a preview: put `TEXT` before the names of the project and its top-level entities")
 }
 
 func (f *inputFlags) registerEnvFile(cmd *cobra.Command) {
@@ -63,6 +69,7 @@ func (f *inputFlags) loadFrom(ctx context.Context, disk *disk, files fs.FS, cons
 		BaseDir:     disk.path(f.baseDir),
 		Environment: os.LookupEnv,
 		Fetcher:     source.NewFetcher(source.Options{}),
+		Builder:     shell.New(disk.root, os.Environ()),
 		Depth:       depth,
 	}
 	if f.envFile != "" {
@@ -111,7 +118,11 @@ func describePaths(paths []string) string {
 // owner also reports whether the name was stated, rather than being the folder's.
 func (f *inputFlags) owner(loaded *project.Project) (owner entity.Owner, stated bool) {
 	name := cmp.Or(f.name, loaded.Name)
-	return entity.Owner{Manager: entity.ManagerCLI, Project: strings.ToValidUTF8(cmp.Or(name, loaded.Folder), "?")}, name != ""
+	owner = entity.Owner{Manager: entity.ManagerCLI, Project: strings.ToValidUTF8(cmp.Or(name, loaded.Folder), "?")}
+	if owner.Project != "" {
+		owner.Project = string(f.prefix) + owner.Project
+	}
+	return owner, name != ""
 }
 
 // disk turns the user's paths into those of an fs.FS at the file system's root.

@@ -25,7 +25,8 @@ nothing else. With a stated name (--name, or the label wskctl.dev/project) it
 removes all that the project owns; with only the folder's name, what is
 declared too. It needs neither code nor secrets.`,
 		Example: `  wskctl undeploy
-  wskctl undeploy --name shop --yes      # no manifests needed`,
+  wskctl undeploy --name shop --yes      # no manifests needed
+  wskctl undeploy --prefix pr42-         # a preview, and nothing else`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			return withOutput(console, options.format, func(o *output) error { return options.undeploy(cmd.Context(), o, args) })
 		},
@@ -33,6 +34,7 @@ declared too. It needs neither code nor secrets.`,
 	cmd.Flags().SortFlags = false
 	options.input.register(cmd)
 	options.input.registerName(cmd)
+	options.input.registerPrefix(cmd)
 	options.input.registerEnvFile(cmd)
 	options.register(cmd)
 	return cmd
@@ -52,5 +54,5 @@ func (u *undeployOptions) undeploy(ctx context.Context, o *output, args []string
 	if owner.Project == "" {
 		problems.Errorf(entity.Position{}, "the project has no name; %s", nameRemedy)
 	}
-	return u.run(ctx, o, plan.Request{Owner: owner, Retired: loaded.Entities, Whole: stated, Prune: true}, problems)
+	return u.run(ctx, o, plan.Request{Owner: owner, Retired: loaded.Entities, Prefix: string(u.input.prefix), Whole: stated, Prune: true}, problems)
 }

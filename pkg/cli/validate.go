@@ -8,6 +8,7 @@ import (
 	"github.com/wskctl/wskctl/pkg/internal/deploy"
 	"github.com/wskctl/wskctl/pkg/internal/plan"
 	"github.com/wskctl/wskctl/pkg/internal/project"
+	"github.com/wskctl/wskctl/pkg/internal/view"
 )
 
 func newValidateCommand(console *console) *cobra.Command {
@@ -34,6 +35,8 @@ plan checks those too.`,
 					return err
 				}
 				o.text.Valid(loaded.Entities)
+				o.report.Builds = view.NewBuilds(loaded.Entities)
+				o.text.Builds("Builds that deploy would run, unless the server has their result:", o.report.Builds)
 				return nil
 			})
 		},
