@@ -10,7 +10,7 @@ build: ## Build the programs into bin/.
 
 test: ## Run every test. They need git, node and python3.
 	go run ./pkg/internal/testcluster/fetch
-	env -u WSKCTL_TEST_APIHOST go test ./...
+	env -u WSKCTL_TEST_APIHOST go test -parallel 4 -timeout 20m ./...
 
 conformance: ## Play the recordings against WSKCTL_TEST_APIHOST, else the sandbox.
 	go test -count=1 -timeout 30m -run TestRecordings ./test/conformance

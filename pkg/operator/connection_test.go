@@ -3,7 +3,6 @@ package operator_test
 import (
 	"crypto/sha256"
 	"fmt"
-	"io"
 	"net"
 	"net/http"
 	"net/http/httptest"
@@ -76,7 +75,7 @@ func TestAddressPolicyCoversHostsAndCode(t *testing.T) {
 		if r.URL.Path == "/away.js" {
 			http.Redirect(w, r, barred.URL, http.StatusFound)
 		}
-		io.WriteString(w, code+strings.TrimPrefix(r.URL.Path, "/f.js"))
+		fmt.Fprint(w, code+strings.TrimPrefix(r.URL.Path, "/f.js"))
 	}))
 	defer files.Close()
 

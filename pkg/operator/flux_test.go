@@ -51,7 +51,7 @@ func TestProjectFollowsAFluxSource(t *testing.T) {
 	n.eventually("the kind is served", func() bool {
 		n.patch(theProject, `{"spec":{"path":"app/"}}`)
 		n.patch(theProject, `{"spec":{"path":"app"}}`)
-		return n.project(theProject).LastOperation.Description == "GitRepository shop does not exist"
+		return n.project().LastOperation.Description == "GitRepository shop does not exist"
 	})
 	n.await(theProject, "Deployed", publish(shopFiles(), ""))
 

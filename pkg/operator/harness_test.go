@@ -302,8 +302,8 @@ func (n *tenant) applyShop() (ids []string) {
 }
 
 // newShop is a tenant with the shop deployed.
-func newShop(t *testing.T, relistInterval string, flags ...string) (n *tenant, ids []string) {
-	n = newTenant(t, flags...)
+func newShop(t *testing.T, relistInterval string) (n *tenant, ids []string) {
+	n = newTenant(t)
 	n.connect(relistInterval)
 	ids = n.applyShop()
 	n.awaitReady(ids...)

@@ -40,9 +40,9 @@ func (n *tenant) follow(repo *testgit.Repository, fields string) {
 	n.apply(theProject, fmt.Sprintf("spec: {source: {git: {url: %q, ref: {branch: main}}}, path: app, interval: 1s, %s}", repo.URL, fields))
 }
 
-func (n *tenant) project(id string) v1alpha1.ProjectStatus {
+func (n *tenant) project() v1alpha1.ProjectStatus {
 	var project v1alpha1.Project
-	require.NoError(n, runtime.DefaultUnstructuredConverter.FromUnstructured(n.get(id).Object, &project))
+	require.NoError(n, runtime.DefaultUnstructuredConverter.FromUnstructured(n.get(theProject).Object, &project))
 	return project.Status
 }
 
@@ -52,7 +52,7 @@ func TestProjectFollowsPushes(t *testing.T) {
 	push := func(files map[string]string, reason, says string) (commit string) {
 		n.whisk.reset()
 		commit = repo.Push(files)
-		n.eventually("the commit is tried", func() bool { return n.project(theProject).LastAttemptedRevision == "main@sha1:"+commit })
+		n.eventually("the commit is tried", func() bool { return n.project().LastAttemptedRevision == "main@sha1:"+commit })
 		n.await(theProject, reason, says)
 		return commit
 	}
@@ -60,7 +60,7 @@ func TestProjectFollowsPushes(t *testing.T) {
 	n.follow(repo, "prune: true")
 	n.await(theProject, "SourceRefused", "empty")
 	first := push(shopFiles(), "Deployed", "")
-	status := n.project(theProject)
+	status := n.project()
 	assert.Equal(t, "main@sha1:"+first, status.LastAppliedRevision)
 	assert.Equal(t, &v1alpha1.ChangeCounts{Create: 5}, status.Counts)
 	assert.Equal(t, map[string]string{"shop/checkout": n.whisk.URL + "/api/v1/web/guest/shop/checkout"}, status.URLs)
@@ -71,12 +71,12 @@ func TestProjectFollowsPushes(t *testing.T) {
 	good := push(nil, "Deployed", "")
 	assert.True(t, n.whisk.shows("actions/shop/checkout", "// first")())
 
-	push(map[string]string{"app/checkout.js": "// third\n", "app/package.yaml": manifest("Package/shop", "paramters: {}")}, "InvalidSpec", "app/package.yaml:4")
+	push(map[string]string{"app/checkout.js": "// third\n", "app/package.yaml": manifest("Package/shop", "parametr: {}")}, "InvalidSpec", "app/package.yaml:4")
 	assert.Empty(t, n.whisk.seen(writes))
-	assert.Equal(t, "main@sha1:"+good, n.project(theProject).LastAppliedRevision)
-	assert.Len(t, n.project(theProject).Errors, 1)
+	assert.Equal(t, "main@sha1:"+good, n.project().LastAppliedRevision)
+	assert.Len(t, n.project().Errors, 1)
 	push(map[string]string{"app/package.yaml": manifest("Package/shop", "")}, "Deployed", "")
-	assert.Empty(t, n.project(theProject).Errors)
+	assert.Empty(t, n.project().Errors)
 
 	push(map[string]string{"app/rule.yaml": ""}, "Deployed", "")
 	assert.Equal(t, []string{"DELETE rules/settle"}, n.whisk.seen(writes))
@@ -113,21 +113,21 @@ func TestProjectPlansThenTakesOverFromALaptop(t *testing.T) {
 
 	n.follow(repo, "planOnly: true")
 	n.await(theProject, "Planned", "update 5")
-	assert.Contains(t, n.project(theProject).PendingChanges, v1alpha1.PendingChange{Kind: "Rule", Name: "settle", Action: "adopt"})
+	assert.Contains(t, n.project().PendingChanges, v1alpha1.PendingChange{Kind: "Rule", Name: "settle", Action: "adopt"})
 	assert.Empty(t, n.whisk.seen(writes))
 	assert.Empty(t, n.get(theProject).GetFinalizers())
 
 	n.follow(repo, "driftPolicy: Report")
 	n.patch(theProject, `{"spec":{"interval":"1h"}}`)
 	n.awaitReady(theProject)
-	assert.Empty(t, n.project(theProject).PendingChanges)
+	assert.Empty(t, n.project().PendingChanges)
 	assert.Empty(t, n.whisk.seen("^(POST|DELETE) "))
 	assert.False(t, n.whisk.wasSent(`"exec"`))
 
 	// The Connection's listing finds this, long before the Project's own interval.
 	n.whisk.must(http.MethodPost, "rules/settle", `{"status":"inactive"}`)
 	n.await(theProject, "Drifted", "rule settle")
-	assert.Equal(t, []string{"enabled"}, n.project(theProject).PendingChanges[0].Fields)
+	assert.Equal(t, []string{"enabled"}, n.project().PendingChanges[0].Fields)
 
 	n.patch(theProject, `{"spec":{"deletionPolicy":"Orphan"}}`)
 	n.delete(theProject)

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"fmt"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -74,7 +75,7 @@ func (w *whisk) setFront(front func(http.ResponseWriter, *http.Request) bool) {
 func (w *whisk) answer(status int, body string) {
 	w.setFront(func(out http.ResponseWriter, _ *http.Request) bool {
 		out.WriteHeader(status)
-		io.WriteString(out, body)
+		fmt.Fprint(out, body)
 		return true
 	})
 }

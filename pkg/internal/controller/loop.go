@@ -77,7 +77,7 @@ func (l *loop) Reconcile(ctx context.Context, request reconcile.Request) (reconc
 	result := v.work(ctx)
 	if ctx.Err() != nil {
 		// Shutting down says nothing about the resource.
-		return reconcile.Result{}, nil
+		return reconcile.Result{}, nil //nolint:nilerr // the next leader visits it
 	}
 	err := result.err
 	if !apierrors.IsConflict(err) {
@@ -134,10 +134,10 @@ func (v *visit) isUninstalling(ctx context.Context) (bool, error) {
 	var crd metav1.PartialObjectMetadata
 	crd.SetGroupVersionKind(schema.GroupVersionKind{Group: "apiextensions.k8s.io", Version: "v1", Kind: "CustomResourceDefinition"})
 	err := v.loop.live.Get(ctx, client.ObjectKey{Name: strings.ToLower(v.loop.kind.name) + "s." + v1alpha1.Group}, &crd)
-	if client.IgnoreNotFound(err) != nil {
+	if err != nil && !apierrors.IsNotFound(err) {
 		return false, fmt.Errorf("reading the CRD: %w", err)
 	}
-	return err != nil || isDeleting(&crd), nil
+	return apierrors.IsNotFound(err) || isDeleting(&crd), nil
 }
 
 func (v *visit) conclude(ctx context.Context, result outcome) error {

@@ -131,10 +131,12 @@ func (v *visit) record(ctx context.Context, result outcome) {
 func (v *visit) operation(result outcome) *v1alpha1.LastOperation {
 	before := v.before.GetStatus()
 	operation := &v1alpha1.LastOperation{Type: v1alpha1.OperationUpdate, State: v1alpha1.OperationInProgress, Description: result.message}
-	if result.state == stateReady {
+	switch result.state {
+	case stateReady:
 		operation.State = v1alpha1.OperationSucceeded
-	} else if result.state == stateStalled {
+	case stateStalled:
 		operation.State = v1alpha1.OperationFailed
+	default:
 	}
 	switch last := before.LastOperation; {
 	case isDeleting(v.obj):

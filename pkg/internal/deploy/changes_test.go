@@ -3,7 +3,6 @@ package deploy_test
 import (
 	"context"
 	"fmt"
-	"io"
 	"net/http"
 	"strings"
 	"sync/atomic"
@@ -113,7 +112,7 @@ func TestCreateThatMeetsAHiddenRowDecidesAgain(t *testing.T) {
 		w.deploy(project(owner, function("f", "old")))
 		hide := w.intercept(func(out http.ResponseWriter, r *http.Request, _ string) bool {
 			if r.URL.Path == api+"actions" {
-				io.WriteString(out, "[]")
+				fmt.Fprint(out, "[]")
 			}
 			return r.URL.Path == api+"actions"
 		})

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"flag"
 	"fmt"
-	"io"
 	"math/rand/v2"
 	"net/http"
 	"net/http/httptest"
@@ -150,7 +149,7 @@ var faults = []func(http.Handler, http.ResponseWriter, *http.Request){
 func answerWith(status int, body string) func(http.Handler, http.ResponseWriter, *http.Request) {
 	return func(_ http.Handler, out http.ResponseWriter, _ *http.Request) {
 		out.WriteHeader(status)
-		io.WriteString(out, body)
+		fmt.Fprint(out, body)
 	}
 }
 
@@ -167,5 +166,5 @@ func cutOff(server http.Handler, out http.ResponseWriter, r *http.Request) {
 		out.Header().Set("Content-Length", fmt.Sprint(whole.Body.Len()))
 	}
 	out.WriteHeader(whole.Code)
-	out.Write(whole.Body.Bytes()[:whole.Body.Len()/2])
+	fmt.Fprint(out, whole.Body.String()[:whole.Body.Len()/2])
 }

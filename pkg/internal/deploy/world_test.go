@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"fmt"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -68,7 +69,7 @@ func (w *world) provideFeed(out http.ResponseWriter, r *http.Request) {
 	var action struct{ Namespace string }
 	if status, body := w.call(http.MethodGet, r.URL.Path, ""); status != http.StatusOK || json.Unmarshal([]byte(body), &action) != nil {
 		out.WriteHeader(status)
-		io.WriteString(out, body)
+		fmt.Fprint(out, body)
 		return
 	}
 	var parameters map[string]entity.JSON
@@ -87,20 +88,20 @@ func (w *world) provideFeed(out http.ResponseWriter, r *http.Request) {
 	switch registered := w.registrations[id]; {
 	case w.refusal != "":
 		out.WriteHeader(http.StatusBadGateway)
-		io.WriteString(out, `{"error":`+string(entity.String(w.refusal))+`}`)
+		fmt.Fprint(out, `{"error":`+string(entity.String(w.refusal))+`}`)
 	case event == `"CREATE"`:
 		w.registrations[id] = append(registered, string(config))
-		io.WriteString(out, "{}")
+		fmt.Fprint(out, "{}")
 	case len(registered) == 0:
 		out.WriteHeader(http.StatusBadGateway)
-		io.WriteString(out, `{"error":"no such trigger"}`)
+		fmt.Fprint(out, `{"error":"no such trigger"}`)
 	case event == `"READ"`:
-		io.WriteString(out, `{"status":{"active":true},"config":`+registered[0]+`}`)
+		fmt.Fprint(out, `{"status":{"active":true},"config":`+registered[0]+`}`)
 	default:
 		if w.registrations[id] = registered[1:]; len(registered) == 1 {
 			delete(w.registrations, id)
 		}
-		io.WriteString(out, "{}")
+		fmt.Fprint(out, "{}")
 	}
 }
 

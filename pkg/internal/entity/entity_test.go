@@ -23,7 +23,7 @@ func TestParseName(t *testing.T) {
 	}
 	for _, text := range []string{"", "/", "/ns", "a/b/c", "/a/b/c/d", "a//b", "-a", "a ", "a+b", "é", "..", strings.Repeat("n", 257)} {
 		_, err := ParseName(Function, text)
-		assert.Error(t, err, text)
+		require.Error(t, err, text)
 	}
 	_, err := ParseName(Trigger, "p/t")
 	assert.Error(t, err, "only functions are in packages")
@@ -41,7 +41,8 @@ func TestVersions(t *testing.T) {
 func TestJSONHasOneSpelling(t *testing.T) {
 	got, err := ParseJSON([]byte(`{"b": [1.0, 1e2, -0, 0.50], "a": "\u003c", "big": 1234567890123456789012345}`))
 	require.NoError(t, err)
-	assert.Equal(t, JSON(`{"a":"<","b":[1,100,0,0.5],"big":1234567890123456789012345}`), got)
+	const canonical = `{"a":"<","b":[1,100,0,0.5],"big":1234567890123456789012345}`
+	assert.Equal(t, canonical, string(got)) //nolint:testifylint // the spelling is the point
 
 	assert.True(t, JSON("12345678901234567890").Close("12345678901234567000"))
 	assert.False(t, JSON("1").Close(`"1"`))
@@ -78,6 +79,6 @@ func TestOriginFallsBackToTheNearestField(t *testing.T) {
 
 func TestSuggest(t *testing.T) {
 	fields := slices.Values([]string{"parameters", "package", "main"})
-	assert.Equal(t, ` (did you mean "parameters"?)`, Suggest("paramters", fields))
+	assert.Equal(t, ` (did you mean "parameters"?)`, Suggest("parametr", fields))
 	assert.Empty(t, Suggest("schedule", fields))
 }

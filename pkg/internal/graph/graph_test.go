@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 )
 
 // parse reads "a:b,c" as a needing b and c.
@@ -40,7 +41,7 @@ func TestOrderAndClosure(t *testing.T) {
 func TestCyclesArePaths(t *testing.T) {
 	g := parse("entry:a", "a:b", "b:c", "c:a", "self:self")
 	assert.Equal(t, [][]string{{"a", "b", "c", "a"}, {"self", "self"}}, g.Cycles())
-	assert.ErrorIs(t, g.Walk(t.Context(), 1, func(string) error { return nil })["entry"].Err, ErrCycle)
+	require.ErrorIs(t, g.Walk(t.Context(), 1, func(string) error { return nil })["entry"].Err, ErrCycle)
 
 	g.BreakCycles()
 	assert.Empty(t, g.Walk(t.Context(), 1, func(string) error { return nil }))

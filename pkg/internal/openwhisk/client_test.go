@@ -2,6 +2,7 @@ package openwhisk
 
 import (
 	"encoding/pem"
+	"fmt"
 	"io"
 	"log"
 	"net/http"
@@ -29,7 +30,7 @@ func scripted(t *testing.T, replies ...reply) (*Client, *atomic.Int32) {
 		r := replies[min(int(calls.Add(1)), len(replies))-1]
 		w.Header().Set("Location", "https://elsewhere.test/")
 		w.WriteHeader(r.status)
-		io.WriteString(w, r.body)
+		fmt.Fprint(w, r.body)
 	}))
 	t.Cleanup(server.Close)
 	return connect(t, Target{Host: server.URL}), &calls
@@ -95,7 +96,7 @@ func TestAcceptedInvocationIsPolled(t *testing.T) {
 }
 
 func TestTLSIsVerified(t *testing.T) {
-	server := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { io.WriteString(w, `["guest"]`) }))
+	server := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, `["guest"]`) }))
 	server.Config.ErrorLog = log.New(io.Discard, "", 0)
 	server.StartTLS()
 	defer server.Close()
@@ -117,7 +118,7 @@ func TestCatalogOfAnOlderServer(t *testing.T) {
 			http.NotFound(w, r)
 			return
 		}
-		io.WriteString(w, `{"limits":{"min_action_memory":134217728,"max_action_memory":536870912},"runtimes":{"go":[{"kind":"go:1.20","default":true}]}}`)
+		fmt.Fprint(w, `{"limits":{"min_action_memory":134217728,"max_action_memory":536870912},"runtimes":{"go":[{"kind":"go:1.20","default":true}]}}`)
 	}))
 	defer server.Close()
 	catalog, err := connect(t, Target{Host: server.URL + "/faas"}).Catalog(t.Context())

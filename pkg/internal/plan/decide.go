@@ -124,7 +124,7 @@ func (c *comparison) reason() string {
 	case change.Action == Adopt && c.live.Mark == nil:
 		return "not managed until now"
 	case change.Action == Adopt:
-		return "taken from " + c.was.Owner.String()
+		return fmt.Sprint("taken from ", c.was.Owner)
 	case c.was.Pending:
 		return "finishes an interrupted change"
 	case len(change.Fields) > 0 || change.Drift != "":

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/wskctl/wskctl/pkg/internal/entity"
@@ -88,7 +89,7 @@ func ownerOf(live *entity.Live) string {
 	if live.Mark == nil {
 		return "not managed by wskctl"
 	}
-	return "of " + live.Mark.Owner.String()
+	return fmt.Sprint("of ", live.Mark.Owner)
 }
 
 // parentMark records the entity's package or trigger, if that is ours once the plan is done.

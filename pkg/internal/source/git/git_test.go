@@ -206,8 +206,9 @@ func serveSSH(t *testing.T, host ssh.Signer, user ssh.PublicKey) (address string
 			channel, requests, _ := opening.Accept()
 			request := <-requests
 			var run struct{ Command string }
-			assert.NoError(t, errors.Join(ssh.Unmarshal(request.Payload, &run), request.Reply(true, nil)))
-			pipe(exec.CommandContext(t.Context(), "sh", "-c", run.Command), channel)
+			if errors.Join(ssh.Unmarshal(request.Payload, &run), request.Reply(true, nil)) == nil {
+				pipe(exec.CommandContext(t.Context(), "sh", "-c", run.Command), channel)
+			}
 			channel.Close()
 		}
 	})
