@@ -1,12 +1,19 @@
 .DEFAULT_GOAL := build
-.PHONY: build test conformance e2e bench lint generate
+.PHONY: build install test conformance e2e bench lint generate
 
 # Tools have module files of their own, so that their dependencies stay out of ours.
 GOLANGCI_LINT  := go tool -modfile=.ci/tools/lint/go.mod golangci-lint
 CONTROLLER_GEN := go tool -modfile=.ci/tools/generate/go.mod controller-gen
 
+# Without this tag kustomize links Go's plugin loader, which makes the linker keep
+# all dead code: 10 MB more on disk and in memory.
+TAGS := kustomize_disable_go_plugin_support
+
 build: ## Build the programs into bin/.
-	go build -tags kustomize_disable_go_plugin_support -o bin/ ./cmd/...
+	go build -tags $(TAGS) -o bin/ ./cmd/...
+
+install: ## Install wskctl into Go's bin folder.
+	go install -tags $(TAGS) ./cmd/wskctl
 
 test: ## Run every test. They need git, node and python3.
 	go run ./pkg/internal/testcluster/fetch

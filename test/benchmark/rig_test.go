@@ -36,11 +36,11 @@ type sample struct {
 	reads, writes int
 }
 
-// build returns a folder with wskctl and meter in it.
+// build returns a folder with meter in it, and wskctl as make build makes it.
 func build(b *testing.B) string {
 	b.Helper()
 	folder := b.TempDir()
-	output, err := exec.CommandContext(b.Context(), "go", "build", "-o", folder, "../../cmd/wskctl", "./meter").CombinedOutput()
+	output, err := exec.CommandContext(b.Context(), "go", "build", "-tags", "kustomize_disable_go_plugin_support", "-o", folder, "../../cmd/wskctl", "./meter").CombinedOutput()
 	require.NoError(b, err, "%s", output)
 	return folder
 }
