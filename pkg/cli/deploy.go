@@ -143,13 +143,19 @@ func (d *deployOptions) newRequest(loaded *project.Project) (plan.Request, entit
 	}
 	// With part of the input unread, much would only seem to be left over.
 	request.Whole = request.Whole && len(problems.Errors()) == 0
+	d.keepsFeeds = d.noFeeds && request.Prefix == ""
 	d.failOnDrift, d.namedAfterFolder = d.onDrift == onDriftFail, !stated
 	return request, problems
 }
 
 // selectOnly returns the named entities and all that they need.
 func selectOnly(entities []*entity.Entity, names []string, problems *entity.Problems) []*entity.Entity {
-	dependencies := plan.Dependencies(entities)
+	// The key's namespace is not known yet, so any that a reference names may be it.
+	local := make([]*entity.Entity, len(entities))
+	for i, e := range entities {
+		local[i] = e.Renamed(func(name entity.Name) entity.Name { return name.In(name.Namespace) })
+	}
+	dependencies := plan.Dependencies(local)
 	var declared []string
 	for _, e := range entities {
 		declared = append(declared, e.Name.String())

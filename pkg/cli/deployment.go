@@ -31,6 +31,8 @@ type deployment struct {
 	format   string
 
 	namedAfterFolder bool
+	// keepsFeeds says that --no-feeds is aimed at a main deployment, whose feeds it must not take away.
+	keepsFeeds bool
 
 	planOnly    bool
 	verbose     bool
@@ -124,7 +126,7 @@ func (d *deployment) plan(ctx context.Context, o *output, session *deploy.Sessio
 	return p, nil
 }
 
-// hints are for outcomes that usually mean a wrong project name.
+// hints are for outcomes that usually mean a wrong project name or a missing prefix.
 func (d *deployment) hints(p *deploy.Plan) entity.Problems {
 	var hints entity.Problems
 	project := p.Request.Owner.Project
@@ -133,6 +135,11 @@ func (d *deployment) hints(p *deploy.Plan) entity.Problems {
 	}
 	if d.namedAfterFolder && slices.ContainsFunc(p.Problems, func(problem entity.Problem) bool { return problem.Cause == entity.Conflict }) {
 		hints.Notef(entity.Position{}, "this run is the project %q, after its folder; if these manifests are part of another, pass its name with --name rather than adopting", project)
+	}
+	for _, change := range p.Changes {
+		if d.keepsFeeds && change.Desired != nil && len(change.StaleFeeds) > 0 {
+			hints.Errorf(change.Desired.Origin.Position, "--no-feeds would unregister the feed of %s; add --prefix for a preview, or take the feed out of the manifest", change.Desired)
+		}
 	}
 	return hints
 }

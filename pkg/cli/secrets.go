@@ -17,7 +17,9 @@ import (
 // secretKeeper gathers the values that functions must not be seen to print. It
 // forgets none, as an old secret may still work. It is safe for concurrent use.
 type secretKeeper struct {
-	client *openwhisk.Client
+	// parents has the packages that their functions' marks call ours.
+	parents sync.Map
+	client  *openwhisk.Client
 
 	mu sync.Mutex
 	// holders are the entities with secrets, once for each set of values.
@@ -74,6 +76,16 @@ func (k *secretKeeper) fetchOne(ctx context.Context, ref entity.Reference) ([]en
 	}
 	if err != nil {
 		return nil, err
+	}
+	if _, ours := k.parents.Load(live.Name); ours && live.Mark == nil {
+		// With its mark erased, nothing says which of its values are not secret.
+		for name, value := range live.Parameters {
+			live.Parameters[name] = entity.Value{JSON: value.JSON, Secret: true}
+		}
+		k.add(&live.Entity)
+	}
+	if live.Mark != nil {
+		k.parents.Store(live.Mark.Parent.Name, true)
 	}
 	k.add(live.Secrets())
 	return live.References(), nil

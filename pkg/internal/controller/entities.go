@@ -85,13 +85,13 @@ func (s *entitySync) convert(ctx context.Context) outcome {
 	return s.deploy(ctx, want)
 }
 
-// inherit takes the env that the function's Package has applied, not the one
-// that it declares: rewriting the function first would restart it too early.
+// inherit takes what the Package has applied, not what it declares: otherwise a
+// function would be restarted, or a feed registered, too early.
 func (s *entitySync) inherit(ctx context.Context, want *entity.Entity, converter *convert.Converter) (outcome, bool) {
-	if want.Name.Package == "" {
+	if want.Benefactor().IsZero() {
 		return outcome{}, false
 	}
-	claimants, err := s.claimants(ctx, want.Name.Parent())
+	claimants, err := s.claimants(ctx, want.Benefactor())
 	if err != nil {
 		return retrying(err), true
 	}
@@ -151,7 +151,7 @@ func (s *entitySync) succeed(ctx context.Context, want *entity.Entity, p *deploy
 		next.pkg = want
 	}
 	s.link.memory.update(s.resource, func(n *note) { *n = next })
-	// A new trigger has lost its rules' links, and a new env needs the functions rewritten.
+	// A new trigger has lost its rules' links, and heirs must follow their package.
 	recreated := slices.ContainsFunc(p.Changes, (*plan.Change).Creates)
 	if recreated || next.pkg != nil && (s.last.pkg == nil || !sameInheritance(s.last.pkg, next.pkg)) {
 		s.wakeDependants(ctx, s.resource, isReady)
@@ -177,6 +177,9 @@ func (s *entitySync) succeed(ctx context.Context, want *entity.Entity, p *deploy
 }
 
 func sameInheritance(a, b *entity.Entity) bool {
+	if a.IsBinding() || b.IsBinding() {
+		return maps.Equal(a.Parameters, b.Parameters)
+	}
 	var heirOfA, heirOfB entity.Entity
 	heirOfA.Inherit(a)
 	heirOfB.Inherit(b)

@@ -2,6 +2,8 @@ package deploy_test
 
 import (
 	"net/http"
+	"net/http/httptest"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -109,7 +111,7 @@ func TestFeedThatRefusesLeavesNothingStuckAndLeaksNoSecret(t *testing.T) {
 func TestTriggerStaysUntilItsFeedIsUnregistered(t *testing.T) {
 	w := newWorld(t)
 	w.deploy(ownFeed("one"))
-	w.refusal = "the provider is down"
+	w.refusal = "getaddrinfo ENOTFOUND provider.test"
 	_, results := w.try(w, shop(), nil)
 	assert.Equal(t, map[string]deploy.Status{"t": deploy.Failed, "feed": deploy.Skipped}, statuses(results))
 }
@@ -146,4 +148,54 @@ func TestUndeployUnregistersTheFeedOfATriggerThatIsGone(t *testing.T) {
 	w.deploy(undeploy)
 	assert.Empty(t, w.registrations)
 	w.settled(undeploy)
+}
+
+func TestFeedFollowsItsBindingsParameters(t *testing.T) {
+	w := newWorld(t)
+	request := func(cron string) plan.Request {
+		alarms := with(binding("alarms", "/whisk.system/alarms"), func(e *entity.Entity) { e.Parameters = entity.Values{"cron": {JSON: entity.String(cron)}} })
+		return shop(alarms, fed("t", "alarms/alarm", "timezone", "UTC"))
+	}
+	w.deploy(request("0 3 * * *"))
+	w.deploy(request("0 4 * * *"))
+	_, registration := w.alarm("READ", "t", "")
+	assert.Contains(t, registration, "0 4 * * *")
+	w.settled(request("0 4 * * *"))
+}
+
+func TestRefreshPassesOverWhatAnAlarmIgnores(t *testing.T) {
+	w, request := newWorld(t), shop(fed("t", "/whisk.system/alarms/interval", "minutes", "60"))
+	request.Desired[0].Feed.Parameters["timezone"] = entity.Value{JSON: `"UTC"`}
+	assert.Contains(t, w.deploy(request).Problems[0].Message, "ignores the parameter timezone")
+	request.Refresh = true
+	assert.Empty(t, w.plan(request).Changes)
+}
+
+func TestCreateThatFailedAfterRegisteringIsUnregistered(t *testing.T) {
+	w := newWorld(t)
+	w.try(w.intercept(func(out http.ResponseWriter, r *http.Request, body string) bool {
+		if !strings.Contains(body, "CREATE") {
+			return false
+		}
+		w.ServeHTTP(httptest.NewRecorder(), r)
+		answerWith(http.StatusBadGateway, `{"error":"The action exceeded its time limits"}`)(w, out, r)
+		return true
+	}), ownFeed("one"), nil)
+	require.Len(t, w.registrations, 1)
+	w.deploy(shop())
+	assert.Empty(t, w.registrations)
+}
+
+func TestThrottleInsideAFeedIsWaitedOut(t *testing.T) {
+	w, calls := newWorld(t), 0
+	_, results := w.try(w.intercept(func(out http.ResponseWriter, r *http.Request, body string) bool {
+		if !strings.Contains(body, "CREATE") {
+			return false
+		}
+		if calls++; calls < 12 {
+			answerWith(http.StatusBadGateway, `{"error":{"error":"Too many requests in the last minute (count: 61, allowed: 60)."}}`)(w, out, r)
+		}
+		return calls < 12
+	}), nightly("0 3 * * *"), nil)
+	assert.Equal(t, deploy.Done, statuses(results)["t"])
 }

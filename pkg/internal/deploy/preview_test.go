@@ -43,7 +43,7 @@ func TestPreviewRenamesHoweverANameIsWritten(t *testing.T) {
 	w := newWorld(t)
 	w.deploy(project("theirs", pkg("shared"), function("shared/tool", "code")))
 	w.deploy(preview(
-		function("f", "code"), function("shared/mine", "code"), binding("b", "/guest/shared"),
+		with(function("f", "code"), orphan), function("shared/mine", "code"), binding("b", "/guest/shared"),
 		sequence("s", "/guest/f", "shared/mine", "b/mine", "b/tool", "shared/tool"),
 	))
 	assert.Equal(t,
@@ -51,4 +51,7 @@ func TestPreviewRenamesHoweverANameIsWritten(t *testing.T) {
 		slices.Sorted(maps.Keys(w.documents())))
 	assert.Contains(t, w.must(http.MethodGet, "actions/pr42-s", ""),
 		`["/guest/pr42-f","/guest/shared/pr42-mine","/guest/pr42-b/pr42-mine","/guest/pr42-b/tool","/guest/shared/tool"]`)
+
+	w.deploy(preview())
+	assert.Len(t, w.documents(), 2, "an orphan's copy goes too")
 }

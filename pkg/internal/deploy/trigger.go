@@ -42,15 +42,17 @@ func (j *job) writeTrigger(ctx context.Context) error {
 	return step("finishing", j.putLocked(ctx, j.lastPut()))
 }
 
-// refusalPut records that the desired feed is not registered, so that the next
-// run need not insist on unregistering it from a feed that has just said no.
+// refusalPut records that the desired feed failed, so that the next run tries to
+// unregister it but does not insist: a feed that says no may say so again.
 func (j *job) refusalPut() openwhisk.Put {
-	trigger, mark := *j.change.Desired, j.change.Mark.AsPending()
-	trigger.Feed, mark.Feeds = nil, j.staleFeeds
-	if len(j.staleFeeds) > 0 {
-		trigger.Feed = &entity.Feed{Name: j.staleFeeds[0].Name}
+	mark := j.change.Mark.AsPending()
+	mark.Feeds = slices.Clone(j.staleFeeds)
+	for _, feed := range j.change.Mark.Feeds {
+		if feed.Doubtful = true; !j.isStale(feed.Name) {
+			mark.Feeds = append(mark.Feeds, feed)
+		}
 	}
-	return openwhisk.Put{Entity: &trigger, Mark: &mark, AnnotationsOnly: true}
+	return openwhisk.Put{Entity: j.change.Desired, Mark: &mark, AnnotationsOnly: true}
 }
 
 func (j *job) isStale(feed entity.Name) bool {
@@ -103,7 +105,7 @@ func (j *job) unregisterStale(ctx context.Context, spare func(entity.Name) bool)
 		switch refused := errors.Is(err, openwhisk.ErrActionFailed); {
 		case errors.Is(err, openwhisk.ErrNoFeed):
 			j.warnf("could not unregister from %s, as that feed action no longer exists", feed.Name)
-		case refused && j.change.Vanished:
+		case refused && feed.Doubtful:
 			j.warnf("could not unregister from %s: %v", feed.Name, err)
 		case refused:
 			return fmt.Errorf("unregistering the feed %s: %w; if that feed is beyond repair, delete the trigger with another tool", feed.Name, err)

@@ -14,7 +14,7 @@ const (
 	FieldEnv         = "env."
 	FieldAnnotations = "annotations."
 	FieldFeed        = "feed.parameters."
-	fieldPackageEnv  = "package.env."
+	FieldPackageEnv  = "package.env."
 )
 
 // Key is an OpenWhisk auth key, "uuid:key". It prints as nothing useful.
@@ -55,7 +55,7 @@ func (e *Entity) fields() Values {
 		}
 	}
 	add(FieldAnnotations, e.Annotations)
-	add(fieldPackageEnv, e.PackageEnv)
+	add(FieldPackageEnv, e.PackageEnv)
 	if e.Feed != nil {
 		add(FieldFeed, e.Feed.Parameters)
 	}
@@ -124,7 +124,7 @@ func (e *Entity) secretsMark(key Key) SecretsMark {
 }
 
 func (f *Feed) mark(trigger Name, key Key) FeedMark {
-	plain, all := f.Parameters.split()
+	plain, all := f.Settings().split()
 	maps.Copy(all, plain)
 	return FeedMark{Name: f.Name, Digest: digestOf(encode(plain)), HMAC: key.signValues(trigger, all), Key: key.Fingerprint()}
 }

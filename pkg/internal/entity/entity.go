@@ -102,8 +102,19 @@ type Exec struct {
 type Feed struct {
 	Name       Name
 	Parameters Values
+	// Bound are the parameters of the binding that the feed is named through,
+	// which reach the feed just as its own do.
+	Bound Values
 	// Incomplete says that a reference among the parameters was not resolved.
 	Incomplete bool
+}
+
+// Settings returns all the parameters that the feed gets.
+func (f *Feed) Settings() Values {
+	settings := Values{}
+	maps.Copy(settings, f.Bound)
+	maps.Copy(settings, f.Parameters)
+	return settings
 }
 
 // String names the entity in a sentence: "function shop/checkout".
@@ -120,9 +131,24 @@ func (e *Entity) IsWeb() bool {
 	return e.Kind == Function && e.Annotations[AnnotationWeb].JSON == "true"
 }
 
-// Inherit gives a function what it takes from its package. The environment
-// counts because warm containers keep the old one until the function is rewritten.
+// Benefactor is the package that the entity inherits from: a function's own, or
+// that of a trigger's feed.
+func (e *Entity) Benefactor() Name {
+	if e.Feed != nil {
+		return e.Feed.Name.Parent()
+	}
+	return e.Name.Parent()
+}
+
+// Inherit gives the entity what it takes from its Benefactor. A function's
+// environment counts because warm containers keep the old one until it is rewritten.
 func (e *Entity) Inherit(pkg *Entity) {
+	if e.Feed != nil {
+		if pkg.IsBinding() {
+			e.Feed.Bound = pkg.Parameters
+		}
+		return
+	}
 	e.PublishSecrets = pkg.PublishSecrets
 	if e.IsSequence() {
 		return

@@ -72,6 +72,8 @@ type FeedMark struct {
 	HMAC   string `json:"hmac,omitempty"`
 	// Key is the fingerprint of the key that registered the feed.
 	Key string `json:"key,omitempty"`
+	// Doubtful says that CREATE failed, perhaps after it had registered.
+	Doubtful bool `json:"doubtful,omitempty"`
 }
 
 // ParentMark records that a function's package or a rule's trigger was ours,

@@ -75,7 +75,17 @@ func (c *Client) Catalog(ctx context.Context) (entity.Catalog, error) {
 		group  sync.WaitGroup
 	)
 	group.Go(func() {
-		if call(ctx, c, request{method: http.MethodGet}, &info) != nil {
+		err := c.retry(ctx, func() error {
+			a, err := c.send(ctx, request{method: http.MethodGet})
+			if err != nil {
+				return err
+			}
+			return decode(c, a, &info)
+		}, func(err error, attempts int) bool {
+			// A proxy that serves nothing there must not slow every run down.
+			return errors.Is(err, ErrTransient) && attempts < firstContactAttempts
+		})
+		if err != nil {
 			info = serverInfo{}
 		}
 	})

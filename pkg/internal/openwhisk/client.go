@@ -128,6 +128,8 @@ type request struct {
 	path   string
 	// body comes in pieces so that code need not be copied.
 	body [][]byte
+	// ignoreEcho drops a successful answer unread: that of a function repeats its code.
+	ignoreEcho bool
 }
 
 type answer struct {
@@ -210,6 +212,9 @@ func (c *Client) prepare(ctx context.Context, r request) (*http.Request, error) 
 		for _, piece := range r.body {
 			prepared.ContentLength += int64(len(piece))
 		}
+	}
+	if r.ignoreEcho {
+		ctx = context.WithValue(ctx, ignoreEchoKey{}, true)
 	}
 	return prepared.WithContext(ctx), nil
 }

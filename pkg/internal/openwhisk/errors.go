@@ -66,6 +66,9 @@ func (c *Client) networkError(err error) error {
 	if refused, ok := errors.AsType[refusedError](err); ok {
 		return c.errorf(nil, "will not connect to %s: %v", c.where(), refused)
 	}
+	if alert, ok := errors.AsType[*net.OpError](err); ok && alert.Op == "remote error" && strings.Contains(alert.Error(), "certificate") {
+		return c.errorf(nil, "%s wants another client certificate: %v; check the cert and key settings", c.where(), alert.Err)
+	}
 	if errors.Is(err, http.ErrSchemeMismatch) {
 		return c.errorf(ErrNotOpenWhisk, "%s does not speak TLS; put http:// before it", c.where())
 	}

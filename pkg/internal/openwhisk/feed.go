@@ -79,7 +79,19 @@ func (c *Client) lifecycle(ctx context.Context, event string, trigger entity.Nam
 	parameters["lifecycleEvent"] = entity.String(event)
 	parameters["triggerName"] = entity.String(trigger.Qualified(namespace))
 	parameters["authKey"] = entity.String(string(c.target.Key))
-	result, err := c.Invoke(ctx, feed.Name, parameters)
+	var result json.RawMessage
+	err = c.retryRefused(ctx, func() (err error) {
+		result, err = c.Invoke(ctx, feed.Name, parameters)
+		// The alarms feed calls a web action, which has a throttle of its own.
+		if errors.Is(err, ErrActionFailed) && (strings.Contains(err.Error(), "Too many requests in") || strings.Contains(err.Error(), "Too many concurrent requests")) {
+			return c.errorf(errThrottled, "%v", err)
+		}
+		if errors.Is(err, ErrTransient) {
+			// Invoke has waited already.
+			return c.errorf(ErrTransient, "%v", err)
+		}
+		return err
+	})
 	if errors.Is(err, ErrNotFound) || errors.Is(err, ErrForbidden) || errors.Is(err, ErrOtherKind) {
 		return nil, ErrNoFeed
 	}
@@ -90,8 +102,10 @@ func (c *Client) lifecycle(ctx context.Context, event string, trigger entity.Nam
 func saysNotRegistered(result []byte) bool {
 	text := strings.ToLower(string(result))
 	says := func(phrase string) bool { return strings.Contains(text, phrase) }
-	// A feed that could not even start has not looked.
-	if says("initialization has failed") || says("cannot find module") || says("no module named") {
+	// A feed that could not start, or could not reach its provider, has not looked.
+	if slices.ContainsFunc([]string{
+		"initialization has failed", "cannot find module", "no module named", "no such file", "enotfound", "getaddrinfo", "no such host",
+	}, says) {
 		return false
 	}
 	return slices.ContainsFunc([]string{

@@ -38,7 +38,7 @@ func (c *Client) Fire(ctx context.Context, name entity.Name, parameters map[stri
 	}
 	var a answer
 	err = c.retryRefused(ctx, func() (err error) {
-		a, err = c.send(ctx, request{http.MethodPost, entityPath(entity.Trigger, name), [][]byte{body}})
+		a, err = c.send(ctx, request{method: http.MethodPost, path: entityPath(entity.Trigger, name), body: [][]byte{body}})
 		return err
 	})
 	if err != nil {

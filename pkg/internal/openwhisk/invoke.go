@@ -24,7 +24,7 @@ func (c *Client) Invoke(ctx context.Context, name entity.Name, parameters map[st
 	if err != nil {
 		return nil, err
 	}
-	r := request{http.MethodPost, entityPath(entity.Function, name) + "?blocking=true&result=true", [][]byte{body}}
+	r := request{method: http.MethodPost, path: entityPath(entity.Function, name) + "?blocking=true&result=true", body: [][]byte{body}}
 	var a answer
 	err = c.retryRefused(ctx, func() (err error) {
 		a, err = c.send(ctx, r)

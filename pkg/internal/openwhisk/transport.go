@@ -9,6 +9,7 @@ import (
 	"net"
 	"net/http"
 	"net/netip"
+	"strings"
 	"syscall"
 	"time"
 )
@@ -88,11 +89,21 @@ type boundedTransport struct{ *http.Transport }
 
 func (t boundedTransport) RoundTrip(request *http.Request) (*http.Response, error) {
 	response, err := t.Transport.RoundTrip(request)
-	if err == nil {
-		response.Body = closingBody{http.MaxBytesReader(nil, response.Body, maxAnswerSize)}
+	if err != nil {
+		return nil, err
 	}
-	return response, err
+	response.Body = closingBody{http.MaxBytesReader(nil, response.Body, maxAnswerSize)}
+	isEcho := response.StatusCode == http.StatusOK && strings.HasPrefix(response.Header.Get("Content-Type"), "application/json")
+	if isEcho && request.Context().Value(ignoreEchoKey{}) != nil {
+		// The status has told the outcome, so a cut-off rest changes nothing.
+		_, _ = io.Copy(io.Discard, response.Body)
+		response.Body = http.NoBody
+	}
+	return response, nil
 }
+
+// ignoreEchoKey takes request.ignoreEcho past the library, which would buffer the answer several times.
+type ignoreEchoKey struct{}
 
 type closingBody struct{ io.ReadCloser }
 

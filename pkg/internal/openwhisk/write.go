@@ -88,7 +88,7 @@ func (c *Client) put(ctx context.Context, put Put) (a answer, err error) {
 		if err != nil {
 			return err
 		}
-		a, err = c.send(ctx, request{http.MethodPut, path, append(opening, rest[1:])})
+		a, err = c.send(ctx, request{method: http.MethodPut, path: path, body: append(opening, rest[1:]), ignoreEcho: e.Kind == entity.Function})
 		return err
 	})
 	return a, err
@@ -186,7 +186,7 @@ func marshal[T any](value T) ([]byte, error) {
 
 // Delete deletes an entity. One that is gone already counts as deleted.
 func (c *Client) Delete(ctx context.Context, kind entity.Kind, name entity.Name) error {
-	err := c.command(ctx, request{method: http.MethodDelete, path: entityPath(kind, name)})
+	err := c.command(ctx, request{method: http.MethodDelete, path: entityPath(kind, name), ignoreEcho: true})
 	if errors.Is(err, ErrNotFound) {
 		return nil
 	}
@@ -200,5 +200,5 @@ func (c *Client) SetRuleActive(ctx context.Context, name entity.Name, active boo
 		status = statusActive
 	}
 	body := fmt.Appendf(nil, `{"status":%q}`, status)
-	return c.command(ctx, request{http.MethodPost, entityPath(entity.Rule, name), [][]byte{body}})
+	return c.command(ctx, request{method: http.MethodPost, path: entityPath(entity.Rule, name), body: [][]byte{body}})
 }

@@ -12,15 +12,20 @@ import (
 	"github.com/wskctl/wskctl/pkg/internal/entity"
 )
 
-// alarmSchedules has the parameter that each alarms feed needs, by the feed's action.
-func alarmSchedules() map[string]string {
-	return map[string]string{"alarm": "cron", "interval": "minutes", "once": "date"}
+// alarmSchedules has the schedule's parameters for each alarms feed, by the
+// feed's action. The first is required, and the feed ignores the others' ones.
+func alarmSchedules() map[string][]string {
+	return map[string][]string{
+		"alarm":    {"cron", "timezone", "startDate", "stopDate"},
+		"interval": {"minutes", "startDate", "stopDate"},
+		"once":     {"date"},
+	}
 }
 
 // IsAlarm reports whether a feed is one of the alarms package's. They share one
 // registration for each trigger, which CREATE replaces.
 func IsAlarm(feed entity.Name) bool {
-	return feed.Parent() == entity.Name{Namespace: "whisk.system", Base: "alarms"} && alarmSchedules()[feed.Base] != ""
+	return feed.Parent() == entity.Name{Namespace: "whisk.system", Base: "alarms"} && alarmSchedules()[feed.Base] != nil
 }
 
 // alarm is a feed of the alarms package, with the parameters that it will get.
@@ -35,13 +40,8 @@ func (x index) alarm(feed *entity.Feed) (alarm, bool) {
 	if feed == nil || !IsAlarm(x.resolve(feed.Name)) {
 		return alarm{}, false
 	}
-	a := alarm{feed.Name.Base, entity.Values{}, feed.Incomplete}
-	if binding := x[feed.Name.Parent()]; binding != nil {
-		maps.Copy(a.parameters, binding.Parameters)
-		a.incomplete = a.incomplete || binding.Incomplete
-	}
-	maps.Copy(a.parameters, feed.Parameters)
-	return a, true
+	binding := x[feed.Name.Parent()]
+	return alarm{feed.Name.Base, feed.Settings(), feed.Incomplete || binding != nil && binding.Incomplete}, true
 }
 
 // check finds what the provider would refuse or misread, whatever the date.
@@ -51,7 +51,7 @@ func (a alarm) check(trigger *entity.Entity, problems *entity.Problems) {
 		"date": checkDate, "startDate": checkDate, "stopDate": checkDate,
 		"trigger_payload": nil, "maxTriggers": nil, "strict": nil,
 	}
-	needed := alarmSchedules()[a.action]
+	needed := alarmSchedules()[a.action][0]
 	if _, ok := a.parameters[needed]; !ok && !a.incomplete {
 		problems.Errorf(trigger.Origin.At("spec.feed.parameters"), "the feed of %s has no %s parameter, which alarms/%s needs; add it", trigger, needed, a.action)
 	}
@@ -62,6 +62,10 @@ func (a alarm) check(trigger *entity.Entity, problems *entity.Problems) {
 			problems.Warnf(at, "the alarms feed of %s ignores the parameter %q%s", trigger, name, suggestion)
 		}
 		if check == nil || value.JSON == "" {
+			continue
+		}
+		if !a.takes(name) && name != "deleteAfterFire" {
+			problems.Warnf(at, "alarms/%s ignores the parameter %s of %s; remove it", a.action, name, trigger)
 			continue
 		}
 		if err := check(plainText(value.JSON)); err != nil && value.Secret {
@@ -107,7 +111,7 @@ func (a alarm) isOver(now time.Time) bool {
 
 // matches compares with the answer to READ.
 func (a alarm) matches(config map[string]entity.JSON) bool {
-	for _, name := range []string{"cron", "timezone", "minutes", "date", "startDate", "stopDate"} {
+	for _, name := range alarmSchedules()[a.action] {
 		value, declared := a.parameters[name]
 		told := config[name]
 		switch {
@@ -125,8 +129,11 @@ func (a alarm) matches(config map[string]entity.JSON) bool {
 	return told.Close(payload) || payload == "" && (told == "" || told == "{}" || told == `{"payload":""}`)
 }
 
+func (a alarm) takes(name string) bool { return slices.Contains(alarmSchedules()[a.action], name) }
+
 func (a alarm) date(name string) (time.Time, bool) {
-	return parseDate(plainText(a.parameters[name].JSON))
+	date, ok := parseDate(plainText(a.parameters[name].JSON))
+	return date, ok && a.takes(name)
 }
 
 // parseDate reads the forms of JavaScript's Date that people use. The provider runs in UTC.

@@ -2,6 +2,7 @@ package plan
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -13,6 +14,11 @@ const (
 	defaultMaxSequence      = 50
 	defaultMaxParameterSize = 1 << 20
 )
+
+// imageName is Docker's grammar, which the server checks.
+var imageName = regexp.MustCompile(`^([A-Za-z0-9]([A-Za-z0-9.-]*[A-Za-z0-9])?(:\d+)?/)?` + imageWord + `(/` + imageWord + `)*(:\w[\w.-]{0,127})?$`)
+
+const imageWord = `[a-z0-9]+(([._]|__|-+)[a-z0-9]+)*`
 
 // Validate finds what is wrong with the entities without asking a server.
 func Validate(desired []*entity.Entity) entity.Problems {
@@ -43,6 +49,8 @@ func checkDeclared(desired []*entity.Entity, declared index) entity.Problems {
 		}
 		if strings.Contains(e.Exec.Image, "@") {
 			problems.Errorf(e.Origin.At("spec.image"), "the image of %s has a digest, which OpenWhisk would discard; use a tag", e)
+		} else if e.Exec.Image != "" && !imageName.MatchString(e.Exec.Image) {
+			problems.Errorf(e.Origin.At("spec.image"), "the image of %s has no valid name; write [registry/]path[:tag], with the path in lower case", e)
 		}
 		if alarm, ok := declared.alarm(e.Feed); ok {
 			alarm.check(e, &problems)
@@ -99,7 +107,7 @@ func (r *run) checkAgainstServer(change *Change) {
 		alarm.checkDates(want, r.state.Now, &r.plan.Problems)
 	}
 	if want.Publish && !want.PublishSecrets && change.Live != nil && !change.Live.Publish {
-		r.checkExposed(want)
+		r.checkExposed(want, change.Live)
 	}
 	if want.Kind != entity.Function {
 		return
@@ -111,11 +119,13 @@ func (r *run) checkAgainstServer(change *Change) {
 	}
 }
 
-// checkExposed looks at the functions that are in a package already as it is published.
-func (r *run) checkExposed(pkg *entity.Entity) {
-	for _, function := range r.onTop[pkg.Name] {
-		if function.Mark != nil && len(function.Mark.Secrets.Names) > 0 && r.declared[function.Name] == nil && !r.isDeleted(function.Name) {
-			r.errorf(pkg, "spec.publish", "publishing %s would let every account read the secrets of %s; remove that first, or set publishSecrets: true", pkg, function)
+// checkExposed looks at the functions that a package holds as it is published,
+// which is before any of them is rewritten or deleted.
+func (r *run) checkExposed(pkg *entity.Entity, live *entity.Live) {
+	isOwn := func(field string) bool { return !strings.HasPrefix(field, entity.FieldPackageEnv) }
+	for _, function := range r.standingOn(live) {
+		if function.Mark != nil && slices.ContainsFunc(function.Mark.Secrets.Names, isOwn) {
+			r.errorf(pkg, "spec.publish", "publishing %s would let every account read the secrets of %s; take them off the server first, or set publishSecrets: true", pkg, function)
 		}
 	}
 }

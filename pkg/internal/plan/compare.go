@@ -61,7 +61,7 @@ func (c *comparison) add(field Field) { c.change.Fields = append(c.change.Fields
 // compareListed compares what lists show.
 func (c *comparison) compareListed() {
 	want, live := c.want, c.live
-	c.trustOld = live.AsMarked() && !c.was.SameSpec(c.change.Mark)
+	c.trustOld = live.AsMarked() && !c.was.Pending && !c.was.SameSpec(c.change.Mark)
 	if want.Version != "" {
 		c.compareText("version", live.Version, want.Version)
 	}

@@ -84,6 +84,11 @@ func (r *run) planUpdate(change *Change) bool {
 	if c.markIsCurrent() && len(change.Fields) == 0 && change.Drift == "" && !change.RegisterFeed && len(change.StaleFeeds) == 0 {
 		return false
 	}
+	// The server refuses to keep a deprecated runtime through a write.
+	if runtime, _ := r.state.Catalog.Runtime(live.Exec.Runtime); runtime.Deprecated && change.KeepExec {
+		change.KeepExec = false
+		c.compareText("runtime", live.Exec.Runtime, want.Exec.Runtime)
+	}
 	change.Reason = cmp.Or(change.Reason, c.reason())
 	return true
 }

@@ -121,7 +121,7 @@ func (c *comparison) keepsFeedOfOtherKey(registered entity.FeedMark) bool {
 		return false
 	case c.request.Rekey && c.claim(c.live) == marked:
 		c.change.Reason = "its feed is within reach of the new key"
-		return !hasSecrets(c.want.Feed.Parameters) && c.feedFault() == ""
+		return !hasSecrets(c.want.Feed.Settings()) && c.feedFault() == ""
 	default:
 		c.warnf(c.want, "spec.feed", "the feed of %s was registered with another key, and stops if that key is revoked; %s to register it with this one",
 			c.want, c.option("deploy with --refresh", "run kubectl wsk sync"))
@@ -150,7 +150,7 @@ func (c *comparison) feedFault() string {
 		return feedSilent
 	case status.Missing:
 		return "its feed is no longer registered"
-	case status.Inactive:
+	case status.Inactive && !c.alarmCounts(feed):
 		return "its feed is switched off"
 	case !c.configMatches(feed, status.Config):
 		return "its feed was changed outside wskctl"
@@ -188,6 +188,13 @@ func (c *comparison) configMatches(feed *entity.Feed, config map[string]entity.J
 		}
 	}
 	return true
+}
+
+// alarmCounts reports whether the provider switches the alarm off after so many fires.
+func (r *run) alarmCounts(feed *entity.Feed) bool {
+	alarm, ok := r.declared.alarm(feed)
+	_, counts := alarm.parameters["maxTriggers"]
+	return ok && counts
 }
 
 func (r *run) alarmIsOver(feed *entity.Feed) bool {

@@ -118,6 +118,9 @@ func TestOldValuesAreShownOnlyIfWeSetThemInTheOpen(t *testing.T) {
 	change = planFor(want(pkg, edited), deployed(pkg), live).Changes[0]
 	assert.NotEmpty(t, change.Drift)
 	assert.Contains(t, fields(change), "change parameters.plain (hidden)>2")
+
+	live.Mark.Version, live.Mark.Pending = live.Version, true
+	assert.Contains(t, fields(planFor(want(pkg, edited), deployed(pkg), live).Changes[0]), "change parameters.plain (hidden)>2")
 }
 
 func TestWhatTheServerEncryptsOrResolvesIsNoDrift(t *testing.T) {
@@ -138,6 +141,14 @@ func TestWriteWithOurVersionIsDriftByItsTime(t *testing.T) {
 	p := planFor(want(function("f", entity.Values{"k": {JSON: "1"}})), live)
 	assert.Len(t, p.Changes, 1)
 	assert.False(t, p.HasDrift(), "pending work is never drift")
+}
+
+func TestWriteMovesOffADeprecatedRuntime(t *testing.T) {
+	secret := func(value entity.JSON) entity.Values { return entity.Values{"k": {JSON: value, Secret: true}} }
+	live := deployed(function("f", secret("1")))
+	live.Exec.Runtime = "nodejs:6"
+	assert.Empty(t, planFor(want(function("f", secret("1"))), live).Changes)
+	assert.False(t, planFor(want(function("f", secret("2"))), live).Changes[0].KeepExec)
 }
 
 func TestOwnNamespaceIsLocal(t *testing.T) {
@@ -189,6 +200,8 @@ func TestRefusals(t *testing.T) {
 		"and the server takes 1048576":        planFor(want(function("f", entity.Values{"k": {JSON: entity.String(strings.Repeat("x", 1<<20))}}))),
 		"choose one of java:8, nodejs:20":     planFor(want(edit(function("f", nil), func(e *entity.Entity) { e.Exec.Runtime = "nodejs:6" }))),
 		"set main":                            planFor(want(edit(function("f", nil), func(e *entity.Entity) { e.Exec.Runtime = "java:8" }))),
+		"no valid name":                       planFor(want(edit(function("f", nil), func(e *entity.Entity) { e.Exec.Image = "Bad/Image" }))),
+		"take them off the server first":      planFor(want(published, function("p/f", nil)), deployed(pkg("p", "")), deployed(function("p/f", secret))),
 		"has a digest":                        planFor(want(edit(function("f", nil), func(e *entity.Entity) { e.Exec.Image = "i@sha256:ab" }))),
 		"allows 128Mi to 512Mi":               planFor(want(edit(function("f", nil), func(e *entity.Entity) { e.Limits = entity.Limits{entity.LimitMemory: 64} }))),
 		"needs OpenWhisk 2.0":                 planFor(want(edit(function("f", nil), func(e *entity.Entity) { e.Limits = entity.Limits{entity.LimitInstances: 1} }))),

@@ -25,7 +25,7 @@ func New(request Request, namespace string, key entity.Key) *Planner {
 	request.Retired = localize(request.Retired, namespace)
 	p := &Planner{request: request, declared: newIndex(request.Desired), retired: newIndex(request.Retired), marks: map[entity.Name]entity.Mark{}, fingerprint: key.Fingerprint()}
 	for _, e := range request.Desired {
-		if pkg := p.declared[e.Name.Parent()]; pkg != nil {
+		if pkg := p.declared[e.Benefactor()]; pkg != nil {
 			e.Inherit(pkg)
 		}
 		p.marks[e.Name] = entity.NewMark(e, request.Owner, key)

@@ -28,6 +28,8 @@ func Preview(request Request, namespace string) (Request, entity.Problems) {
 		renamed := make([]*entity.Entity, len(entities))
 		for i, e := range entities {
 			renamed[i] = e.Renamed(rename)
+			// A preview is there to be thrown away.
+			renamed[i].Orphan = false
 			if err := entity.CheckSegment(renamed[i].Name.Base); err != nil {
 				problems.Errorf(e.Origin.Position, "%s has no valid name with the prefix: %v; choose another prefix", e, err)
 			}

@@ -167,7 +167,7 @@ func (r *run) planVanished() {
 		if retired.Feed != nil && !retired.Orphan && wasOurs && r.state.Entities[retired.Name] == nil {
 			r.changes[retired.Name] = &Change{
 				Action: Delete, Live: &entity.Live{Entity: *retired}, Reason: "gone already, but its feed may still be registered",
-				Vanished: true, StaleFeeds: []entity.FeedMark{{Name: retired.Feed.Name}},
+				Vanished: true, StaleFeeds: []entity.FeedMark{{Name: retired.Feed.Name, Doubtful: true}},
 			}
 		}
 	}
