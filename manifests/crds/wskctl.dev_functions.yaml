@@ -89,6 +89,29 @@ spec:
               code:
                 description: Code says where the function's code is.
                 properties:
+                  build:
+                    description: Build is a command that makes or completes Path.
+                      A cluster refuses it.
+                    properties:
+                      dir:
+                        description: |-
+                          Dir is the folder to run it in, relative to the declaring file. The
+                          default is that file's folder.
+                        type: string
+                      inputs:
+                        description: |-
+                          Inputs are the files, folders and globs that it reads, relative to the
+                          declaring file. The default is Dir, less the output and what git ignores.
+                        items:
+                          type: string
+                        type: array
+                      run:
+                        description: Run is the command, for sh, or for cmd on Windows.
+                        minLength: 1
+                        type: string
+                    required:
+                    - run
+                    type: object
                   configMapRef:
                     description: ConfigMapRef names a ConfigMap that holds the code.
                     properties:
@@ -152,6 +175,10 @@ spec:
                 - message: a cluster has no files to include or exclude; zip the code,
                     and use url or configMapRef
                   rule: '!has(dyn(self).include) && !has(self.exclude)'
+                - fieldPath: .build
+                  message: a cluster runs no builds; apply what wskctl render prints,
+                    or use url
+                  rule: '!has(self.build)'
                 - message: url and sha256 go together
                   rule: has(self.url) == has(self.sha256)
                 - message: secretRef goes only with url

@@ -15,6 +15,7 @@ import (
 	"github.com/wskctl/wskctl/pkg/internal/project"
 	"github.com/wskctl/wskctl/pkg/internal/render"
 	"github.com/wskctl/wskctl/pkg/internal/source"
+	"github.com/wskctl/wskctl/pkg/internal/view"
 )
 
 type renderOptions struct {
@@ -30,9 +31,10 @@ func newRenderCommand(console *console) *cobra.Command {
 		Short: "Print the project as resources for a cluster",
 		Long: `Render prints resources for kubectl, Flux or Argo CD to apply, with the code in
 them or in ConfigMaps. It needs no server and no secrets: references stay
-references, and it names the Secrets that the cluster must have.
+references, and it names the Secrets that the cluster must have. It runs
+every build step first.
 
-Code that is too large for that is written to --artifacts, for you to serve
+Code that is too large for a cluster is written to --artifacts, for you to serve
 at --url-base.`,
 		Example: `  wskctl render | kubectl apply -f -
   wskctl render overlays/prod > ../fleet/shop.yaml
@@ -63,10 +65,18 @@ func (r *renderOptions) render(ctx context.Context, console *console, args []str
 	defer loaded.Close()
 
 	owner, _ := r.input.owner(loaded)
-	problems := slices.Concat(loaded.Problems, plan.Validate(loaded.Entities), deploy.CheckCodeSizes(ctx, loaded.Entities))
+	problems := slices.Concat(loaded.Problems, plan.Validate(loaded.Entities))
 	if owner.Project == "" && len(loaded.Entities) > 0 {
 		problems.Errorf(entity.Position{}, "the project has no name to label its resources with; %s", nameRemedy)
 	}
+	if len(problems.Errors()) == 0 {
+		console.errs.Builds("Building:", view.NewBuilds(loaded.Entities))
+		problems = append(problems, loaded.Build(ctx)...)
+	}
+	if err := context.Cause(ctx); err != nil {
+		return err
+	}
+	problems = append(problems, deploy.CheckCodeSizes(ctx, loaded.Entities)...)
 	var rendered render.Output
 	if len(problems.Errors()) == 0 {
 		rendered = render.Render(ctx, loaded, render.Options{Project: owner.Project, URLBase: base})

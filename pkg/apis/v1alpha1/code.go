@@ -7,6 +7,7 @@ import "encoding/json"
 // +kubebuilder:validation:XValidation:rule="[has(self.inline), has(self.path), has(self.url), has(self.configMapRef)].exists_one(set, set)",message="set exactly one of inline, url and configMapRef"
 // +kubebuilder:validation:XValidation:rule="!has(self.path)",message="a cluster has no files; use inline, configMapRef or url",fieldPath=".path"
 // +kubebuilder:validation:XValidation:rule="!has(dyn(self).include) && !has(self.exclude)",message="a cluster has no files to include or exclude; zip the code, and use url or configMapRef"
+// +kubebuilder:validation:XValidation:rule="!has(self.build)",message="a cluster runs no builds; apply what wskctl render prints, or use url",fieldPath=".build"
 // +kubebuilder:validation:XValidation:rule="has(self.url) == has(self.sha256)",message="url and sha256 go together"
 // +kubebuilder:validation:XValidation:rule="!has(self.secretRef) || has(self.url)",message="secretRef goes only with url"
 // +kubebuilder:validation:XValidation:rule="has(self.configMapRef) == has(self.key)",message="configMapRef and key go together"
@@ -30,6 +31,10 @@ type Code struct {
 	// +optional
 	Exclude []string `json:"exclude,omitempty"`
 
+	// Build is a command that makes or completes Path. A cluster refuses it.
+	// +optional
+	Build *Build `json:"build,omitempty"`
+
 	// URL is where to download the code from.
 	// +optional
 	URL string `json:"url,omitempty"`
@@ -51,6 +56,24 @@ type Code struct {
 	// Key selects the code in the ConfigMap.
 	// +optional
 	Key string `json:"key,omitempty"`
+}
+
+// Build is a command that runs before the code is uploaded, and only when the
+// command or its inputs have changed.
+type Build struct {
+	// Run is the command, for sh, or for cmd on Windows.
+	// +kubebuilder:validation:MinLength=1
+	Run string `json:"run"`
+
+	// Dir is the folder to run it in, relative to the declaring file. The
+	// default is that file's folder.
+	// +optional
+	Dir string `json:"dir,omitempty"`
+
+	// Inputs are the files, folders and globs that it reads, relative to the
+	// declaring file. The default is Dir, less the output and what git ignores.
+	// +optional
+	Inputs []string `json:"inputs,omitempty"`
 }
 
 // Include adds files to an archive. A plain string stands for From.

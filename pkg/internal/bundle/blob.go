@@ -1,6 +1,7 @@
 package bundle
 
 import (
+	"archive/zip"
 	"bytes"
 	"context"
 	"crypto/sha256"
@@ -20,7 +21,8 @@ const maxBlobSize = 256 << 20
 // FromBytes makes code of data in memory. Only the extension of name counts.
 func FromBytes(ctx context.Context, name string, data []byte) (*entity.Code, error) {
 	open := func() (io.ReadCloser, error) { return memoryFile{bytes.NewReader(data)}, nil }
-	return blob{name: "the code", extension: extension(name), open: open}.code(ctx)
+	code, _, err := blob{name: "the code", extension: extension(name), open: open}.code(ctx)
+	return code, err
 }
 
 // blob is code that is a single file, wherever it is kept.
@@ -30,17 +32,17 @@ type blob struct {
 	open      func() (io.ReadCloser, error)
 }
 
-// code reads the blob as text if it can, and else as binary.
-func (b blob) code(ctx context.Context) (*entity.Code, error) {
+// code reads the blob as text if it can, and else as binary. Only an archive has an index.
+func (b blob) code(ctx context.Context) (*entity.Code, *index, error) {
 	if isArchiveExtension(b.extension) {
 		return b.binary(ctx)
 	}
 	code, err := b.text(ctx)
 	switch {
 	case !errors.Is(err, textfile.ErrNotText):
-		return code, err
+		return code, nil, err
 	case isSourceExtension(b.extension):
-		return nil, fmt.Errorf("%s is not UTF-8 or UTF-16 text; save it as UTF-8", b.name)
+		return nil, nil, fmt.Errorf("%s is not UTF-8 or UTF-16 text; save it as UTF-8", b.name)
 	default:
 		return b.binary(ctx)
 	}
@@ -65,37 +67,46 @@ func (b blob) text(ctx context.Context) (*entity.Code, error) {
 	}, nil
 }
 
-func (b blob) binary(ctx context.Context) (*entity.Code, error) {
+func (b blob) binary(ctx context.Context) (*entity.Code, *index, error) {
 	want, err := b.copy(ctx, io.Discard, nil)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	digest, err := b.digestZip(want.size)
-	switch {
-	case err != nil && isArchiveExtension(b.extension):
-		return nil, fmt.Errorf("%s is no usable zip: %w; make it again", b.name, err)
-	case err != nil:
-		digest = entity.DigestBytes(want.sum)
-	case digest == entity.DigestFiles(nil):
-		return nil, fmt.Errorf("%s is an archive without files; add the function's code to it", b.name)
+	code := &entity.Code{Digest: entity.DigestBytes(want.sum), Binary: true, Size: want.size, Write: b.writer(want, nil)}
+	digest, files, err := b.readZip(want.size)
+	switch isZip := err == nil; {
+	case !isZip && isArchiveExtension(b.extension):
+		return nil, nil, fmt.Errorf("%s is no usable zip: %w; make it again", b.name, err)
+	case isZip && len(files.entries) == 0:
+		return nil, nil, fmt.Errorf("%s is an archive without files; add the function's code to it", b.name)
+	case isZip:
+		code.Digest, code.Contents = digest, files.contents
 	}
-	return &entity.Code{Digest: digest, Binary: true, Size: want.size, Write: b.writer(want, nil)}, nil
+	return code, files, nil
 }
 
-func (b blob) digestZip(size int64) (string, error) {
+func (b blob) readZip(size int64) (digest string, files *index, err error) {
 	file, err := b.open()
 	if err != nil {
-		return "", tree.Cause(err)
+		return "", nil, tree.Cause(err)
 	}
 	defer file.Close()
-	if random, ok := file.(io.ReaderAt); ok {
-		return entity.DigestZip(random, size)
+	random, ok := file.(io.ReaderAt)
+	if !ok {
+		data, err := io.ReadAll(io.LimitReader(file, size))
+		if err != nil {
+			return "", nil, tree.Cause(err)
+		}
+		random = bytes.NewReader(data)
 	}
-	data, err := io.ReadAll(io.LimitReader(file, size))
+	if digest, err = entity.DigestZip(random, size); err != nil {
+		return "", nil, err
+	}
+	archive, err := zip.NewReader(random, size)
 	if err != nil {
-		return "", tree.Cause(err)
+		return "", nil, err
 	}
-	return entity.DigestZip(bytes.NewReader(data), size)
+	return digest, indexZip(archive), nil
 }
 
 // filter changes bytes on their way out of a file.
@@ -150,7 +161,7 @@ func copySummed(w io.Writer, r io.Reader) (checksum, error) {
 // the writer or the context, only gets its step.
 func readError(name string, err error) error {
 	if errors.Is(err, fs.ErrNotExist) {
-		return fmt.Errorf("%s does not exist; create it, or correct the path, which is relative to the manifest", name)
+		return fmt.Errorf("%s does not exist; create it, or correct the path", name)
 	}
 	if _, ok := errors.AsType[*fs.PathError](err); ok || errors.Is(err, tree.ErrOutside) {
 		return fmt.Errorf("%s cannot be read: %w; check the path and its permissions", name, tree.Cause(err))

@@ -85,7 +85,8 @@ func TestFile(t *testing.T) {
 			assert.Equal(t, c.want, string(written(t.Context(), t, result.Code)))
 			// The server's copy must come to the same, or every run would see drift.
 			got, want := *result.Code, *entity.NewCode([]byte(c.want), c.binary)
-			got.Write, want.Write = nil, nil
+			assert.Equal(t, strings.HasPrefix(want.Digest, "files:"), got.Contents != nil)
+			got.Write, got.Contents, want.Write = nil, nil, nil
 			assert.Equal(t, want, got)
 		})
 	}

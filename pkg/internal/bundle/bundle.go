@@ -1,6 +1,7 @@
 // Package bundle turns a function's source into code that can be uploaded: a
 // digest, a size and a way to produce the bytes. It streams what it reads, and
-// zips only when the bytes are asked for.
+// zips only when the bytes are asked for. Likewise, it digests what a build reads,
+// and runs the build only when asked.
 package bundle
 
 import (
@@ -15,7 +16,6 @@ import (
 
 	"golang.org/x/sync/semaphore"
 
-	"github.com/wskctl/wskctl/pkg/internal/entity"
 	"github.com/wskctl/wskctl/pkg/internal/source"
 	"github.com/wskctl/wskctl/pkg/internal/source/tree"
 )
@@ -64,12 +64,14 @@ type Bundler struct {
 
 	local     memo[string, Result]
 	downloads memo[Download, downloaded]
+	sums      memo[string, summed] // of builds' inputs, before any has run
+	workshops memo[string, *workshop]
 }
 
 type downloaded struct {
-	file *source.File
-	code *entity.Code
-	err  error
+	file   *source.File
+	result Result
+	err    error
 }
 
 // New returns a Bundler. Close it once its code is no longer needed.
@@ -90,21 +92,21 @@ func New(o Options) *Bundler {
 func ParseURL(text string) (*url.URL, error) { return source.ParseURL(text) }
 
 // FromURL downloads and verifies code.
-func (b *Bundler) FromURL(ctx context.Context, download Download) (*entity.Code, error) {
+func (b *Bundler) FromURL(ctx context.Context, download Download) (Result, error) {
 	if b.fetcher == nil {
-		return nil, errors.New("downloads are not allowed here; use inline, path or configMapRef")
+		return Result{}, errors.New("downloads are not allowed here; use inline, path or configMapRef")
 	}
 	address, err := ParseURL(download.URL)
 	if err != nil {
-		return nil, err
+		return Result{}, err
 	}
-	result := b.downloads.get(download, func() (d downloaded) {
+	got := b.downloads.get(download, func() (d downloaded) {
 		if d.file, d.err = b.fetcher.Fetch(ctx, download); d.err == nil {
-			d.code, d.err = blob{name: "the download", extension: extension(address.Path), open: d.file.Open}.code(ctx)
+			d.result.Code, d.result.index, d.err = blob{name: "the download", extension: extension(address.Path), open: d.file.Open}.code(ctx)
 		}
 		return d
 	})
-	return result.code, result.err
+	return got.result, got.err
 }
 
 // Close removes the downloads. No other call may be under way.

@@ -21,15 +21,21 @@ type excludeRule struct {
 
 type excludeRules []excludeRule
 
-// excludes reports whether a path is left out. The last rule that matches
-// decides. As in git, nothing comes back from a folder that is left out.
+// excludes reports whether a path is left out. As in git, nothing comes back
+// from a folder that is left out.
 func (rules excludeRules) excludes(rel string, isDir bool) bool {
+	rule, ok := rules.match(rel, isDir)
+	return ok && !rule.negated
+}
+
+// match returns the rule that decides, which is the last one that matches.
+func (rules excludeRules) match(rel string, isDir bool) (excludeRule, bool) {
 	for _, rule := range slices.Backward(rules) {
 		if (isDir || !rule.foldersOnly) && doublestar.MatchUnvalidated(rule.glob, rel) {
-			return !rule.negated
+			return rule, true
 		}
 	}
-	return false
+	return excludeRule{}, false
 }
 
 func (s *selection) excludeRules(patterns []string) excludeRules {
@@ -52,7 +58,7 @@ func (s *selection) excludeRules(patterns []string) excludeRules {
 // manifestPrefix is how a pattern starts if it is written relative to the
 // declaring file. It is empty if such a pattern could also mean a path in the root.
 func (s *selection) manifestPrefix() string {
-	prefix := tree.Rel(s.dir, s.root.path)
+	prefix := tree.Rel(s.local.Dir, s.root.path)
 	if !strings.HasPrefix(prefix, "..") {
 		if _, err := fs.Lstat(s.tree.FS, path.Join(s.root.resolved, prefix)); err == nil {
 			return ""

@@ -9,8 +9,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/bmatcuk/doublestar/v4"
-
 	"github.com/wskctl/wskctl/pkg/apis/v1alpha1"
 	"github.com/wskctl/wskctl/pkg/internal/source/tree"
 )
@@ -26,10 +24,10 @@ func (s *selection) include(ctx context.Context, field string, include v1alpha1.
 		return
 	}
 	// A name such as [id].js is taken as it is, if there is such a file.
-	at, info, err := s.locate(s.dir, include.From)
+	at, info, err := s.locate(s.local, include.From)
 	name := s.defaultName(at.path, include.From)
 	switch {
-	case err != nil && strings.ContainsAny(include.From, "*?[{"):
+	case err != nil && strings.ContainsAny(include.From, wildcards):
 		s.includeGlob(ctx, field, include)
 	case err != nil:
 		s.result.fail(field+".from", err)
@@ -81,20 +79,17 @@ func (s *selection) includeFolder(ctx context.Context, field string, at place, i
 
 // includeGlob adds the files that match, and the folders that match whole.
 func (s *selection) includeGlob(ctx context.Context, field string, include v1alpha1.Include) {
-	base, pattern := doublestar.SplitPattern(path.Clean(include.From))
-	if !doublestar.ValidatePattern(pattern) {
-		s.result.fail(field+".from", fmt.Errorf("%q is no valid glob; close its brackets and braces", include.From))
+	base, pattern, err := splitGlob(include.From)
+	if err != nil {
+		s.result.fail(field+".from", err)
 		return
 	}
-	at, info, err := s.locate(s.dir, base)
+	at, info, err := s.locate(s.local, base)
 	if err != nil || !info.IsDir() || slices.ContainsFunc(strings.Split(base, "/"), isPrivateName) {
 		s.noMatch(field, include)
 		return
 	}
-	wanted := func(rel string, isDir bool) bool {
-		mayHoldMatch := strings.Contains(pattern, "**") || strings.Count(rel, "/") < strings.Count(pattern, "/")
-		return isDir && mayHoldMatch || doublestar.MatchUnvalidated(pattern, rel) || doublestar.MatchUnvalidated(pattern+"/**", rel)
-	}
+	wanted := func(rel string, isDir bool) bool { return globWants(pattern, rel, isDir) }
 	found := false
 	s.walk(ctx, field, at.resolved, wanted, func(file, rel string) {
 		found = true
@@ -110,7 +105,7 @@ func (s *selection) includeGlob(ctx context.Context, field string, include v1alp
 }
 
 func (s *selection) noMatch(field string, include v1alpha1.Include) {
-	s.result.fail(field+".from", fmt.Errorf("%q matches no file that can be uploaded; correct it (it is relative to the manifest), or remove it", include.From))
+	s.result.fail(field+".from", fmt.Errorf("%q matches no file that can be uploaded; correct it (it is relative to %s), or remove it", include.From, s.local.base()))
 }
 
 // defaultName is a file's name in the archive when there is no to: its place in

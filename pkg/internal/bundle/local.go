@@ -16,22 +16,36 @@ import (
 
 const fieldPath = "path"
 
+var errNoFiles = errors.New("there are no files to read here; use inline, configMapRef or url")
+
 // Local is code among the user's files.
 type Local struct {
 	// Dir is the folder of the declaring file, without symbolic links.
-	Dir     string
+	Dir string
+	// Piped says that the declaration came from stdin, and Dir from --base-dir.
+	Piped   bool
 	Path    string
 	Include []v1alpha1.Include
 	Exclude []string
 }
 
-// Result is local code, and all that is wrong with it.
+// base says in messages what paths are relative to.
+func (l Local) base() string {
+	if l.Piped {
+		return "--base-dir"
+	}
+	return "the manifest"
+}
+
+// Result is code, and all that is wrong with it.
 type Result struct {
 	// Code is nil if any finding is an error.
 	Code *entity.Code
 	// Found says that the path exists, and Folder that it is a folder.
 	Found, Folder bool
 	Findings      []Finding
+
+	index *index
 }
 
 // Finding is an error or a warning about one field of a function's code.
@@ -41,6 +55,10 @@ type Finding struct {
 	Warning bool
 	// Err gives the cause, then a semicolon and the remedy.
 	Err error
+	// Detail is the output of a build that failed, and At is where its command is
+	// first declared.
+	Detail string
+	At     entity.Position
 }
 
 func (r *Result) fail(field string, err error) {
@@ -58,15 +76,15 @@ func (r *Result) failed() bool {
 // FromPath digests a file, a zip or a jar as it is, and a folder, or a file
 // with includes, as the archive that it will be.
 func (b *Bundler) FromPath(ctx context.Context, local Local) Result {
-	return b.local.get(fmt.Sprintf("%q", local), func() Result { return b.fromPath(ctx, local) })
+	return b.local.get(fmt.Sprintf("%#v", local), func() Result { return b.fromPath(ctx, local) })
 }
 
 func (b *Bundler) fromPath(ctx context.Context, local Local) (result Result) {
 	if b.tree.FS == nil {
-		result.fail(fieldPath, errors.New("there are no files to read here; use inline, configMapRef or url"))
+		result.fail(fieldPath, errNoFiles)
 		return result
 	}
-	file, info, err := b.locate(local.Dir, local.Path)
+	file, info, err := b.locate(local, local.Path)
 	if err != nil {
 		result.fail(fieldPath, err)
 		return result
@@ -81,7 +99,7 @@ func (b *Bundler) fromPath(ctx context.Context, local Local) (result Result) {
 		b.archive(ctx, local, file, &result)
 	default:
 		open := func() (io.ReadCloser, error) { return b.tree.Open(file.resolved) }
-		if result.Code, err = (blob{name: b.tree.Name(file.path), extension: extension(file.path), open: open}).code(ctx); err != nil {
+		if result.Code, result.index, err = (blob{name: b.tree.Name(file.path), extension: extension(file.path), open: open}).code(ctx); err != nil {
 			result.fail(fieldPath, err)
 		}
 	}
@@ -91,13 +109,15 @@ func (b *Bundler) fromPath(ctx context.Context, local Local) (result Result) {
 // place is a file by the path that the user wrote, and by its path without symbolic links.
 type place struct{ path, resolved string }
 
-func (b *Bundler) locate(dir, written string) (place, fs.FileInfo, error) {
-	file, err := tree.Join(dir, written)
+func (b *Bundler) locate(local Local, written string) (place, fs.FileInfo, error) {
+	file, err := tree.Join(local.Dir, written)
 	if err != nil {
 		return place{}, nil, readError(written, err)
 	}
 	info, err := fs.Stat(b.tree.FS, file)
-	if err != nil {
+	if errors.Is(err, fs.ErrNotExist) {
+		return place{}, nil, fmt.Errorf("%w, which is relative to %s", readError(b.tree.Name(file), err), local.base())
+	} else if err != nil {
 		return place{}, nil, readError(b.tree.Name(file), err)
 	}
 	resolved, err := b.tree.Real(file)

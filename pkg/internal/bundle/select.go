@@ -22,8 +22,8 @@ const (
 type selection struct {
 	*Bundler
 	result *Result
-	// dir is the declaring file's folder, and root the one that becomes the archive.
-	dir  string
+	local  Local
+	// root is the folder that becomes the archive.
 	root place
 
 	members map[string]*member // by name in the archive
@@ -33,7 +33,7 @@ type selection struct {
 
 // archive selects and digests the files of a folder, or of a file with includes.
 func (b *Bundler) archive(ctx context.Context, local Local, at place, result *Result) {
-	s := selection{Bundler: b, result: result, dir: local.Dir, root: at, members: map[string]*member{}}
+	s := selection{Bundler: b, result: result, local: local, root: at, members: map[string]*member{}}
 	if result.Folder {
 		s.addFolder(ctx, local.Exclude)
 	} else {
@@ -50,10 +50,13 @@ func (b *Bundler) archive(ctx context.Context, local Local, at place, result *Re
 	if s.check(members); result.failed() {
 		return
 	}
-	var err error
-	if result.Code, err = b.zipCode(ctx, members); err != nil {
+	code, err := b.zipCode(ctx, members)
+	if err != nil {
 		result.fail(fieldPath, err)
+		return
 	}
+	result.Code, result.index = code, b.indexMembers(members)
+	code.Contents = result.index.contents
 }
 
 func (s *selection) addFolder(ctx context.Context, exclude []string) {

@@ -32,6 +32,8 @@ type sourceCode struct {
 	file string
 	// field declares the code. It is empty if even the sort of code is unknown.
 	field string
+	// bundled is set for code from a path or a URL.
+	bundled bundle.Result
 }
 
 func (c *conversion) code(ctx context.Context, spec *v1alpha1.Code) sourceCode {
@@ -44,6 +46,9 @@ func (c *conversion) code(ctx context.Context, spec *v1alpha1.Code) sourceCode {
 	switch {
 	case len(sources) > 1:
 		c.failf(sources[1], "the code has several sources: %s; keep one", strings.Join(sources, ", "))
+		return sourceCode{}
+	case len(sources) == 0 && spec.Build != nil:
+		c.failf(fieldPath, "the build needs a path; set %s to the folder or file to upload once it has run", fieldPath)
 		return sourceCode{}
 	case len(sources) == 0:
 		c.failf(fieldCode, "the code has no source; set one of inline, path, url and configMapRef")
@@ -72,6 +77,7 @@ func (c *conversion) checkCompanions(spec *v1alpha1.Code, chosen string) {
 	}{
 		{presence{fieldCode + ".include", len(spec.Include) > 0}, fieldPath},
 		{presence{fieldCode + ".exclude", len(spec.Exclude) > 0}, fieldPath},
+		{presence{fieldBuild, spec.Build != nil}, fieldPath},
 		{presence{fieldSHA256, spec.SHA256 != ""}, fieldURL},
 		{presence{fieldSecret, spec.SecretRef != nil}, fieldURL},
 		{presence{fieldKey, spec.Key != ""}, fieldConfigMap},
@@ -95,15 +101,13 @@ func (c *conversion) localCode(ctx context.Context, spec *v1alpha1.Code) sourceC
 		c.failf(fieldPath, "%s is a URL; use url and sha256 instead", fieldPath)
 		return sourceCode{}
 	}
-	result := c.bundler.FromPath(ctx, bundle.Local{Dir: c.resource.Dir, Path: spec.Path, Include: spec.Include, Exclude: spec.Exclude})
-	for _, finding := range result.Findings {
-		if field := fieldCode + "." + finding.Field; finding.Warning {
-			c.problems.Warnf(c.entity.Origin.At(field), "%v", finding.Err)
-		} else {
-			c.checkCode(field, finding.Err)
-		}
+	local := bundle.Local{Dir: c.resource.Dir, Piped: c.resource.Piped, Path: spec.Path, Include: spec.Include, Exclude: spec.Exclude}
+	if spec.Build != nil || c.faults[fieldBuild] { // the path may be the build's to make
+		return sourceCode{code: c.unbuiltCode(ctx, local, spec.Build), file: spec.Path, field: fieldPath}
 	}
-	code := sourceCode{code: result.Code}
+	result := c.bundler.FromPath(ctx, local)
+	c.report(result.Findings)
+	code := sourceCode{code: result.Code, bundled: result}
 	if !result.Folder {
 		code.file = spec.Path
 	}
@@ -111,6 +115,26 @@ func (c *conversion) localCode(ctx context.Context, spec *v1alpha1.Code) sourceC
 		code.field = fieldPath
 	}
 	return code
+}
+
+func (c *conversion) report(findings []bundle.Finding) {
+	for _, finding := range findings {
+		switch field := fieldCode + "." + finding.Field; {
+		case finding.Warning:
+			c.problems.Warnf(c.entity.Origin.At(field), "%v", finding.Err)
+		case finding.At != entity.Position{}:
+			c.problems = append(c.problems, entity.Problem{Position: finding.At, Message: finding.Err.Error(), Detail: finding.Detail})
+		default:
+			c.checkCode(field, finding.Err)
+		}
+	}
+}
+
+// checkArchive warns of what would make the function fail when it is invoked.
+func (c *conversion) checkArchive(field string, code bundle.Result, runtime, main string) {
+	for _, lack := range code.Lacks(runtime, main) {
+		c.problems.Warnf(c.entity.Origin.At(field), "%v", lack)
+	}
 }
 
 func (c *conversion) remoteCode(ctx context.Context, spec *v1alpha1.Code) sourceCode {
@@ -128,7 +152,8 @@ func (c *conversion) remoteCode(ctx context.Context, spec *v1alpha1.Code) source
 		c.entity.Incomplete = true
 		return code
 	}
-	code.code, err = c.bundler.FromURL(ctx, download)
+	code.bundled, err = c.bundler.FromURL(ctx, download)
+	code.code = code.bundled.Code
 	c.checkCode(fieldURL, err)
 	return code
 }

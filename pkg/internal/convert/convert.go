@@ -63,6 +63,8 @@ type Resource struct {
 	Origin entity.Origin
 	// Dir is the folder in Options.FS that its paths are relative to.
 	Dir string
+	// Piped says that it came from stdin.
+	Piped bool
 	// Faulty lists the fields whose problems are already reported. They cause
 	// no more, and leave the entity incomplete.
 	Faulty []string
@@ -73,6 +75,7 @@ type Converter struct {
 	depth    Depth
 	resolver Resolver
 	bundler  *bundle.Bundler
+	canBuild bool
 }
 
 // New returns a Converter. Close it once its entities' code is no longer needed.
@@ -81,6 +84,7 @@ func New(o Options) *Converter {
 		depth:    o.Depth,
 		resolver: o.Resolver,
 		bundler:  bundle.New(bundle.Options{FS: o.FS, WorkDir: o.WorkDir, IsSecret: o.IsSecret, Fetcher: o.Fetcher, Builder: o.Builder}),
+		canBuild: o.Builder != nil,
 	}
 }
 

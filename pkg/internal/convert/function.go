@@ -30,6 +30,7 @@ func (c *conversion) convertFunction(ctx context.Context, spec *v1alpha1.Functio
 	}
 	exec.Code = code.code
 	exec.Runtime = c.runtime(normalizeRuntime(spec.Runtime), code)
+	c.checkArchive(code.field, code.bundled, exec.Runtime, exec.Main)
 }
 
 func normalizeRuntime(runtime string) string { return strings.ToLower(strings.TrimSpace(runtime)) }

@@ -48,7 +48,7 @@ func (c *conversion) packageName(declared string) (name string, ok bool) {
 	const field = "spec.package"
 	switch err := entity.CheckSegment(declared); {
 	case declared == "":
-		return "", !c.faults.touch(field)
+		return "", c.entity.Kind != entity.Function || !c.faults.touch(field)
 	case declared == defaultPackage:
 		c.failf(field, "the package name %q is reserved; leave spec.package out for a function in no package", declared)
 		return "", true

@@ -43,6 +43,9 @@ func (r *Reader) readStdin(ctx context.Context, in Inputs) Set {
 	go func() { done <- parse(file, in.Stdin) }()
 	select {
 	case set := <-done:
+		for i := range set.Resources {
+			set.Resources[i].Piped = true
+		}
 		return set
 	case <-ctx.Done():
 		return Set{}

@@ -167,21 +167,30 @@ func (s *search) checkCost(name string) {
 func (s *search) add(found Set, file string) {
 	s.set.Add(found)
 	for _, r := range found.Resources {
-		function, ok := r.Object.(*v1alpha1.Function)
-		if !ok || function.Spec.Code == nil || function.Spec.Code.Path == "" {
-			continue
-		}
-		code, err := tree.Join(r.Dir, function.Spec.Code.Path)
-		if err != nil {
-			continue // reported when the code is read
-		}
-		if info, err := fs.Stat(s.tree.FS, code); err != nil || !info.IsDir() {
-			continue
-		}
-		if folder, err := s.tree.Real(code); err == nil && !tree.Holds(folder, file) {
+		if folder, ok := s.codeFolder(r); ok && !tree.Holds(folder, file) {
 			s.claimed[folder] = true
 		}
 	}
+}
+
+// codeFolder returns the folder that a function's path is, or may become.
+func (s *search) codeFolder(r Resource) (folder string, ok bool) {
+	function, ok := r.Object.(*v1alpha1.Function)
+	if !ok || function.Spec.Code == nil || function.Spec.Code.Path == "" {
+		return "", false
+	}
+	code, err := tree.Join(r.Dir, function.Spec.Code.Path)
+	if err != nil {
+		return "", false // reported when the code is read
+	}
+	if function.Spec.Code.Build != nil {
+		return code, true // without a look, which would have a watcher take the output for a source
+	}
+	if info, err := fs.Stat(s.tree.FS, code); err != nil || !info.IsDir() {
+		return "", false
+	}
+	folder, err = s.tree.Real(code)
+	return folder, err == nil
 }
 
 // isClaimed reports whether a folder is, or lies in, a function's.

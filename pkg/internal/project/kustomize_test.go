@@ -118,7 +118,7 @@ func TestAPathIsRelativeToTheFileThatSetsIt(t *testing.T) {
 
 func TestGeneratedValues(t *testing.T) {
 	files := overlay{
-		theBase:                   functionHeader + "spec: {name: f, runtime: nodejs, code: {path: .}, parametersFrom: [{secretRef: {name: s}}, {configMapRef: {name: c}}]}",
+		theBase:                   functionHeader + "spec: {name: f, runtime: r, code: {path: .}, parametersFrom: [{secretRef: {name: s}}, {configMapRef: {name: c}}]}",
 		"base/kustomization.yaml": "resources: [f.yaml]\nsecretGenerator: [{name: s, envs: [s.txt]}]\nconfigMapGenerator: [{name: c, literals: [a=NO, b=base]}]",
 		"base/s.txt":              "\uFEFF# comment\r\ntoken=\"hunter2\"\r\n",
 		theKustomization:          onBase + "namePrefix: p-\nnamespace: prod\nconfigMapGenerator: [{name: c, behavior: merge, literals: ['b=\"007\"'], files: [c=c.txt]}]",
@@ -160,7 +160,7 @@ func TestProblemsInAnOverlay(t *testing.T) {
 			theKustomization: onBase + "patches:\n- target: {name: f}\n  patch: |\n    - op: add\n      value: 0644\n      path: /spec/parameters/a\n",
 		},
 		"error prod/patch.yaml:1: the items of spec.code.include come from": {
-			theKustomization: withOperations, thePatch: "[{op: add, path: /spec/code/include/-, value: f.js}]", theBase: functionHeader + "spec: {code: {path: f.js, include: [f.js]}}",
+			theKustomization: withOperations, thePatch: "[{op: add, path: /spec/code/include/-, value: f.js}]", theBase: functionHeader + "spec: {runtime: r, code: {path: f.js, include: [f.js]}}",
 		},
 		"error prod/patch.yaml:1: invalid YAML":                                         {theKustomization: withPatch, thePatch: "a: [hunter2"},
 		"error prod/patch.yaml:1: the patch matches no resource":                        {theKustomization: withPatch, thePatch: secret},
@@ -198,7 +198,7 @@ func TestProblemsInAnOverlay(t *testing.T) {
 		"name the one to use (prod/eu, prod/us), or": {
 			"prod/base/kustomization.yaml": "resources: [f.yaml]", "prod/c/kustomization.yaml": "kind: Component",
 			"prod/eu/kustomization.yaml": onBase, "prod/us/kustomization.yaml": onBase,
-			"prod/z/f.yaml": functionHeader + "spec: {runtime: nodejs, code: {path: ../code}}", "prod/code/kustomization.yaml": "a: 1",
+			"prod/z/f.yaml": functionHeader + "spec: {runtime: r, code: {path: ../code}}", "prod/code/kustomization.yaml": "a: 1",
 		},
 	} {
 		t.Run(want, func(t *testing.T) {

@@ -17,7 +17,7 @@ import (
 	"github.com/wskctl/wskctl/pkg/internal/manifest"
 )
 
-// parallelism bounds the resources whose code is read or downloaded at once.
+// parallelism bounds the resources whose code is read, downloaded or built at once.
 const parallelism = 8
 
 // Depth says how much of a project to load.
@@ -121,6 +121,9 @@ func Load(ctx context.Context, o Options) *Project {
 	p.Problems = append(p.Problems, values.problems...)
 	p.readName(set)
 	p.checkConnections(set.Resources)
+	if o.Depth != Names {
+		p.checkBuilds(set.Resources)
+	}
 	if o.Depth == Offline {
 		p.checkKubernetesNames(set.Resources)
 	}

@@ -156,12 +156,18 @@ func TestAnUnreadableFieldCausesNoFurtherError(t *testing.T) {
 	for _, spec := range []string{
 		"code: a.js", "code: {file: a.js}", "sequence: a", "sequence: [a, [b]]", "image: [i]",
 		"runtime: [r], code: {inline: a();}", "image: i, web: 'true', rawHTTP: true", "image: i, package: [p]",
-		"image: i, parametersFrom: [{secretRef: s}]", "code: {path: dist, build: {}}",
+		"image: i, parametersFrom: [{secretRef: s}]", "code: {path: dist/a.js, build: make}",
 	} {
 		t.Run(spec, func(t *testing.T) {
 			assertProblems(t, load(t, files{"app/a.yaml": declare("Function", "name: f", spec)}.options()), "error app/a.yaml:1: ")
 		})
 	}
+}
+
+func TestAStrayPackageLeavesATriggerDeclared(t *testing.T) {
+	p := load(t, files{"app/a.yaml": declare("Trigger", "name: t", "package: p")}.options())
+	assertProblems(t, p, `error app/a.yaml:1: unknown field "package"`)
+	assert.Equal(t, []string{"trigger t"}, names(p))
 }
 
 func TestOfflineWarnsOfKubernetesNames(t *testing.T) {
@@ -179,7 +185,7 @@ func TestStdin(t *testing.T) {
 	o.Paths, o.BaseDir = nil, "home/app"
 	o.Stdin = strings.NewReader(declare("Function", "name: a", "code: {path: a.py}") + declare("Function", "name: b", "code: {path: b.py}"))
 	p := load(t, o)
-	assertProblems(t, p, "error <stdin>:3: spec.code.path: app/b.py does not exist")
+	assertProblems(t, p, "error <stdin>:3: spec.code.path: app/b.py does not exist; create it, or correct the path, which is relative to --base-dir")
 	assert.Equal(t, "pass;", p.Entities[0].Exec.Code.Text)
 	assert.Empty(t, p.Folder)
 }

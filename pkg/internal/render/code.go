@@ -34,6 +34,10 @@ func (r *renderer) placeCode(ctx context.Context, f *v1alpha1.Function, e *entit
 		f.Spec.Code = nil
 		return
 	}
+	if code.IsUnbuilt() {
+		r.problems.Errorf(e.Origin.At("spec.code.build"), "the code of %s has not been built; build the project before rendering it", e)
+		return
+	}
 	write := stored(code)
 	hash, head := sha256.New(), &headWriter{limit: maxObjectSize + 1}
 	if err := write(ctx, io.MultiWriter(hash, head)); err != nil {

@@ -54,7 +54,8 @@ type renderer struct {
 	problems  entity.Problems
 }
 
-// Render takes a project that was loaded without errors, at the depth Portable.
+// Render takes a project that was loaded without errors, at the depth Portable,
+// and then built.
 func Render(ctx context.Context, p *project.Project, o Options) Output {
 	r := &renderer{Options: o, needs: needs{}}
 	if o.Project == "" || len(validation.IsValidLabelValue(o.Project)) > 0 {

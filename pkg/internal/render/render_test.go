@@ -49,6 +49,9 @@ func TestEveryExampleKeepsItsDigests(t *testing.T) {
 	folders, err := fs.Glob(examples, "*")
 	require.NoError(t, err)
 	for _, folder := range folders {
+		if folder == "builds" {
+			continue // they download their dependencies
+		}
 		projects, err := fs.Glob(examples, path.Join(folder, "overlays", "*"))
 		require.NoError(t, err)
 		if len(projects) == 0 {
@@ -79,7 +82,7 @@ func TestCodeGoesWhereItFits(t *testing.T) {
 		t.Run(intent, func(t *testing.T) {
 			f := files{"f.yaml": declare("Function", "name: f", "runtime: nodejs, code: {path: "+c.file+"}")}
 			if f[c.file] = c.contents; c.file == "src" {
-				f["src/data"] = c.contents
+				f["src/index.js"] = c.contents
 				delete(f, "src")
 			}
 			_, applied := renderFaithfully(t, f.options())

@@ -13,7 +13,6 @@ import (
 	"github.com/wskctl/wskctl/pkg/internal/manifest/document"
 	"github.com/wskctl/wskctl/pkg/internal/manifest/native"
 	"github.com/wskctl/wskctl/pkg/internal/manifest/resource"
-	"github.com/wskctl/wskctl/pkg/internal/source/tree"
 )
 
 // readResult reads kustomize's resources as any others are read.
@@ -80,36 +79,6 @@ func (s *stage) readObject(built *yaml.Node, steps []*step) resource.Set {
 		set.Stores[i].Problems = append(set.Stores[i].Problems, deferred...)
 	}
 	return set
-}
-
-// rebaseCode returns the one folder that a function's paths are relative to. If
-// path and include come from different folders, path is restated, since an
-// include's place in the archive depends on how it is written.
-func (t *tracer) rebaseCode(code *document.Node) (dir string, problems entity.Problems) {
-	path, include := code.Get("path"), code.Get("include")
-	if path == nil || path.Kind != document.String || path.Text == "" {
-		return t.declared.dir, nil
-	}
-	pathDir := t.spots[path.Line].dir
-	if include == nil || len(include.Items) == 0 {
-		return pathDir, nil
-	}
-	for i, item := range include.Items {
-		if from := item.Get("from"); from != nil {
-			item = from
-		}
-		if at := t.spots[item.Line]; i == 0 {
-			dir = at.dir
-		} else if at.dir != dir {
-			problems.Errorf(at.position(), "the items of spec.code.include come from files in different folders; let the patch set the whole list")
-		}
-	}
-	if target, err := tree.Join(pathDir, path.Text); err == nil && dir != pathDir {
-		path.Text = tree.Rel(dir, target)
-	} else if dir != pathDir {
-		problems.Errorf(t.spots[path.Line].position(), "spec.code.path is %v; correct it", err)
-	}
-	return dir, problems
 }
 
 // restoreLines turns the indexes that stood in for lines into positions.

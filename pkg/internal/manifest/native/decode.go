@@ -158,12 +158,7 @@ func (d *decoder) enter(field document.Field, parent string) bool {
 
 func (d *decoder) unknownField(node *document.Node, field document.Field, target reflect.Value, parent string) {
 	path := join(parent, field.Key)
-	switch path {
-	case "spec.code.build":
-		d.fail(path, field.Line, "spec.code.build is not available yet; run the build first, and point path at its output")
-		d.faulty = append(d.faulty, "spec.code.path") // the build may be what makes it
-		return
-	case "sops":
+	if path == "sops" {
 		d.fail(path, field.Line, "the document is encrypted with SOPS; "+sopsRemedy)
 		return
 	}

@@ -56,7 +56,6 @@ func TestOneMistakeGivesOneErrorAndKeepsTheResource(t *testing.T) {
 		"a slip gets a suggestion":       {function + "  runtme: x", `:5: unknown field "runtme" in spec (did you mean "runtime"?)`},
 		"case counts":                    {function + "  Web: true", `:5: unknown field "Web" in spec (did you mean "web"?)`},
 		"else the fields are listed":     {function + "  limits: {processors: 2}", "the fields there are concurrency, instances, logs, memory, timeout"},
-		"build is not here yet":          {function + "  code: {build: {run: make}}", ":5: spec.code.build is not available yet"},
 		"a key cannot repeat":            {function + "  main: a\n  main: b", `:6: spec has the key "main" twice, first on line 5`},
 		"a version needs quotes":         {function + "  version: 1.0", ":5: spec.version must be a string, but unquoted it is a number; quote it"},
 		"so does a port":                 {function + "  env: {PORT: 8080}", ":5: spec.env.PORT must be a string"},

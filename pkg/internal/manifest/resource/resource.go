@@ -33,6 +33,8 @@ type Resource struct {
 	Origin entity.Origin
 	// Dir is the folder that its paths are relative to.
 	Dir string
+	// Piped says that it came from stdin.
+	Piped bool
 	// Faulty lists the fields whose problems are already reported.
 	Faulty []string
 }

@@ -1,0 +1,193 @@
+package bundle
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+	"sync"
+
+	"golang.org/x/sync/semaphore"
+
+	"github.com/wskctl/wskctl/pkg/apis/v1alpha1"
+	"github.com/wskctl/wskctl/pkg/internal/entity"
+	"github.com/wskctl/wskctl/pkg/internal/source/tree"
+)
+
+const (
+	fieldBuildRun = "build.run"
+	fieldBuildDir = "build.dir"
+)
+
+// Step is a build that is ready to run.
+type Step struct {
+	// Digest stands for the code that Run would make.
+	Digest string
+	// Run runs the command, unless another step has, and returns what it made. It
+	// is nil without a Builder, and safe for concurrent use.
+	Run func(ctx context.Context) Result
+}
+
+// step is the build of one function.
+type step struct {
+	*Bundler
+	Local
+	build v1alpha1.Build
+	at    entity.Position
+	// dir is where the command runs, and target is the function's path.
+	dir, target string
+	// inPlace says that the build adds to sources at target, rather than making it.
+	inPlace bool
+	inputs  inputs
+
+	// made is set when the command has run. The workshop's turn guards it.
+	made *Result
+}
+
+// workshop is a folder that commands run in, one at a time.
+type workshop struct {
+	turn *semaphore.Weighted
+
+	mu    sync.Mutex
+	steps map[string][]*step // by command
+}
+
+// Prepare digests a build's inputs, and runs nothing. The position is that of
+// its command. The Step is nil if any finding is an error.
+func (b *Bundler) Prepare(ctx context.Context, local Local, build v1alpha1.Build, at entity.Position) (*Step, []Finding) {
+	var result Result
+	s := &step{Bundler: b, Local: local, build: build, at: at}
+	if s.findPlaces(&result); !result.failed() {
+		s.inputs = s.newSurvey(&b.sums, &result).findInputs(ctx)
+	}
+	if result.failed() {
+		return nil, result.Findings
+	}
+	prepared := &Step{Digest: s.inputs.digest(s)}
+	if b.builder != nil {
+		w := b.workshops.get(s.dir, func() *workshop {
+			return &workshop{turn: semaphore.NewWeighted(1), steps: map[string][]*step{}}
+		})
+		w.enrol(s)
+		prepared.Run = func(ctx context.Context) Result { return w.run(ctx, s) }
+	}
+	return prepared, result.Findings
+}
+
+// findPlaces goes by what is written, not by what exists, so that it decides the
+// same before and after a build.
+func (s *step) findPlaces(result *Result) {
+	if s.tree.FS == nil {
+		result.fail(fieldPath, errNoFiles)
+		return
+	}
+	var err error
+	if s.target, err = tree.Join(s.Dir, s.Path); err != nil {
+		result.fail(fieldPath, readError(s.Path, err))
+	}
+	dir, info, err := s.locate(s.Local, s.build.Dir)
+	if err != nil {
+		result.fail(fieldBuildDir, err)
+	} else if !info.IsDir() {
+		result.fail(fieldBuildDir, fmt.Errorf("%s is a file; name the folder to run the command in", s.tree.Name(dir.path)))
+	}
+	s.dir = dir.resolved
+	s.inPlace = tree.Holds(s.target, s.Dir) || tree.Holds(s.target, dir.path) || slices.ContainsFunc(s.build.Inputs, func(written string) bool {
+		input, err := tree.Join(s.Dir, written)
+		return err == nil && tree.Holds(s.target, input)
+	})
+	if tree.Holds(dir.path, s.target) { // the folder may have been reached through a link
+		s.target, _ = tree.Join(dir.resolved, tree.Rel(dir.path, s.target)) // it lies below, so it is inside
+	}
+}
+
+// isOutput reports whether a file is the build's to make.
+func (s *step) isOutput(file string) bool { return !s.inPlace && tree.Holds(s.target, file) }
+
+func (w *workshop) enrol(s *step) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.steps[s.build.Run] = append(w.steps[s.build.Run], s)
+}
+
+// waiting returns the steps that a command is still to serve. It needs the turn.
+func (w *workshop) waiting(command string) []*step {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return slices.DeleteFunc(slices.Clone(w.steps[command]), func(s *step) bool { return s.made != nil })
+}
+
+func (w *workshop) run(ctx context.Context, s *step) (result Result) {
+	if err := w.turn.Acquire(ctx, 1); err != nil {
+		return interrupted(err)
+	}
+	defer w.turn.Release(1)
+	if s.made == nil {
+		results, err := runCommand(ctx, w.waiting(s.build.Run))
+		if err != nil {
+			return interrupted(err)
+		}
+		for served, made := range results {
+			served.made = &made
+		}
+	}
+	result = *s.made
+	if result.Findings = slices.Clone(result.Findings); !result.failed() {
+		s.checkInputs(ctx, &result)
+	}
+	return result
+}
+
+func interrupted(err error) (result Result) {
+	result.fail(fieldBuildRun, fmt.Errorf("the build was interrupted: %w; run again", err))
+	return result
+}
+
+// runCommand runs the command that some steps share. It takes the code of every
+// one, before another command can overwrite it. Its only error is that of ctx.
+func runCommand(ctx context.Context, steps []*step) (map[*step]Result, error) {
+	before := make([][]bystander, len(steps))
+	for i, s := range steps {
+		before[i] = s.bystanders(ctx)
+	}
+	// One failure is reported once, at the first place that has the command.
+	first := slices.MinFunc(steps, func(a, b *step) int {
+		return cmp.Or(cmp.Compare(a.at.File, b.at.File), cmp.Compare(a.at.Line, b.at.Line))
+	})
+	output, err := first.builder.Run(ctx, first.dir, first.build.Run)
+	results := map[*step]Result{}
+	for i, s := range steps {
+		if err == nil {
+			results[s] = s.collect(ctx, before[i])
+			continue
+		}
+		failure := fmt.Errorf("the build failed: %w; run it in %s to find out more, and correct it", err, first.folderName())
+		results[s] = Result{Findings: []Finding{{Field: fieldBuildRun, At: first.at, Err: failure, Detail: output}}}
+	}
+	return results, ctx.Err()
+}
+
+// collect bundles what the command left. It reads afresh, so it uses no memo.
+func (s *step) collect(ctx context.Context, before []bystander) (result Result) {
+	if _, err := fs.Stat(s.tree.FS, s.target); errors.Is(err, fs.ErrNotExist) {
+		result.fail(fieldPath, fmt.Errorf("the build ran in %s, but did not make %s; correct the command or the path, which is relative to %s",
+			s.folderName(), s.tree.Name(s.target), s.base()))
+		return result
+	}
+	if result = s.fromPath(ctx, s.Local); !result.failed() {
+		s.checkBystanders(ctx, before, &result)
+	}
+	if result.failed() {
+		result.Code = nil
+	}
+	return result
+}
+
+func (s *step) folderName() string {
+	if s.dir == s.tree.WorkDir {
+		return "the current folder"
+	}
+	return s.tree.Name(s.dir)
+}

@@ -1,0 +1,73 @@
+package bundle
+
+import (
+	"archive/zip"
+	"context"
+	"io"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/wskctl/wskctl/pkg/internal/entity"
+)
+
+const (
+	packageFile      = "package.json"
+	requirementsFile = "requirements.txt"
+)
+
+// index is what is remembered of an archive, so that it is never read again to
+// be listed or checked.
+type index struct {
+	entries []entity.Entry // by path
+	// lists holds the text of the files at its root that list dependencies.
+	lists map[string]string
+}
+
+func (x *index) add(name string, size int64, open func() (io.ReadCloser, error)) {
+	x.entries = append(x.entries, entity.Entry{Path: name, Size: size})
+	if name == packageFile || name == requirementsFile {
+		x.lists[name] = readList(open)
+	}
+}
+
+// indexMembers takes members that are sorted by name.
+func (b *Bundler) indexMembers(members []*member) *index {
+	x := &index{lists: map[string]string{}}
+	for _, m := range members {
+		x.add(m.name, m.want.size, func() (io.ReadCloser, error) { return b.tree.Open(m.file) })
+	}
+	return x
+}
+
+func indexZip(archive *zip.Reader) *index {
+	x := &index{lists: map[string]string{}}
+	for _, file := range archive.File {
+		if info := file.FileInfo(); !info.IsDir() {
+			x.add(path.Clean(file.Name), info.Size(), file.Open)
+		}
+	}
+	slices.SortFunc(x.entries, func(a, b entity.Entry) int { return strings.Compare(a.Path, b.Path) })
+	return x
+}
+
+func (x *index) contents(context.Context) ([]entity.Entry, error) {
+	return slices.Clone(x.entries), nil
+}
+
+func (x *index) search(name string) (int, bool) {
+	return slices.BinarySearchFunc(x.entries, name, func(e entity.Entry, name string) int { return strings.Compare(e.Path, name) })
+}
+
+// has reports whether any of the names is a file or a link.
+func (x *index) has(names ...string) bool {
+	return slices.ContainsFunc(names, func(name string) bool {
+		_, found := x.search(name)
+		return found
+	})
+}
+
+func (x *index) hasFolder(name string) bool {
+	i, _ := x.search(name + "/")
+	return i < len(x.entries) && strings.HasPrefix(x.entries[i].Path, name+"/")
+}

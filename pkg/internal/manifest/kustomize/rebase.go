@@ -1,0 +1,63 @@
+package kustomize
+
+import (
+	"github.com/wskctl/wskctl/pkg/internal/entity"
+	"github.com/wskctl/wskctl/pkg/internal/manifest/document"
+	"github.com/wskctl/wskctl/pkg/internal/source/tree"
+)
+
+// rebaseCode returns the one folder that a function's paths are relative to, and
+// restates those that come from another. It is the folder of include, if there
+// is one, since an include's place in the archive depends on how it is written.
+func (t *tracer) rebaseCode(code *document.Node) (dir string, problems entity.Problems) {
+	path := code.Get("path")
+	if path == nil || path.Kind != document.String || path.Text == "" {
+		return t.declared.dir, nil
+	}
+	dir = t.spots[path.Line].dir
+	if include := code.Get("include"); include != nil && len(include.Items) > 0 {
+		dir = t.includeDir(include, &problems)
+	}
+	t.restate(path, "spec.code.path", dir, &problems)
+	build := code.Get("build")
+	if build == nil || build.Kind != document.Map {
+		return dir, problems
+	}
+	if build.Get("dir") == nil && t.spots[path.Line].dir != dir { // by default it runs beside the file that sets path
+		build.Fields = append(build.Fields, document.Field{Key: "dir", Line: path.Line, Value: &document.Node{Kind: document.String, Text: ".", Line: path.Line}})
+	}
+	t.restate(build.Get("dir"), "spec.code.build.dir", dir, &problems)
+	if inputs := build.Get("inputs"); inputs != nil {
+		for _, input := range inputs.Items {
+			t.restate(input, "an item of spec.code.build.inputs", dir, &problems)
+		}
+	}
+	return dir, problems
+}
+
+func (t *tracer) includeDir(include *document.Node, problems *entity.Problems) (dir string) {
+	for i, item := range include.Items {
+		if from := item.Get("from"); from != nil {
+			item = from
+		}
+		if at := t.spots[item.Line]; i == 0 {
+			dir = at.dir
+		} else if at.dir != dir {
+			problems.Errorf(at.position(), "the items of spec.code.include come from files in different folders; let the patch set the whole list")
+		}
+	}
+	return dir
+}
+
+// restate makes a path relative to dir, rather than to the file that wrote it.
+func (t *tracer) restate(path *document.Node, name, dir string, problems *entity.Problems) {
+	if path == nil || path.Kind != document.String || path.Text == "" || t.spots[path.Line].dir == dir {
+		return
+	}
+	at := t.spots[path.Line]
+	if target, err := tree.Join(at.dir, path.Text); err != nil {
+		problems.Errorf(at.position(), "%s is %v; correct it", name, err)
+	} else {
+		path.Text = tree.Rel(dir, target)
+	}
+}
