@@ -1,9 +1,11 @@
 package cli
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"net/url"
 	"slices"
 
@@ -58,7 +60,10 @@ func (r *renderOptions) render(ctx context.Context, console *console, args []str
 	if err != nil {
 		return err
 	}
-	loaded, err := r.input.load(ctx, console, args, project.Portable)
+	var stdin bytes.Buffer
+	first, replay := *console, *console
+	first.in, replay.in = io.TeeReader(console.in, &stdin), &stdin
+	loaded, err := r.input.load(ctx, &first, args, project.Portable)
 	if err != nil {
 		return err
 	}
@@ -71,7 +76,7 @@ func (r *renderOptions) render(ctx context.Context, console *console, args []str
 	}
 	if len(problems.Errors()) == 0 {
 		console.errs.Builds("Building:", view.NewBuilds(loaded.Entities))
-		problems = append(problems, loaded.Build(ctx)...)
+		problems = append(problems, r.build(ctx, &replay, args, loaded)...)
 	}
 	if err := context.Cause(ctx); err != nil {
 		return err
@@ -94,6 +99,20 @@ func (r *renderOptions) render(ctx context.Context, console *console, args []str
 		return fmt.Errorf("writing the output: %w", err)
 	}
 	return nil
+}
+
+// build runs the builds. Only if one fails are the secrets read, to keep them out of its output.
+func (r *renderOptions) build(ctx context.Context, console *console, args []string, loaded *project.Project) entity.Problems {
+	problems := entity.RunBuilds(ctx, loaded.Entities)
+	if len(problems.Errors()) == 0 {
+		return problems
+	}
+	resolved, err := r.input.load(ctx, console, args, project.Full)
+	if err != nil {
+		return entity.Problems{{Message: err.Error()}}
+	}
+	defer resolved.Close()
+	return entity.NewRedactor("", resolved.Entities...).RedactDetails(problems)
 }
 
 // parseURLBase returns nil if there are to be no artifacts.

@@ -2,16 +2,10 @@ package deploy
 
 import (
 	"context"
-	"runtime"
 	"slices"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/wskctl/wskctl/pkg/internal/entity"
 )
-
-// minParallelBuilds holds on a small machine too, as most builds wait for downloads.
-const minParallelBuilds = 4
 
 // Builds lists the functions that must be built before the plan can be carried
 // out: those whose code is to be sent, or with Refresh all that have a build step.
@@ -26,23 +20,7 @@ func (p *Plan) Builds() []*entity.Entity {
 // Build runs the plan's builds side by side, and plans again with the code that
 // they made. It writes nothing. A failed build is among the new plan's Problems.
 func (s *Session) Build(ctx context.Context, p *Plan) (*Plan, error) {
-	builds := p.Builds()
-	problems := make([]entity.Problems, len(builds))
-	var group errgroup.Group
-	group.SetLimit(max(runtime.GOMAXPROCS(0), minParallelBuilds))
-	for i, e := range builds {
-		group.Go(func() error {
-			// The request's entity shares this Code, and so learns of the result.
-			code, step := e.Exec.Code, e.Exec.Code.Build
-			var built *entity.Code
-			if built, problems[i] = step.Run(ctx); len(problems[i].Errors()) == 0 {
-				*code = *built
-				code.Build = step
-			}
-			return nil
-		})
-	}
-	_ = group.Wait() // failures are in problems
+	problems := entity.RunBuilds(ctx, p.Builds())
 	if err := context.Cause(ctx); err != nil {
 		return nil, err
 	}
@@ -50,9 +28,6 @@ func (s *Session) Build(ctx context.Context, p *Plan) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, problem := range slices.Concat(problems...) {
-		problem.Detail = again.redactor.Redact(problem.Detail)
-		again.Problems = append(again.Problems, problem)
-	}
+	again.Problems = append(again.Problems, again.redactor.RedactDetails(problems)...)
 	return again, nil
 }

@@ -49,19 +49,6 @@ type Entry struct {
 	Size int64
 }
 
-// Build is a step that makes code.
-type Build struct {
-	// Digest covers the command, its inputs, and which of its outputs are taken.
-	Digest  string
-	Command string
-	// Run runs the command and returns the code that it made, unless there is an
-	// error among the problems. It is nil where builds are withheld.
-	Run func(ctx context.Context) (*Code, Problems)
-}
-
-// IsUnbuilt reports whether the code is still to be made.
-func (c *Code) IsUnbuilt() bool { return c != nil && c.Build != nil && c.Digest == "" }
-
 // NewCode holds code that is already in memory.
 func NewCode(data []byte, binary bool) *Code {
 	code := &Code{

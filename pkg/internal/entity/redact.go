@@ -42,6 +42,15 @@ func NewRedactor(key Key, entities ...*Entity) Redactor {
 // Redact returns text without the secrets.
 func (r Redactor) Redact(text string) string { return r.replacer.Replace(text) }
 
+// RedactDetails returns the problems without secrets in other programs' output.
+func (r Redactor) RedactDetails(problems Problems) Problems {
+	problems = slices.Clone(problems)
+	for i := range problems {
+		problems[i].Detail = r.Redact(problems[i].Detail)
+	}
+	return problems
+}
+
 // secretTexts lists a value whole, and each string inside it.
 func secretTexts(value JSON) []string {
 	if text, ok := value.Text(); ok {

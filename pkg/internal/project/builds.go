@@ -1,37 +1,12 @@
 package project
 
 import (
-	"context"
 	"path"
-	"slices"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/wskctl/wskctl/pkg/apis/v1alpha1"
 	"github.com/wskctl/wskctl/pkg/internal/entity"
 	"github.com/wskctl/wskctl/pkg/internal/manifest"
 )
-
-// Build runs every build side by side, and gives the entities their code. It is
-// for a project without errors, and for callers with no server to say which are due.
-func (p *Project) Build(ctx context.Context) entity.Problems {
-	problems := make([]entity.Problems, len(p.Entities))
-	var group errgroup.Group
-	group.SetLimit(parallelism)
-	for i, e := range p.Entities {
-		if code := e.Exec.Code; code.IsUnbuilt() {
-			group.Go(func() error {
-				var built *entity.Code
-				if built, problems[i] = code.Build.Run(ctx); built != nil {
-					e.Exec.Code = built
-				}
-				return nil
-			})
-		}
-	}
-	_ = group.Wait() // failures are in problems
-	return slices.Concat(problems...).Sorted()
-}
 
 // checkBuilds refuses two builds of one path: all builds run before any upload,
 // so the second would overwrite the code of the first.

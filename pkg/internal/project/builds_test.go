@@ -155,7 +155,7 @@ func TestProblemsOfABuild(t *testing.T) {
 		t.Run(want, func(t *testing.T) {
 			p := load(t, c.have.withCode(c.code, c.made))
 			if len(p.Problems) == 0 {
-				p.Problems = p.Build(t.Context())
+				p.Problems = entity.RunBuilds(t.Context(), p.Entities)
 			}
 			assertProblems(t, p, want)
 		})
@@ -205,7 +205,7 @@ func TestCommandsRunOnceAndTakeTurns(t *testing.T) {
 		})
 		p := load(t, o)
 		var group sync.WaitGroup
-		group.Go(func() { p.Problems = p.Build(t.Context()) })
+		group.Go(func() { p.Problems = entity.RunBuilds(t.Context(), p.Entities) })
 		synctest.Wait()
 		assert.EqualValues(t, 2, started.Load(), "one in each folder")
 		close(proceed)
@@ -225,8 +225,8 @@ func TestAnInterruptedBuildMayRunAgain(t *testing.T) {
 		return inner.Run(ctx, dir, command)
 	})
 	p := load(t, o)
-	assert.Contains(t, p.Build(ctx)[0].Message, "interrupted")
-	assert.Empty(t, p.Build(t.Context()))
+	assert.Contains(t, entity.RunBuilds(ctx, p.Entities)[0].Message, "interrupted")
+	assert.Empty(t, entity.RunBuilds(t.Context(), p.Entities))
 	assert.Equal(t, entity.NewCode([]byte("a();"), false).Digest, p.Entities[0].Exec.Code.Digest)
 }
 
@@ -242,6 +242,6 @@ func TestAPatchOfABuildIsRelativeToItsOwnFile(t *testing.T) {
 	})
 	p := load(t, o)
 	assertProblems(t, p)
-	assert.Empty(t, p.Build(t.Context()))
+	assert.Empty(t, entity.RunBuilds(t.Context(), p.Entities))
 	assert.Equal(t, "// base", p.Entities[0].Exec.Code.Text)
 }

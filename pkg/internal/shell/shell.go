@@ -6,6 +6,8 @@ import (
 	"errors"
 	"os/exec"
 	"path/filepath"
+	"regexp"
+	"runtime"
 	"strings"
 	"time"
 )
@@ -15,12 +17,17 @@ const (
 	authVariable = "WHISK_AUTH"
 	// lingerTime is how long to listen to a daemon that a command leaves behind.
 	lingerTime = time.Second
+	// minParallel holds on a small machine too, as most builds wait for downloads.
+	minParallel = 4
 )
+
+var colorCodes = regexp.MustCompile(`\x1b\[[0-9;]*[mK]`)
 
 // Shell runs commands with sh, or with cmd on Windows. It is safe for concurrent use.
 type Shell struct {
 	root    string
 	environ []string
+	turns   chan struct{}
 }
 
 // New returns a Shell for the file system whose root is the given folder.
@@ -32,13 +39,19 @@ func New(root string, environ []string) *Shell {
 			kept = append(kept, variable)
 		}
 	}
-	return &Shell{root: root, environ: kept}
+	return &Shell{root: root, environ: kept, turns: make(chan struct{}, max(runtime.GOMAXPROCS(0), minParallel))}
 }
 
 // Run runs a command, with no input, in a folder of the file system. If it
 // fails, output is the end of what it printed. When ctx ends, the command is
 // killed along with all that it started.
 func (s *Shell) Run(ctx context.Context, dir, command string) (output string, err error) {
+	select {
+	case s.turns <- struct{}{}:
+		defer func() { <-s.turns }()
+	case <-ctx.Done():
+		return "", ctx.Err()
+	}
 	var printed tail
 	cmd := newCommand(ctx, command)
 	cmd.Dir, cmd.Env = filepath.Join(s.root, filepath.FromSlash(dir)), s.environ
@@ -50,6 +63,6 @@ func (s *Shell) Run(ctx context.Context, dir, command string) (output string, er
 	case err == nil, errors.Is(err, exec.ErrWaitDelay):
 		return "", nil
 	default:
-		return printed.String(), err
+		return colorCodes.ReplaceAllString(printed.String(), ""), err
 	}
 }
