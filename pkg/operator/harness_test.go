@@ -15,6 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
@@ -95,12 +96,16 @@ func (n *tenant) start(flags ...string) {
 func (n *tenant) checkEveryStatus(kind string) {
 	list := &unstructured.UnstructuredList{}
 	list.SetGroupVersionKind(v1alpha1.GroupVersion.WithKind(kind + "List"))
-	watch, err := cluster.Client.Watch(n.Context(), list, client.InNamespace(n.namespace))
+	watch, err := cluster.Client.Watch(n.Context(), list, &client.ListOptions{
+		// An etcd that cannot report its progress refuses a watch from "now".
+		Namespace: n.namespace, Raw: &metav1.ListOptions{ResourceVersion: "0"},
+	})
 	require.NoError(n, err)
 	var watching sync.WaitGroup
 	n.Cleanup(watching.Wait)
 	watching.Go(func() {
 		for event := range watch.ResultChan() {
+			assert.False(n, event.Type == "ERROR" && n.Context().Err() == nil, "the watch failed: %v", event.Object)
 			obj, ok := event.Object.(*unstructured.Unstructured)
 			if !ok || len(statusOf(obj).Conditions) == 0 {
 				continue

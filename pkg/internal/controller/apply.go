@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -45,6 +46,12 @@ func (v *visit) apply(ctx context.Context, link *link, p *deploy.Plan) ([]deploy
 	if len(p.Changes) > 0 || !isReady(v.obj) {
 		v.reportWarnings(ctx, p.Problems)
 	}
+	// A changed Secret, a new revision or drift leaves the generation as it is, so say that work is under way.
+	if len(p.Changes) > 0 && isReady(v.obj) {
+		if err := v.conclude(ctx, outcome{state: stateProgressing, reason: reasonUpdating, message: "writing to OpenWhisk"}); err != nil {
+			return nil, statusError{err}
+		}
+	}
 	results, err := link.session.Apply(ctx, p, deploy.Options{})
 	if err != nil {
 		return nil, err
@@ -70,6 +77,11 @@ func (v *visit) apply(ctx context.Context, link *link, p *deploy.Plan) ([]deploy
 	}
 	return results, skipped
 }
+
+// statusError is the API server's, not OpenWhisk's.
+type statusError struct{ error }
+
+func (e statusError) Unwrap() error { return e.error }
 
 func resultError(result deploy.Result) error {
 	return fmt.Errorf("could not %s %s: %w", result.Change.Action, result.Change.Subject(), result.Err)
@@ -101,11 +113,12 @@ func (v *visit) reportWarnings(ctx context.Context, problems entity.Problems) {
 func (o *operator) failure(link *link, err error) outcome {
 	switch {
 	case errors.Is(err, openwhisk.ErrUnauthorized), errors.Is(err, openwhisk.ErrNotOpenWhisk):
-		if link.trouble == "" {
+		// It may be this one request that a proxy refuses, so the Connection is not asked at every retry.
+		if link.trouble == "" && time.Since(link.listed) > longestRetry {
 			o.loops[kindConnection].enqueue(link.key)
 		}
 		return retrying(err)
-	case errors.Is(err, openwhisk.ErrTransient), errors.Is(err, context.DeadlineExceeded):
+	case errors.Is(err, openwhisk.ErrTransient), errors.Is(err, context.DeadlineExceeded), errors.As(err, new(statusError)):
 		return retrying(err)
 	default:
 		return stalled(reasonRefused, "%v", err)

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -72,7 +73,8 @@ func intervalOf(field *metav1.Duration) time.Duration {
 func (c *connections) relist(ctx context.Context, connection *v1alpha1.Connection) outcome {
 	key := client.ObjectKeyFromObject(connection)
 	next := &link{key: key, uid: connection.UID, memory: newMemory()}
-	if old := c.links.get(key); old != nil && old.uid == connection.UID {
+	old := c.links.get(key)
+	if old != nil && old.uid == connection.UID {
 		next.access, next.memory = old.access, old.memory
 	}
 	users, err := c.related(ctx, key.Namespace, userKey(key.Name))
@@ -84,11 +86,20 @@ func (c *connections) relist(ctx context.Context, connection *v1alpha1.Connectio
 	if result.state != stateReady {
 		next.trouble, next.unreachable, up = result.message, result.err != nil, 0
 	}
+	next.listed = time.Now()
 	c.links.byKey.Store(key, next)
 	c.metrics.connected.WithLabelValues(key.Namespace, key.Name).Set(up)
 	// Looked up again, for the resources that came during the listing and wait for it.
-	c.wakeRelated(ctx, key.Namespace, userKey(key.Name), func(user object) bool { return next.mustVisit(user, state) })
+	c.wakeRelated(ctx, key.Namespace, userKey(key.Name), func(user object) bool {
+		// What backs off keeps its own pace, unless there is news.
+		return next.mustVisit(user, state) && (readyReason(user) != reasonRetrying || next.differsFrom(old))
+	})
 	return result.within(intervalOf(connection.Spec.RelistInterval))
+}
+
+func (l *link) differsFrom(old *link) bool {
+	return old == nil || old.uid != l.uid || (old.trouble == "") != (l.trouble == "") || (old.access == nil) != (l.access == nil) ||
+		l.access != nil && old.client != l.client
 }
 
 // mustVisit reports whether a listing, or the failure to get one, concerns a resource.
@@ -96,7 +107,7 @@ func (l *link) mustVisit(user object, state *plan.State) bool {
 	switch n := l.memory.note(user); {
 	case isDeleting(user):
 		return true
-	case n.invalid:
+	case n.invalid && meta.IsStatusConditionTrue(user.GetStatus().Conditions, v1alpha1.ConditionStalled):
 		return false
 	case n.standings == nil || !isReady(user):
 		return true

@@ -154,7 +154,7 @@ func (s *entitySync) succeed(ctx context.Context, want *entity.Entity, p *deploy
 	// A new trigger has lost its rules' links, and heirs must follow their package.
 	recreated := slices.ContainsFunc(p.Changes, (*plan.Change).Creates)
 	if recreated || next.pkg != nil && (s.last.pkg == nil || !sameInheritance(s.last.pkg, next.pkg)) {
-		s.wakeDependants(ctx, s.resource, isReady)
+		s.wakeDependants(ctx, s.resource, anyResource)
 	}
 
 	status := s.resource.GetEntityStatus()

@@ -42,6 +42,14 @@ func (o *operator) inputsOf(obj object) *inputs {
 func (in *inputs) Resolve(ctx context.Context, ref convert.Reference) (convert.Data, error) {
 	in.mu.Lock()
 	defer in.mu.Unlock()
+	data, err := in.readOnce(ctx, ref)
+	if _, has := data.Values[ref.Key]; err == nil && ref.Key != "" && !has {
+		in.missing = true
+	}
+	return data, err
+}
+
+func (in *inputs) readOnce(ctx context.Context, ref convert.Reference) (convert.Data, error) {
 	if data, ok := in.stores[storeKey(ref.Kind, ref.Name)]; ok {
 		return data, nil
 	}
@@ -103,15 +111,14 @@ func (in *inputs) Fetch(ctx context.Context, request source.Request) (*source.Fi
 	return file, err
 }
 
-// failure is the outcome of input that is sound in itself, but whose references
-// could not be read.
+// failure is the outcome of input that has errors.
 func (in *inputs) failure(message string) outcome {
 	switch {
-	case in.final:
-		return stalled(reasonInvalid, "%s", message)
-	case in.transient:
+	case in.transient && !in.final:
 		return retrying(errors.New(message))
-	default:
+	case in.missing && !in.final:
 		return waiting("%s", message)
+	default:
+		return stalled(reasonInvalid, "%s", message)
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"sync"
+	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/types"
@@ -27,6 +28,7 @@ type link struct {
 	trouble string
 	// unreachable says that the trouble is the server's, not the credentials'.
 	unreachable bool
+	listed      time.Time
 	memory      *memory
 }
 

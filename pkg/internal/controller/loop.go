@@ -1,6 +1,7 @@
 package controller
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -45,6 +46,7 @@ type loop struct {
 	kind    kind
 	handler handler
 	queue   atomic.Pointer[queue]
+	shares  shares
 	// controller takes further watches.
 	controller controller.Controller
 	// written has the resource version of our last write to each resource, until the cache has it.
@@ -72,6 +74,16 @@ func (l *loop) Reconcile(ctx context.Context, request reconcile.Request) (reconc
 	if l.isStale(obj) {
 		return reconcile.Result{RequeueAfter: cacheLag}, nil
 	}
+	// A Connection works in its own share.
+	connection := client.ObjectKey{Namespace: obj.GetNamespace(), Name: cmp.Or(outlineOf(obj).connection, obj.GetName())}
+	if !l.shares.take(connection, request.NamespacedName) {
+		return reconcile.Result{}, nil
+	}
+	defer func() {
+		for _, parked := range l.shares.release(connection) {
+			l.enqueue(parked)
+		}
+	}()
 
 	v := &visit{loop: l, obj: obj, before: obj.DeepCopyObject().(object)}
 	result := v.work(ctx)
@@ -155,6 +167,7 @@ func (v *visit) conclude(ctx context.Context, result outcome) error {
 	if err := v.loop.client.Status().Patch(ctx, v.obj, client.MergeFromWithOptions(v.before, client.MergeFromWithOptimisticLock{})); err != nil {
 		return fmt.Errorf("writing the status: %w", err)
 	}
+	v.before = v.obj.DeepCopyObject().(object)
 	v.loop.written.Store(client.ObjectKeyFromObject(v.obj), v.obj.GetResourceVersion())
 	return nil
 }

@@ -22,6 +22,7 @@ const (
 	reasonPlanned      = "Planned"
 	reasonSource       = "SourceRefused"
 	reasonSuspended    = "Suspended"
+	reasonUpdating     = "Updating"
 	reasonRetrying     = "Retrying"
 	reasonDeleting     = "Deleting"
 	reasonInvalid      = "InvalidSpec"
@@ -102,7 +103,7 @@ func (o outcome) within(interval time.Duration) outcome {
 func (v *visit) record(ctx context.Context, result outcome) {
 	status, generation := v.obj.GetStatus(), v.obj.GetGeneration()
 	result.message = shorten(result.message)
-	if was := meta.FindStatusCondition(status.Conditions, v1alpha1.ConditionReady); was == nil || was.Reason != result.reason {
+	if readyReason(v.obj) != result.reason {
 		v.announce(ctx, result)
 	}
 	condition := func(name string, value metav1.ConditionStatus) metav1.Condition {
@@ -176,6 +177,13 @@ func shorten(message string) string {
 func isReady(obj object) bool {
 	status := obj.GetStatus()
 	return !isDeleting(obj) && status.ObservedGeneration == obj.GetGeneration() && meta.IsStatusConditionTrue(status.Conditions, v1alpha1.ConditionReady)
+}
+
+func readyReason(obj object) string {
+	if ready := meta.FindStatusCondition(obj.GetStatus().Conditions, v1alpha1.ConditionReady); ready != nil {
+		return ready.Reason
+	}
+	return ""
 }
 
 func isWaiting(obj object) bool { return !isReady(obj) }

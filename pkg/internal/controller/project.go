@@ -30,15 +30,23 @@ func (p *projects) sync(ctx context.Context, v *visit) outcome {
 	}
 	link, noLink := p.readyLink(ctx, resource)
 	if link == nil {
-		return noLink
+		return noLink.within(intervalOf(resource.Spec.Interval))
 	}
 	s := &projectSync{visit: v, projects: p, link: link, resource: resource, workspace: p.workspaceOf(resource), last: link.memory.begin(resource)}
 	resource.Status.Errors, resource.Status.PendingChanges = nil, nil
 	result, failed := s.fetch(ctx)
 	if !failed {
 		result = s.load(ctx)
+	} else if s.holdsWhatIsDeployed() {
+		// Drift does not wait for the source to come back. Its failure stays the outcome.
+		s.load(ctx)
 	}
 	return result.within(intervalOf(resource.Spec.Interval))
+}
+
+func (s *projectSync) holdsWhatIsDeployed() bool {
+	status := s.resource.Status
+	return s.workspace.checkout != nil && s.workspace.generation == s.resource.Generation && s.workspace.revision == status.LastAppliedRevision
 }
 
 // load gives the loader the checkout and the namespace's Secrets and ConfigMaps,
@@ -62,11 +70,8 @@ func (s *projectSync) load(ctx context.Context) outcome {
 	}
 	if errs := loaded.Problems.Errors(); len(errs) > 0 {
 		s.setErrors(append(errs, plan.Validate(loaded.Entities).Errors()...))
-		if in.transient || in.missing {
-			return in.failure(summarize(errs))
-		}
 		s.link.memory.update(s.resource, func(n *note) { n.invalid = true })
-		return stalled(reasonInvalid, "%s", summarize(errs))
+		return in.failure(summarize(errs))
 	}
 	return s.deploy(ctx, loaded)
 }
@@ -90,6 +95,8 @@ func (s *projectSync) deploy(ctx context.Context, loaded *project.Project) outco
 	}
 	if spec.PlanOnly {
 		counts := s.setPending(p)
+		// With nothing to stand, relists leave it to its own interval.
+		s.link.memory.update(s.resource, func(n *note) { n.standings, n.key = []plan.Standing{}, s.link.target.Key.Fingerprint() })
 		return ready(reasonPlanned, "%s would create %d, update %d and delete %d", revision, counts.Create, counts.Update, counts.Delete)
 	}
 
@@ -104,7 +111,7 @@ func (s *projectSync) deploy(ctx context.Context, loaded *project.Project) outco
 	s.link.memory.update(s.resource, func(n *note) { *n = s.last.succeeded(p, s.link.target.Key) })
 	result := ready(reasonDeployed, "%s is deployed", revision)
 	result.wrote = len(p.Changes) > 0
-	s.resource.Status.LastAppliedRevision = revision
+	s.resource.Status.LastAppliedRevision, s.workspace.generation = revision, s.resource.Generation
 	s.setURLs(s.link.session.URLs(p))
 	return result
 }

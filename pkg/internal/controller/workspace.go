@@ -36,6 +36,8 @@ type workspace struct {
 	// origin and revision say what checkout is of.
 	origin, revision string
 	checkout         *source.Checkout
+	// generation is the Project's when checkout was last deployed.
+	generation int64
 	// stores are the Secrets and ConfigMaps that this revision has asked for.
 	stores map[string]bool
 }
