@@ -168,7 +168,12 @@ func decode[T any](c *Client, a answer, result *T) error {
 }
 
 // send makes one attempt. The answer is returned even with an error, if there is one.
-func (c *Client) send(ctx context.Context, r request) (a answer, err error) {
+func (c *Client) send(ctx context.Context, r request) (answer, error) {
+	return c.sendThrough(ctx, r, c.do)
+}
+
+// sendThrough is send with another way to read the answer.
+func (c *Client) sendThrough(ctx context.Context, r request, do func(*http.Request) (answer, error)) (a answer, err error) {
 	release, err := c.limiter.acquire(ctx)
 	if err != nil {
 		return answer{}, err
@@ -179,7 +184,7 @@ func (c *Client) send(ctx context.Context, r request) (a answer, err error) {
 	if err != nil {
 		return answer{}, err
 	}
-	a, err = c.do(prepared)
+	a, err = do(prepared)
 	switch {
 	case err != nil && ctx.Err() != nil:
 		return answer{}, context.Cause(ctx)

@@ -1,6 +1,7 @@
 package openwhisk
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -48,34 +49,22 @@ func (c *Client) Download(ctx context.Context, name entity.Name, spool Spool) (*
 
 // sendSpooled is send for a function, with its code diverted. It goes round the
 // library, which reads every answer into memory.
-func (c *Client) sendSpooled(ctx context.Context, r request, code io.Writer) (a answer, err error) {
-	release, err := c.limiter.acquire(ctx)
-	if err != nil {
-		return answer{}, err
-	}
-	defer func() { release(errors.Is(err, ErrTransient)) }()
-
-	prepared, err := c.prepare(ctx, r)
-	if err != nil {
-		return answer{}, err
-	}
-	response, err := c.http.Do(prepared)
-	if err == nil {
+func (c *Client) sendSpooled(ctx context.Context, r request, code io.Writer) (answer, error) {
+	// final is a failure that is not the network's.
+	var final error
+	a, err := c.sendThrough(ctx, r, func(prepared *http.Request) (answer, error) {
+		response, err := c.http.Do(prepared)
+		if err != nil {
+			return answer{}, err
+		}
 		defer response.Body.Close()
-		a = answer{status: response.StatusCode, location: response.Header.Get("Location")}
-		a.body, err = divertCode(response.Body, code)
-	}
-	_, malformed := errors.AsType[*json.SyntaxError](err)
-	switch {
-	case err == nil:
-		return a, c.check(a)
-	case ctx.Err() != nil:
-		return answer{}, context.Cause(ctx)
-	case errors.Is(err, errSpool):
-		return answer{}, err
-	case malformed:
-		return answer{}, c.notOpenWhisk("something unexpected")
-	default:
-		return answer{}, c.networkError(err)
-	}
+		body, err := divertCode(response.Body, code)
+		if _, malformed := errors.AsType[*json.SyntaxError](err); malformed {
+			final = c.notOpenWhisk("something unexpected")
+		} else if errors.Is(err, errSpool) {
+			final = err
+		}
+		return answer{response.StatusCode, body, response.Header.Get("Location")}, err
+	})
+	return a, cmp.Or(final, err)
 }
