@@ -89,7 +89,7 @@ func (l *loop) Reconcile(ctx context.Context, request reconcile.Request) (reconc
 	result := v.work(ctx)
 	if ctx.Err() != nil {
 		// Shutting down says nothing about the resource.
-		return reconcile.Result{}, nil //nolint:nilerr // the next leader visits it
+		return reconcile.Result{}, nil
 	}
 	err := result.err
 	if !apierrors.IsConflict(err) {
