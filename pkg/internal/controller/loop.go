@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -14,6 +15,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/resourceversion"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller"
@@ -49,8 +51,15 @@ type loop struct {
 	shares  shares
 	// controller takes further watches.
 	controller controller.Controller
-	// written has the resource version of our last write to each resource, until the cache has it.
+	// written has our last write to each resource, until the cache has it.
 	written sync.Map
+}
+
+type write struct {
+	uid             types.UID
+	resourceVersion string
+	// released marks the removal of the finalizer. If that ends the resource, it has no new version.
+	released bool
 }
 
 // visit is one reconcile of one resource.
@@ -109,12 +118,12 @@ func (l *loop) Reconcile(ctx context.Context, request reconcile.Request) (reconc
 // with such a copy could seem right when it is not.
 func (l *loop) isStale(obj object) bool {
 	key := client.ObjectKeyFromObject(obj)
-	written, ok := l.written.Load(key)
-	if !ok {
-		return false
-	}
-	if order, err := resourceversion.CompareResourceVersion(obj.GetResourceVersion(), written.(string)); err == nil && order < 0 {
-		return true
+	found, _ := l.written.Load(key)
+	if last, ok := found.(write); ok && last.uid == obj.GetUID() {
+		order, err := resourceversion.CompareResourceVersion(obj.GetResourceVersion(), last.resourceVersion)
+		if err == nil && order < 0 || last.released && holdsFinalizer(obj) {
+			return true
+		}
 	}
 	l.written.Delete(key)
 	return false
@@ -168,7 +177,7 @@ func (v *visit) conclude(ctx context.Context, result outcome) error {
 		return fmt.Errorf("writing the status: %w", err)
 	}
 	v.before = v.obj.DeepCopyObject().(object)
-	v.loop.written.Store(client.ObjectKeyFromObject(v.obj), v.obj.GetResourceVersion())
+	v.noteWrite()
 	return nil
 }
 
@@ -183,15 +192,22 @@ func (v *visit) setFinalizer(ctx context.Context, change func(client.Object, str
 	if !change(patched, v1alpha1.Finalizer) {
 		return nil
 	}
+	// The answer to a patch that ends the resource may still show the old finalizers.
+	finalizers := slices.Clone(patched.GetFinalizers())
 	if err := v.loop.client.Patch(ctx, patched, client.MergeFromWithOptions(v.before, client.MergeFromWithOptimisticLock{})); err != nil {
 		return fmt.Errorf("saving the finalizer: %w", err)
 	}
 	for _, obj := range []object{v.obj, v.before} {
-		obj.SetFinalizers(patched.GetFinalizers())
+		obj.SetFinalizers(finalizers)
 		obj.SetResourceVersion(patched.GetResourceVersion())
 	}
-	v.loop.written.Store(client.ObjectKeyFromObject(patched), patched.GetResourceVersion())
+	v.noteWrite()
 	return nil
+}
+
+func (v *visit) noteWrite() {
+	released := isDeleting(v.obj) && !holdsFinalizer(v.obj)
+	v.loop.written.Store(client.ObjectKeyFromObject(v.obj), write{v.obj.GetUID(), v.obj.GetResourceVersion(), released})
 }
 
 // wasAskedToSync reports whether the reconcile annotation has a new token.
