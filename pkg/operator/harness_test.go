@@ -63,6 +63,7 @@ func newTenant(t *testing.T, flags ...string) *tenant {
 	t.Cleanup(func() {
 		assert.NotContains(t, n.logs.String(), "hunter2", "a secret was logged")
 		assert.NotContains(t, n.logs.String(), "panic")
+		assert.NotContains(t, n.logs.String(), "DATA RACE")
 		if t.Failed() {
 			t.Log(n.logs.String())
 		}
