@@ -5,6 +5,7 @@ labels:
   - pairs:
       app.kubernetes.io/part-of: wskctl
 resources:
+  - wskctl.dev_apis.yaml
   - wskctl.dev_connections.yaml
   - wskctl.dev_functions.yaml
   - wskctl.dev_packages.yaml

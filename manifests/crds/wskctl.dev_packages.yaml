@@ -251,8 +251,8 @@ spec:
           status:
             default:
               observedGeneration: -1
-            description: EntityStatus is the status of a package, function, trigger
-              or rule.
+            description: EntityStatus is the status of a package, function, trigger,
+              rule or API.
             properties:
               conditions:
                 description: Conditions are Ready, Reconciling and Stalled.

@@ -10,10 +10,10 @@ metadata:
 rules:
   # Patching is for the finalizer.
   - apiGroups: [wskctl.dev]
-    resources: [connections, functions, packages, projects, rules, triggers]
+    resources: [apis, connections, functions, packages, projects, rules, triggers]
     verbs: [get, list, watch, patch]
   - apiGroups: [wskctl.dev]
-    resources: [connections/status, functions/status, packages/status, projects/status, rules/status, triggers/status]
+    resources: [apis/status, connections/status, functions/status, packages/status, projects/status, rules/status, triggers/status]
     verbs: [patch]
   - apiGroups: [""]
     resources: [configmaps, secrets]
@@ -29,6 +29,7 @@ rules:
   - apiGroups: [apiextensions.k8s.io]
     resources: [customresourcedefinitions]
     resourceNames:
+      - apis.wskctl.dev
       - connections.wskctl.dev
       - functions.wskctl.dev
       - packages.wskctl.dev

@@ -6,7 +6,7 @@ metadata:
     rbac.authorization.k8s.io/aggregate-to-view: "true"
 rules:
   - apiGroups: [wskctl.dev]
-    resources: [connections, functions, functions/scale, packages, projects, rules, triggers]
+    resources: [apis, connections, functions, functions/scale, packages, projects, rules, triggers]
     verbs: [get, list, watch]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
@@ -17,7 +17,7 @@ metadata:
     rbac.authorization.k8s.io/aggregate-to-edit: "true"
 rules:
   - apiGroups: [wskctl.dev]
-    resources: [connections, functions, packages, projects, rules, triggers]
+    resources: [apis, connections, functions, packages, projects, rules, triggers]
     verbs: [get, list, watch, create, update, patch, delete, deletecollection]
   - apiGroups: [wskctl.dev]
     resources: [functions/scale]

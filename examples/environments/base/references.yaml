@@ -28,6 +28,7 @@ nameReference:
   - kind: Connection
     group: wskctl.dev
     fieldSpecs:
+      - {group: wskctl.dev, kind: API, path: spec/connectionRef/name}
       - {group: wskctl.dev, kind: Function, path: spec/connectionRef/name}
       - {group: wskctl.dev, kind: Package, path: spec/connectionRef/name}
       - {group: wskctl.dev, kind: Project, path: spec/connectionRef/name}

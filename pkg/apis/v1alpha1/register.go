@@ -18,6 +18,7 @@ func AddToScheme(scheme *runtime.Scheme) error {
 		&Function{}, &FunctionList{},
 		&Trigger{}, &TriggerList{},
 		&Rule{}, &RuleList{},
+		&API{}, &APIList{},
 	)
 	metav1.AddToGroupVersion(scheme, GroupVersion)
 	return nil

@@ -41,7 +41,7 @@ type Status struct {
 	LastHandledReconcileAt string `json:"lastHandledReconcileAt,omitempty"`
 }
 
-// EntityStatus is the status of a package, function, trigger or rule.
+// EntityStatus is the status of a package, function, trigger, rule or API.
 type EntityStatus struct {
 	Status `json:",inline"`
 

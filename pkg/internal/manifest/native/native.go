@@ -18,13 +18,12 @@ import (
 
 // The kinds of our group that yield no entity here.
 const (
-	kindAPI        = "API"
 	kindConnection = "Connection"
 	kindProject    = "Project"
 )
 
 func kinds() []string {
-	return []string{string(entity.Package), string(entity.Function), string(entity.Trigger), string(entity.Rule), kindAPI, kindConnection, kindProject}
+	return []string{string(entity.Package), string(entity.Function), string(entity.Trigger), string(entity.Rule), string(entity.API), kindConnection, kindProject}
 }
 
 func newObject(kind string) metav1.Object {
@@ -37,6 +36,8 @@ func newObject(kind string) metav1.Object {
 		return &v1alpha1.Trigger{}
 	case entity.Rule:
 		return &v1alpha1.Rule{}
+	case entity.API:
+		return &v1alpha1.API{}
 	}
 	return nil
 }
@@ -162,8 +163,6 @@ func (r *reader) readResource(root *document.Node) {
 		d.decodeObject(root, reflect.ValueOf(object).Elem())
 		r.set.Resources = append(r.set.Resources, resource.Resource{Object: object, Origin: d.origin, Dir: r.file.Dir, Faulty: d.faulty})
 		r.noteProjectName(object, d.origin)
-	case kind == kindAPI:
-		d.problems.Errorf(d.origin.At("kind"), "the kind API is not available yet; remove it, and give the function a URL with web: true")
 	case kind == kindConnection, kind == kindProject:
 		d.problems.Notef(d.origin.Position, "%s %q is for the operator; it is passed over", kind, root.Get("metadata").TextOf("name"))
 	}
@@ -192,7 +191,7 @@ func (d *decoder) header(root *document.Node) string {
 	if slices.Contains(kinds(), kind) {
 		return kind
 	}
-	const remedy = "write Package, Function, Trigger or Rule"
+	const remedy = "write Package, Function, Trigger, Rule or API"
 	if kind == "" {
 		d.fail("kind", root.Line, "kind is missing; "+remedy)
 		return ""

@@ -108,7 +108,6 @@ func TestWhichDocumentsCount(t *testing.T) {
 		"broken YAML that mentions us stops":      {text: function + "---\na: b: c\n---\n" + rule, resources: 2, want: "error a.yaml:6: invalid YAML"},
 		"a broken Secret is not lost in silence":  {text: "kind: Secret\na: b: c", want: "warning a.yaml:2: passed over what seems to be a Secret"},
 		"nor is a wholly encrypted one":           {text: "kind: ENC[a]\nsops: {}", want: "warning a.yaml:1: passed over: the document is encrypted"},
-		"API is not here yet":                     {text: strings.Replace(rule, "Rule", "API", 1), want: "error a.yaml:1: the kind API is not available yet"},
 		"the operator's kinds get a note":         {text: strings.Replace(rule, "Rule", "Connection", 1), want: `note a.yaml:1: Connection "r" is for the operator`},
 	} {
 		t.Run(intent, func(t *testing.T) {

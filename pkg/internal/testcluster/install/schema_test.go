@@ -40,6 +40,10 @@ func TestMistakesAreRefusedWithARemedy(t *testing.T) {
 		{"Package", `{envFrom: [{secretRef: {name: s}, as: other}]}`, "as needs a key"},
 		{"Trigger", `{deletionPolicy: Keep}`, `"Delete", "Orphan"`},
 		{"Rule", `{trigger: t}`, "spec.function: Required"},
+		{"API", `{basePath: /a}`, "set exactly one of routes and openAPI"},
+		{"API", `{basePath: a, openAPI: {}}`, "spec.basePath"},
+		{"API", `{basePath: /a, routes: [{path: /b, function: f, method: get}]}`, `"GET", "POST"`},
+		{"API", `{basePath: /a, routes: [{path: "/{id}", function: f}]}`, "needs response: http"},
 		{"Connection", `{apihost: h}`, "spec.secretRef: Required"},
 		{"Connection", `{apihost: h, secretRef: {name: s}, relistInterval: 999ms}`, "at least 1s"},
 	} {
@@ -69,6 +73,8 @@ func TestIdentityIsImmutable(t *testing.T) {
 		{"Function", `{image: e, package: a}`, `{image: e, package: b}`, "package is immutable"},
 		{"Function", `{image: e, package: a}`, `{image: e}`, "package is immutable"},
 		{"Connection", `{apihost: a, secretRef: {name: s}}`, `{apihost: b, secretRef: {name: s}}`, "apihost is immutable"},
+		{"API", `{basePath: /a, openAPI: {}}`, `{basePath: /b, openAPI: {}}`, "basePath is immutable"},
+		{"API", `{basePath: /a, openAPI: {}, connectionRef: {name: a}}`, `{basePath: /a, openAPI: {}}`, "connectionRef is immutable"},
 		{"Package", `{name: a}`, `null`, "name is immutable"},
 		{"Trigger", `{connectionRef: {name: a}}`, `null`, "connectionRef is immutable"},
 	}
@@ -113,6 +119,7 @@ func TestANewResourceIsInProgressToKstatus(t *testing.T) {
 		"Function":   `{image: e}`,
 		"Trigger":    `null`,
 		"Rule":       `{trigger: t, function: f}`,
+		"API":        `{basePath: /a, routes: [{path: /b, function: f}]}`,
 	} {
 		result, err := status.Compute(create(t, namespace, kind, spec))
 		require.NoError(t, err)
