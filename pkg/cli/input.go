@@ -23,17 +23,19 @@ const stdinPath = "-"
 
 // inputFlags say where the manifests are.
 type inputFlags struct {
-	paths   []string
-	baseDir string
-	envFile string
-	name    string
-	prefix  prefix
+	paths    []string
+	baseDir  string
+	envFile  string
+	name     string
+	prefix   prefix
+	settings project.Settings
 }
 
 func (f *inputFlags) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringArrayVarP(&f.paths, "filename", "f", nil, "another `PATH` to read; - is stdin")
 	flags.StringVar(&f.baseDir, "base-dir", ".", "the `FOLDER` that paths in stdin are relative to")
+	flags.BoolVar(&f.settings.AllowUnset, "allow-unset", false, "take unset variables as empty, in other deployers' formats")
 }
 
 func (f *inputFlags) registerName(cmd *cobra.Command) {
@@ -71,6 +73,7 @@ func (f *inputFlags) loadFrom(ctx context.Context, disk *disk, files fs.FS, cons
 		Fetcher:     source.NewFetcher(source.Options{}),
 		Builder:     shell.New(disk.root, os.Environ()),
 		Depth:       depth,
+		Settings:    f.settings,
 	}
 	if f.envFile != "" {
 		options.EnvFile = disk.path(f.envFile)

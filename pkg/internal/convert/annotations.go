@@ -17,6 +17,7 @@ const (
 func (c *conversion) annotations(declared v1alpha1.Values) entity.Values {
 	values := entity.Values{}
 	c.addLiterals(fieldAnnotations, declared, values)
+	c.addInterpolated(fieldAnnotations, values)
 	refuse := func(key, reason string) {
 		if _, ok := values[key]; ok {
 			c.failf(fieldAnnotations+"."+key, "the annotation %q %s", key, reason)

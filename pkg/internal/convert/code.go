@@ -145,10 +145,12 @@ func (c *conversion) remoteCode(ctx context.Context, spec *v1alpha1.Code) source
 	} else {
 		code = sourceCode{file: address.Path, field: fieldURL}
 	}
-	download := bundle.Download{URL: spec.URL}
-	checksummed := c.readChecksum(spec.SHA256, &download)
+	download := bundle.Download{URL: spec.URL, Unpinned: c.resource.Terms.Unpinned && spec.SHA256 == ""}
+	checksummed := download.Unpinned || c.readChecksum(spec.SHA256, &download)
 	authorized := !c.faults.touch(fieldSecret) && (spec.SecretRef == nil || c.readCredentials(ctx, spec.SecretRef, &download))
-	if err != nil || !checksummed || !authorized || c.depth != Full {
+	// A cluster wants a checksum, so what has none travels as local code does.
+	wanted := c.depth == Full || c.depth == Portable && download.Unpinned
+	if err != nil || !checksummed || !authorized || !wanted {
 		c.entity.Incomplete = true
 		return code
 	}

@@ -68,6 +68,10 @@ type Resource struct {
 	// Faulty lists the fields whose problems are already reported. They cause
 	// no more, and leave the entity incomplete.
 	Faulty []string
+	// Interpolated has the values that hold variables, by field.
+	Interpolated map[string]entity.Interpolated
+	// Terms pass to the entity.
+	Terms entity.Terms
 }
 
 // Converter converts the resources of one load. It is safe for concurrent use.
@@ -98,7 +102,7 @@ func (c *Converter) Convert(ctx context.Context, r Resource) (*entity.Entity, en
 		Converter: c,
 		resource:  r,
 		faults:    newFaults(r.Faulty),
-		entity:    &entity.Entity{Origin: r.Origin, Incomplete: len(r.Faulty) > 0 || c.depth == Names},
+		entity:    &entity.Entity{Origin: r.Origin, Terms: r.Terms, Incomplete: len(r.Faulty) > 0 || c.depth == Names || r.Terms.Unsupported != ""},
 	}
 	job.run(ctx)
 	if job.entity.Name.IsZero() {
@@ -137,7 +141,7 @@ func (c *conversion) run(ctx context.Context) {
 		c.failf("kind", "%T is no OpenWhisk entity; use a Package, Function, Trigger or Rule", object)
 		return
 	}
-	if c.depth != Names {
+	if c.depth != Names && c.resource.Terms.Unsupported == "" {
 		body()
 	}
 }

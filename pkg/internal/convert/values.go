@@ -53,7 +53,7 @@ func (c *conversion) parameters(ctx context.Context, field string, spec v1alpha1
 		c.locate(field+"."+key, sourceField)
 	}
 	c.addLiterals(field, spec.Parameters, values)
-	return values, complete
+	return values, c.addInterpolated(field, values) && complete
 }
 
 func (c *conversion) addLiterals(field string, literals v1alpha1.Values, values entity.Values) {

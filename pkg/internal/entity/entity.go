@@ -76,6 +76,7 @@ type Entity struct {
 
 	// Origin is where the entity was declared.
 	Origin Origin
+	Terms  Terms
 	// Incomplete says that something is left out: a field with a problem, or a
 	// value or code that was not resolved. The entity can be checked and referred
 	// to, but not deployed.

@@ -33,13 +33,21 @@ func isManifestName(file string) bool {
 	return extension == ".yaml" || extension == ".yml" || extension == ".json"
 }
 
-func (r *Reader) readStdin(ctx context.Context, in Inputs) Set {
+// parsed is what a file declares, or else the file, for another deployer's format to read.
+type parsed struct {
+	Set
+	file    resource.File
+	foreign bool
+	format  int
+}
+
+func (r *Reader) readStdin(ctx context.Context, in Inputs) parsed {
 	file := resource.File{Name: stdinName, Dir: cmp.Or(in.BaseDir, r.tree.WorkDir), Named: true}
 	if resolved, err := r.tree.Real(file.Dir); err == nil {
 		file.Dir = resolved
 	}
 	// A read of a terminal or a pipe cannot be cancelled, only abandoned.
-	done := make(chan Set, 1)
+	done := make(chan parsed, 1)
 	go func() { done <- parse(file, in.Stdin) }()
 	select {
 	case set := <-done:
@@ -48,21 +56,21 @@ func (r *Reader) readStdin(ctx context.Context, in Inputs) Set {
 		}
 		return set
 	case <-ctx.Done():
-		return Set{}
+		return parsed{}
 	}
 }
 
 // readFile reads the manifest that was reached as file, and is really at resolved.
-func (r *Reader) readFile(ctx context.Context, file, resolved string, named bool) Set {
-	input := resource.File{Name: r.Name(file), Dir: path.Dir(resolved), Named: named}
+func (r *Reader) readFile(ctx context.Context, file, resolved string, named bool) parsed {
+	input := resource.File{Name: r.Name(file), Path: resolved, Dir: path.Dir(resolved), Named: named}
 	contents, err := r.tree.Open(resolved)
 	if err != nil {
-		return unreadable(input.Name, err)
+		return parsed{Set: unreadable(input.Name, err)}
 	}
 	defer contents.Close()
-	var set Set
+	var set parsed
 	if info, err := contents.Stat(); err == nil && info.Size() > MaxFileSize {
-		set = oversized(input, tree.WithContext(ctx, contents))
+		set.Set = oversized(input, tree.WithContext(ctx, contents))
 	} else {
 		set = parse(input, tree.WithContext(ctx, contents))
 	}
@@ -90,23 +98,26 @@ func (r *Reader) holdsSecret(ctx context.Context, file string) bool {
 }
 
 // parse hands a file to its format.
-func parse(file resource.File, contents io.Reader) Set {
+func parse(file resource.File, contents io.Reader) parsed {
 	data, err := io.ReadAll(io.LimitReader(contents, MaxFileSize+1))
 	if err != nil {
-		return unreadable(file.Name, err)
+		return parsed{Set: unreadable(file.Name, err)}
 	}
 	if len(data) > MaxFileSize {
-		return oversized(file, io.MultiReader(bytes.NewReader(data), contents))
+		return parsed{Set: oversized(file, io.MultiReader(bytes.NewReader(data), contents))}
 	}
 	if file.Text, err = textfile.Normalize(data); err != nil {
-		return native.Refuse(file, bytes.NewReader(data), entity.Position{File: file.Name, Line: firstBinaryLine(data)}, notTextMessage)
+		return parsed{Set: native.Refuse(file, bytes.NewReader(data), entity.Position{File: file.Name, Line: firstBinaryLine(data)}, notTextMessage)}
+	}
+	if format := formatOf(file); format >= 0 {
+		return parsed{Set: Set{Cost: resource.Cost{Read: len(data)}}, file: file, foreign: true, format: format}
 	}
 	set := native.Read(file)
 	set.Cost.Read += len(data)
 	if file.Named && set.Len() == 0 {
 		set.Problems.Notef(entity.Position{File: file.Name}, "the file holds nothing for wskctl; it is passed over")
 	}
-	return set
+	return parsed{Set: set, file: file}
 }
 
 func oversized(file resource.File, contents io.Reader) Set {

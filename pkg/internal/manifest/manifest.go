@@ -22,6 +22,8 @@ type (
 	Resource = resource.Resource
 	// Store is a Secret or a ConfigMap.
 	Store = resource.Store
+	// Settings are the user's word on formats that have variables and overrides.
+	Settings = resource.Settings
 )
 
 // Inputs says what to read. Every path is one in the file system.
@@ -32,6 +34,7 @@ type Inputs struct {
 	Stdin io.Reader
 	// BaseDir is what the paths in Stdin are relative to. It defaults to the working folder.
 	BaseDir string
+	Settings
 }
 
 // Reader reads manifests and env files. It is safe for concurrent use.
@@ -50,15 +53,15 @@ func (r *Reader) Name(file string) string { return r.tree.Name(file) }
 // Read returns all that the inputs declare, and all that is wrong with them.
 // If ctx ends, it returns early with a part.
 func (r *Reader) Read(ctx context.Context, in Inputs) Set {
-	var piped Set
+	var piped parsed
 	if in.Stdin != nil {
 		piped = r.readStdin(ctx, in)
 	}
 	// A function may claim a folder that was already searched. Then start again.
 	skip := map[string]bool{}
 	for {
-		s := newSearch(r, skip)
-		s.add(piped, "")
+		s := newSearch(r, r.newInput(ctx, in.Settings), skip)
+		s.take(piped)
 		s.checkCost(stdinName)
 		s.run(ctx, in.Paths)
 		if len(s.late) == 0 || ctx.Err() != nil {

@@ -10,6 +10,7 @@ import (
 	"github.com/wskctl/wskctl/pkg/apis/v1alpha1"
 	"github.com/wskctl/wskctl/pkg/internal/entity"
 	"github.com/wskctl/wskctl/pkg/internal/manifest/kustomize"
+	"github.com/wskctl/wskctl/pkg/internal/manifest/resource"
 	"github.com/wskctl/wskctl/pkg/internal/source/tree"
 )
 
@@ -26,8 +27,13 @@ func (p place) child(name string) place {
 // search is one pass over the inputs. Its maps are keyed by resolved path.
 type search struct {
 	*Reader
-	set  Set
-	seen map[string]bool
+	input resource.Input
+	set   Set
+	seen  map[string]bool
+	// waiting holds other deployers' files until their folder is read, and
+	// projects the folders that had some.
+	waiting  foreignFiles
+	projects map[string]bool
 	// claimed holds the folders of functions, which are not searched.
 	claimed map[string]bool
 	// fruitful holds the subfolders in which something was found.
@@ -40,8 +46,11 @@ type search struct {
 	kustomized []place
 }
 
-func newSearch(r *Reader, claimed map[string]bool) *search {
-	return &search{Reader: r, seen: map[string]bool{}, claimed: maps.Clone(claimed), fruitful: map[string]bool{}}
+func newSearch(r *Reader, input resource.Input, claimed map[string]bool) *search {
+	return &search{
+		Reader: r, input: input, claimed: maps.Clone(claimed),
+		seen: map[string]bool{}, waiting: foreignFiles{}, projects: map[string]bool{}, fruitful: map[string]bool{},
+	}
 }
 
 // run reads the named files first, since they are held to a higher standard
@@ -63,6 +72,7 @@ func (s *search) run(ctx context.Context, paths []string) {
 			s.visitFile(ctx, at, true)
 		}
 	}
+	s.readForeign(ctx)
 	for _, folder := range folders {
 		s.visitFolder(ctx, folder)
 	}
@@ -113,6 +123,7 @@ func (s *search) visitFolder(ctx context.Context, folder place) {
 			s.visitFile(ctx, child, false)
 		}
 	}
+	s.readForeign(ctx)
 	for _, subfolder := range subfolders {
 		if s.claimed[subfolder.resolved] || s.seen[subfolder.resolved] {
 			continue
@@ -147,8 +158,14 @@ func (s *search) visitFile(ctx context.Context, file place, named bool) {
 		return
 	}
 	s.seen[file.resolved] = true
-	s.add(s.readFile(ctx, file.path, file.resolved, named), file.resolved)
+	s.take(s.readFile(ctx, file.path, file.resolved, named))
 	s.checkCost(s.Name(file.path))
+}
+
+func (s *search) take(found parsed) {
+	if s.add(found.Set, found.file.Path); found.foreign {
+		s.wait(found.format, found.file)
+	}
 }
 
 func (s *search) stopped(ctx context.Context) bool {

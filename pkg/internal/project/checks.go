@@ -113,6 +113,7 @@ func (p *Project) checkKubernetesNames(resources []manifest.Resource) {
 		at := r.Origin.At("metadata.name")
 		switch first, repeated := seen[id]; {
 		case id.name == "" || failed[at]:
+		case r.Origin.Lines["apiVersion"] == 0: // no Kubernetes resource, so render chooses its name
 		case len(validation.IsDNS1123Subdomain(id.name)) > 0:
 			p.Problems.Warnf(at, "Kubernetes would refuse the metadata.name %q; use lower-case letters, digits, - and . there, and keep this name in spec.name", id.name)
 		case repeated:

@@ -54,7 +54,7 @@ type Options struct {
 	// Environment looks up a variable. Nil withholds the environment.
 	Environment func(name string) (string, bool)
 	// Resolver, if set, is a cluster's Secrets and ConfigMaps. It takes the place
-	// of variables and env files, and of a document that cannot be read.
+	// of variables and env files in references, and of a document that cannot be read.
 	Resolver convert.Resolver
 	// Fetcher is what source.NewFetcher returns. Nil withholds the network.
 	Fetcher convert.Fetcher
@@ -63,7 +63,12 @@ type Options struct {
 	// function with one, except at the depths Offline and Names.
 	Builder convert.Builder
 	Depth   Depth
+	// Settings are for other deployers' formats. Load fills in their Variable.
+	Settings
 }
+
+// Settings are the user's word on formats that have variables and overrides.
+type Settings = manifest.Settings
 
 // Project is what some manifests declare.
 type Project struct {
@@ -76,6 +81,8 @@ type Project struct {
 	Entities []*entity.Entity
 	// Problems holds the errors, warnings and notes, sorted.
 	Problems entity.Problems
+	// Predecessors are the marks of the deployers whose formats the project is in.
+	Predecessors []entity.Predecessor
 	// Declarations and ConfigMaps are the documents, in the order of the files.
 	// They are kept only at the depth Portable.
 	Declarations []Declaration
@@ -88,6 +95,8 @@ type Project struct {
 type Declaration struct {
 	Object metav1.Object
 	Entity *entity.Entity
+	// Interpolated has the values that hold variables, which Object lacks, by field.
+	Interpolated map[string]entity.Interpolated
 }
 
 // ConfigMap is a ConfigMap among the inputs.
@@ -97,13 +106,15 @@ type ConfigMap = manifest.Store
 // project with an error there must not be deployed. Close it after use.
 func Load(ctx context.Context, o Options) *Project {
 	reader := manifest.NewReader(o.FS, o.WorkDir)
-	set := reader.Read(ctx, manifest.Inputs{Paths: o.Paths, Stdin: o.Stdin, BaseDir: o.BaseDir})
-	p := &Project{Problems: set.Problems}
 	folder := projectFolder(o)
+	values := newResolver(o, reader, folder)
+	o.Variable = values.variable
+	set := reader.Read(ctx, manifest.Inputs{Paths: o.Paths, Stdin: o.Stdin, BaseDir: o.BaseDir, Settings: o.Settings})
+	values.addStores(set.Stores)
+	p := &Project{Problems: set.Problems, Predecessors: set.Predecessors}
 	if folder != "" && folder != "." {
 		p.Folder = path.Base(folder)
 	}
-	values := newResolver(o, reader, folder, set.Stores)
 	p.converter = convert.New(convert.Options{
 		Depth:    o.Depth,
 		Resolver: values,
@@ -119,6 +130,7 @@ func Load(ctx context.Context, o Options) *Project {
 		p.keepDocuments(set, entities)
 	}
 	p.Problems = append(p.Problems, values.problems...)
+	p.checkUnset(set.Unset, o)
 	p.readName(set)
 	p.checkConnections(set.Resources)
 	if o.Depth != Names {
@@ -176,7 +188,7 @@ func (p *Project) convert(ctx context.Context, resources []manifest.Resource) []
 func (p *Project) keepDocuments(set manifest.Set, entities []*entity.Entity) {
 	for i, e := range entities {
 		if e != nil {
-			p.Declarations = append(p.Declarations, Declaration{set.Resources[i].Object, e})
+			p.Declarations = append(p.Declarations, Declaration{set.Resources[i].Object, e, set.Resources[i].Interpolated})
 		}
 	}
 	p.ConfigMaps = slices.DeleteFunc(set.Stores, func(s manifest.Store) bool { return s.Kind != convert.ConfigMap })

@@ -44,7 +44,7 @@ type resolver struct {
 
 type storeID struct{ kind, name string }
 
-func newResolver(o Options, reader *manifest.Reader, folder string, stores []manifest.Store) *resolver {
+func newResolver(o Options, reader *manifest.Reader, folder string) *resolver {
 	r := &resolver{
 		fsys:        o.FS,
 		reader:      reader,
@@ -58,15 +58,20 @@ func newResolver(o Options, reader *manifest.Reader, folder string, stores []man
 	if folder != "" {
 		r.folders = slices.Insert(r.folders, 0, folder)
 	}
+	if o.EnvFile != "" {
+		r.namedEnvFile = reader.ReadEnvFile(o.EnvFile)
+		if o.Depth != Names { // which needs no secrets
+			r.problems = slices.Clone(r.namedEnvFile.Problems)
+		}
+	}
+	return r
+}
+
+func (r *resolver) addStores(stores []manifest.Store) {
 	for _, store := range stores {
 		id := storeID{store.Kind, store.Name}
 		r.stores[id] = append(r.stores[id], store)
 	}
-	if o.EnvFile != "" && o.Depth != Names {
-		r.namedEnvFile = reader.ReadEnvFile(o.EnvFile)
-		r.problems = slices.Clone(r.namedEnvFile.Problems)
-	}
-	return r
 }
 
 // Resolve implements convert.Resolver.

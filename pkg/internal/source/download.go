@@ -16,6 +16,8 @@ import (
 type Request struct {
 	URL    string
 	SHA256 [sha256.Size]byte
+	// Unpinned takes the file whatever its checksum.
+	Unpinned bool
 	// Token is sent as a bearer token. Without it, Username and Password are
 	// sent, if there are any.
 	Token, Username, Password string
@@ -81,10 +83,10 @@ func (f *Fetcher) download(ctx context.Context, r Request, w io.Writer) error {
 	if response.ContentLength > f.maxSize {
 		return f.sizeError()
 	}
-	return f.save(w, response.Body, r.SHA256)
+	return f.save(w, response.Body, r)
 }
 
-func (f *Fetcher) save(w io.Writer, body io.Reader, want [sha256.Size]byte) error {
+func (f *Fetcher) save(w io.Writer, body io.Reader, r Request) error {
 	hash := sha256.New()
 	size, err := io.Copy(io.MultiWriter(w, hash), io.LimitReader(body, f.maxSize+1))
 	if diskErr, ok := errors.AsType[*fs.PathError](err); ok {
@@ -96,7 +98,7 @@ func (f *Fetcher) save(w io.Writer, body io.Reader, want [sha256.Size]byte) erro
 	if size > f.maxSize {
 		return f.sizeError()
 	}
-	if got := [sha256.Size]byte(hash.Sum(nil)); got != want {
+	if got := [sha256.Size]byte(hash.Sum(nil)); got != r.SHA256 && !r.Unpinned {
 		return Finalf("its SHA-256 is %x, not the declared one; check the URL, and update sha256 if the change is expected", got)
 	}
 	return nil

@@ -18,6 +18,8 @@ const (
 type File struct {
 	// Name is the file as messages call it.
 	Name string
+	// Path is the file in the file system, without symbolic links. It is empty for stdin.
+	Path string
 	// Dir is the folder that its paths are relative to.
 	Dir string
 	// Text is UTF-8 whose lines end in line feeds.
@@ -37,6 +39,10 @@ type Resource struct {
 	Piped bool
 	// Faulty lists the fields whose problems are already reported.
 	Faulty []string
+	// Interpolated has the values that hold variables, which Object lacks, by a
+	// field below spec.parameters, spec.env, spec.annotations or spec.feed.parameters.
+	Interpolated map[string]entity.Interpolated
+	Terms        entity.Terms
 }
 
 // Store is a Secret or a ConfigMap.
@@ -65,6 +71,12 @@ type Set struct {
 	Problems     entity.Problems
 	// SecretFiles are the paths of the files that hold a Secret.
 	SecretFiles []string
+	// Owned are the paths of the files and folders that a format has dealt with,
+	// and that a search passes over.
+	Owned []string
+	Unset []Unset
+	// Predecessors are the marks that stand for ours, on entities that have none of ours.
+	Predecessors []entity.Predecessor
 	// Cost is what it took to read them.
 	Cost Cost
 }
@@ -76,6 +88,9 @@ func (s *Set) Add(other Set) {
 	s.ProjectNames = append(s.ProjectNames, other.ProjectNames...)
 	s.Problems = append(s.Problems, other.Problems...)
 	s.SecretFiles = append(s.SecretFiles, other.SecretFiles...)
+	s.Owned = append(s.Owned, other.Owned...)
+	s.Unset = append(s.Unset, other.Unset...)
+	s.Predecessors = append(s.Predecessors, other.Predecessors...)
 	s.Cost.Add(other.Cost)
 }
 

@@ -1,0 +1,29 @@
+package convert
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/wskctl/wskctl/pkg/internal/entity"
+)
+
+// addInterpolated adds the values of a field that hold variables, and reports
+// whether all are known. Like references, they are known only at the depth Full.
+func (c *conversion) addInterpolated(field string, values entity.Values) (complete bool) {
+	complete = true
+	for _, path := range slices.Sorted(maps.Keys(c.resource.Interpolated)) {
+		key, ok := strings.CutPrefix(path, field+".")
+		if !ok || !c.checkKey(path, key) {
+			continue
+		}
+		value := entity.Value{Secret: true}
+		if c.depth == Full {
+			value.JSON = c.resource.Interpolated[path].JSON
+		}
+		if values[key] = value; value.JSON == "" {
+			c.entity.Incomplete, complete = true, false
+		}
+	}
+	return complete
+}

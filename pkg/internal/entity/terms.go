@@ -1,0 +1,48 @@
+package entity
+
+import "encoding/json"
+
+// Terms are what a manifest's format settles about an entity, beyond its spec.
+// They are no part of its digest. The native format leaves them zero.
+type Terms struct {
+	// Adopt takes over an entity of the same name that nobody manages.
+	Adopt bool
+	// Unpinned lets code come from a URL that has no checksum.
+	Unpinned bool
+	// Family is the runtime family to fall back on, if the runtime names none that the server has.
+	Family string
+	// Unsupported gives the cause and the remedy if the entity needs a service
+	// that no OpenWhisk has.
+	Unsupported string
+	// Substitutes names the service that the trigger's feed stands in for. On a
+	// server without that feed, the trigger is unsupported.
+	Substitutes string
+}
+
+// Predecessor is how another deployer marks what it owns: an annotation whose
+// value is an object with the project's name in one field.
+type Predecessor struct {
+	// Tool is the deployer's name.
+	Tool              string
+	Annotation, Field string
+}
+
+// Project returns the project that the predecessor's mark gives an entity to.
+func (p Predecessor) Project(e *Entity) (name string, marked bool) {
+	var fields map[string]JSON
+	if json.Unmarshal([]byte(e.Annotations[p.Annotation].JSON), &fields) != nil {
+		return "", false
+	}
+	name, _ = fields[p.Field].Text()
+	return name, name != ""
+}
+
+// Interpolated is a value that holds a variable, and so is secret.
+type Interpolated struct {
+	// JSON is empty if a variable is unset.
+	JSON JSON
+	// Variable is the variable's name, if the value is that variable and nothing else.
+	Variable string
+	// Parsed says that the variable's text is read as JSON, not as a string.
+	Parsed bool
+}

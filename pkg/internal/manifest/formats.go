@@ -1,0 +1,97 @@
+package manifest
+
+import (
+	"context"
+	"io"
+	"path"
+	"slices"
+
+	"github.com/wskctl/wskctl/pkg/internal/entity"
+	"github.com/wskctl/wskctl/pkg/internal/manifest/resource"
+	"github.com/wskctl/wskctl/pkg/internal/source/tree"
+	"github.com/wskctl/wskctl/pkg/internal/textfile"
+)
+
+// formats lists other deployers' formats, in the order that they are asked.
+func formats() []resource.Format {
+	return []resource.Format{}
+}
+
+// formatOf returns the index of the format that recognizes a file, or -1.
+func formatOf(file resource.File) int {
+	return slices.IndexFunc(formats(), func(format resource.Format) bool { return format.Recognizes(file) })
+}
+
+// foreignFiles holds the files that wait for their format, by its index.
+type foreignFiles map[int][]resource.File
+
+// readForeign hands the waiting files to their formats.
+func (s *search) readForeign(ctx context.Context) {
+	for i, format := range formats() {
+		if files := s.waiting[i]; len(files) > 0 && !s.stopped(ctx) {
+			s.addForeign(format.Read(ctx, s.input, files), files)
+			s.checkCost(files[0].Name)
+		}
+	}
+	clear(s.waiting)
+}
+
+func (s *search) addForeign(found Set, files []resource.File) {
+	s.add(found, files[0].Path)
+	for _, file := range files {
+		s.projects[file.Dir] = true
+	}
+	for _, owned := range found.Owned {
+		s.seen[owned], s.claimed[owned] = true, true
+	}
+}
+
+// wait keeps a file for its format. Other deployers read no project below
+// another, so a search does not either.
+func (s *search) wait(format int, file resource.File) {
+	for folder := file.Dir; !file.Named; folder = path.Dir(folder) {
+		if s.projects[folder] {
+			s.set.Problems.Notef(entity.Position{File: file.Name}, "passed over a manifest inside another project; name it as a path to deploy it")
+			return
+		}
+		if folder == "." {
+			break
+		}
+	}
+	s.waiting[format] = append(s.waiting[format], file)
+}
+
+func (r *Reader) newInput(ctx context.Context, settings Settings) resource.Input {
+	if settings.Variable == nil {
+		settings.Variable = func(string) (string, bool) { return "", false }
+	}
+	return resource.Input{Settings: settings, Tree: r.tree, ReadFile: func(file string) (resource.File, entity.Problems) {
+		return r.readText(ctx, file)
+	}}
+}
+
+// readText reads a file that a format asks for.
+func (r *Reader) readText(ctx context.Context, name string) (file resource.File, problems entity.Problems) {
+	file = resource.File{Name: r.Name(name), Named: true}
+	resolved, err := r.tree.Real(name)
+	if err != nil {
+		return file, unreadable(file.Name, err).Problems
+	}
+	file.Path, file.Dir = resolved, path.Dir(resolved)
+	contents, err := r.tree.Open(resolved)
+	if err != nil {
+		return file, unreadable(file.Name, err).Problems
+	}
+	defer contents.Close()
+	data, err := io.ReadAll(io.LimitReader(tree.WithContext(ctx, contents), MaxFileSize+1))
+	switch {
+	case err != nil:
+		return file, unreadable(file.Name, err).Problems
+	case len(data) > MaxFileSize:
+		return file, oversized(file, contents).Problems
+	}
+	if file.Text, err = textfile.Normalize(data); err != nil {
+		problems.Errorf(entity.Position{File: file.Name, Line: firstBinaryLine(data)}, notTextMessage)
+	}
+	return file, problems
+}

@@ -1,0 +1,64 @@
+package resource
+
+import (
+	"context"
+
+	"github.com/wskctl/wskctl/pkg/internal/entity"
+	"github.com/wskctl/wskctl/pkg/internal/source/tree"
+)
+
+// Format reads another deployer's files.
+type Format interface {
+	// Recognizes tells the format's files by their content. It is asked about
+	// every YAML and JSON file, so it is quick to say no.
+	Recognizes(file File) bool
+	// Read is given the files that it recognized: all that were named, or all
+	// that a search met in one folder.
+	Read(ctx context.Context, in Input, files []File) Set
+}
+
+// Input is all that a Format may reach.
+type Input struct {
+	Settings
+	Tree tree.Tree
+	// ReadFile reads one more manifest, given its path in Tree. Its problems are errors.
+	ReadFile func(file string) (File, entity.Problems)
+}
+
+// Settings are the user's word on formats that have variables and overrides.
+type Settings struct {
+	// Variable looks in the environment, and then in the env file. Input's is never nil.
+	Variable func(name string) (value string, set bool)
+	// AllowUnset takes an unset variable for an empty one.
+	AllowUnset bool
+	// Checkout fetches a version of a git repository, and returns its folder in
+	// the file system. Nil withholds the network.
+	Checkout func(ctx context.Context, url, version string) (folder string, err error)
+
+	// Overrides is the path of a file whose values override the manifest's.
+	Overrides string
+	// Parameters override those of the same name, wherever they are declared.
+	Parameters map[string]entity.JSON
+	// Strict takes everything as it is written, where the format would adjust it.
+	Strict bool
+}
+
+// Use is what a variable is for, which decides who needs it.
+type Use int
+
+const (
+	// InName is the name of an entity or a project. Every command needs it.
+	InName Use = iota
+	// InField is any other text that may be printed, such as a path.
+	InField
+	// InValue is a parameter, env or annotation value, needed only to deploy.
+	InValue
+)
+
+// Unset is one use of a variable that is not set and has no default. A format
+// records it whether or not that is allowed, and reports nothing itself.
+type Unset struct {
+	Name     string
+	Position entity.Position
+	Use      Use
+}

@@ -1,0 +1,50 @@
+package project
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/wskctl/wskctl/pkg/internal/entity"
+	"github.com/wskctl/wskctl/pkg/internal/manifest/resource"
+)
+
+// variable looks a name up for the formats that interpolate.
+func (r *resolver) variable(name string) (string, bool) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	value, place := r.lookUpEnvironment([]string{name})
+	if place == "" {
+		value, place, _ = lookUp(r.sharedEnvFile(), name) // a broken file is among r.problems
+	}
+	return value, place != ""
+}
+
+// checkUnset lists in one problem all the variables that the run needs and lacks.
+func (p *Project) checkUnset(uses []resource.Unset, o Options) {
+	uses = slices.DeleteFunc(slices.Clone(uses), func(u resource.Unset) bool {
+		return u.Use == resource.InValue && o.Depth != Full || u.Use == resource.InField && o.Depth == Names
+	})
+	if len(uses) == 0 {
+		return
+	}
+	var listed []string
+	seen := map[string]bool{}
+	for _, use := range uses {
+		if !seen[use.Name] {
+			seen[use.Name] = true
+			listed = append(listed, fmt.Sprintf("%s (%s)", use.Name, use.Position))
+		}
+	}
+	slices.Sort(listed)
+	at, list := uses[0].Position, strings.Join(listed, ", ")
+	switch {
+	case o.AllowUnset:
+		p.Problems.Warnf(at, "unset variables are taken as empty: %s", list)
+	case o.Resolver != nil:
+		p.Problems = append(p.Problems, entity.Problem{Cause: entity.Missing, Position: at,
+			Message: fmt.Sprintf("variables are not set: %s; supply them with variablesFrom, or write ${NAME:-default}", list)})
+	default:
+		p.Problems.Errorf(at, "variables are not set: %s; set them in the environment or the env file, write ${NAME:-default}, or pass --allow-unset", list)
+	}
+}
