@@ -55,7 +55,7 @@ func TestSharedServer(t *testing.T) {
 	box := startSandbox(t)
 	prepare := shareServer(t, box.apihost, box.auth, false)
 	for _, scenario := range loadScenarios(t) {
-		if strings.HasPrefix(scenario.Name, "server/") || strings.HasPrefix(scenario.Name, "rules/") {
+		if strings.HasPrefix(scenario.Name, "server/") || strings.HasPrefix(scenario.Name, "rules/") || strings.HasPrefix(scenario.Name, "gateway/x-") {
 			play(t, prepare(t), scenario)
 		}
 	}
@@ -108,18 +108,21 @@ func loadScenarios(t *testing.T) []scenario {
 func play(t *testing.T, s *server, scenario scenario) {
 	const where = "%s, step %d: %s %s"
 	script := &placeholders{server: s}
+	if strings.HasPrefix(scenario.Name, "gateway/") {
+		require.NoError(t, s.createBackends(t.Context()))
+	}
 	for i, step := range scenario.Steps {
 		req, err := script.fill(step.Request)
 		require.NoError(t, err)
 		got, err := callPatiently(t.Context(), s, req, time.Duration(step.Wait*slowness*float64(time.Second)))
 		require.NoError(t, err, where, scenario.Name, i+1, req.Method, req.Path)
 
+		script.remember(got.body)
 		body := script.mask(got.body)
 		require.Equal(t, step.Response.Status, got.status, where+" answered %.600v", scenario.Name, i+1, req.Method, req.Path, body)
 		if step.Compare != "status" {
 			assert.Equal(t, script.mask(step.Response.Body), body, where, scenario.Name, i+1, req.Method, req.Path)
 		}
-		script.rememberActivation(got.body)
 	}
 }
 

@@ -2,6 +2,7 @@ package conformance
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"math/big"
@@ -20,6 +21,7 @@ const shortestRepeat = 200
 var (
 	repeatPlaceholder = regexp.MustCompile(`\{repeat:(.):(\d+)\}`)
 	hexID             = regexp.MustCompile(`\b[0-9a-f]{32}\b`)
+	nginxVersion      = regexp.MustCompile(`<center>(nginx|openresty)[^<]*</center>`)
 	logTimestamp      = regexp.MustCompile(`^\d{4}-\d\d-\d\dT\S+ +std`)
 
 	volatileMembers     = []string{"updated", "start", "end", "duration", "activationId", "dateChanged", "dateChangedISO", "build", "buildno"}
@@ -30,13 +32,16 @@ var (
 type placeholders struct {
 	server       *server
 	activationID string
+	// gateway is the origin of the managed URLs, which only an answer tells.
+	gateway string
 }
 
 // number is a JSON number by its exact value, so 1.0 equals 1.
 type number string
 
 func (p *placeholders) fill(recorded json.RawMessage) (request, error) {
-	text := strings.NewReplacer("{ns}", p.server.namespace, "{auth}", p.server.auth, "{activationId}", p.activationID).Replace(string(recorded))
+	text := strings.NewReplacer("{ns}", p.server.namespace, "{auth}", p.server.auth, "{activationId}", p.activationID,
+		"{apihost}", p.server.apihost, "{uuid}", p.server.uuid(), "{gateway}", p.gateway).Replace(string(recorded))
 	text = repeatPlaceholder.ReplaceAllStringFunc(text, func(placeholder string) string {
 		match := repeatPlaceholder.FindStringSubmatch(placeholder)
 		count, _ := strconv.Atoi(match[2])
@@ -47,12 +52,14 @@ func (p *placeholders) fill(recorded json.RawMessage) (request, error) {
 	return req, err
 }
 
-func (p *placeholders) rememberActivation(body []byte) {
+func (p *placeholders) remember(body []byte) {
 	var answer struct {
-		ID string `json:"activationId"`
+		ID         string `json:"activationId"`
+		ManagedURL string `json:"gwApiUrl"`
 	}
-	if json.Unmarshal(body, &answer) == nil && answer.ID != "" {
-		p.activationID = answer.ID
+	if json.Unmarshal(body, &answer) == nil {
+		gateway, _, _ := strings.Cut(answer.ManagedURL, "/api/"+p.server.uuid())
+		p.activationID, p.gateway = cmp.Or(answer.ID, p.activationID), cmp.Or(gateway, p.gateway)
 	}
 }
 
@@ -111,12 +118,17 @@ func (p *placeholders) maskArray(items []any) []any {
 
 func keyOf(pair any) string {
 	object, _ := pair.(map[string]any)
+	if api, ok := object["value"].(map[string]any); ok && api["gwApiUrl"] != nil {
+		return fmt.Sprint(api["gwApiUrl"])
+	}
 	key, _ := object["key"].(string)
 	return key
 }
 
 func (p *placeholders) maskText(text string) string {
-	text = strings.NewReplacer(p.server.auth, "{auth}", p.server.apihost, "{apihost}", p.server.namespace, "{ns}").Replace(text)
+	text = nginxVersion.ReplaceAllString(text, "<center>nginx</center>")
+	text = strings.NewReplacer(p.gateway+"/api/"+p.server.uuid(), "{gateway}/api/{uuid}",
+		p.server.auth, "{auth}", p.server.apihost, "{apihost}", p.server.namespace, "{ns}").Replace(text)
 	text = logTimestamp.ReplaceAllString(hexID.ReplaceAllString(text, "*"), "* std")
 	var short strings.Builder
 	for text != "" {

@@ -81,12 +81,17 @@ func (s *server) call(ctx context.Context, req request) (response, error) {
 
 func (s *server) send(ctx context.Context, req request) (response, error) {
 	body := cmp.Or(string(req.Body), req.Raw)
-	outgoing, err := http.NewRequestWithContext(ctx, req.Method, s.apihost+req.Path, strings.NewReader(body))
+	address, managed := s.apihost+req.Path, !strings.HasPrefix(req.Path, "/")
+	if managed {
+		address = req.Path
+	}
+	outgoing, err := http.NewRequestWithContext(ctx, req.Method, address, strings.NewReader(body))
 	if err != nil {
 		return response{}, err
 	}
-	user, password, _ := strings.Cut(s.auth, ":")
-	outgoing.SetBasicAuth(user, password)
+	if user, password, _ := strings.Cut(s.auth, ":"); !managed {
+		outgoing.SetBasicAuth(user, password)
+	}
 	if body != "" {
 		outgoing.Header.Set("Content-Type", "application/json")
 	}
@@ -118,6 +123,9 @@ func (s *server) get(ctx context.Context, path string, into any) error {
 
 // empty deletes every entity, each before those that it refers to.
 func (s *server) empty(ctx context.Context) error {
+	if err := s.deleteAPIs(ctx); err != nil {
+		return fmt.Errorf("emptying the gateway: %w", err)
+	}
 	for _, collection := range []string{"rules", "triggers", "actions", "packages"} {
 		for more := true; more; {
 			var err error

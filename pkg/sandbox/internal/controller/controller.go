@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/wskctl/wskctl/pkg/sandbox/internal/alarms"
+	"github.com/wskctl/wskctl/pkg/sandbox/internal/gateway"
 	"github.com/wskctl/wskctl/pkg/sandbox/internal/invoker"
 	"github.com/wskctl/wskctl/pkg/sandbox/internal/jsonvalue"
 	"github.com/wskctl/wskctl/pkg/sandbox/internal/model"
@@ -44,6 +45,7 @@ type Controller struct {
 	activations *store.Activations
 	invoker     *invoker.Invoker
 	alarms      *alarms.Feed
+	gateway     gateway.Gateway
 	invocations *throttle
 	fires       *throttle
 }
@@ -75,7 +77,19 @@ func (c *Controller) Close() error {
 	return c.invoker.Close()
 }
 
-func (c *Controller) ServeHTTP(w http.ResponseWriter, incoming *http.Request) {
+// ServeHTTP shares one host between the controller and the gateway, whose
+// tenants take the place of the API's version in a path.
+func (c *Controller) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	if !strings.HasPrefix(r.URL.Path, "/api/v1/") {
+		if address, ok := gateway.ParseAddress(r.URL.Path); ok {
+			c.gateway.Serve(w, r, address, http.HandlerFunc(c.serve))
+			return
+		}
+	}
+	c.serve(w, r)
+}
+
+func (c *Controller) serve(w http.ResponseWriter, incoming *http.Request) {
 	r := &request{
 		Request:     incoming,
 		body:        http.MaxBytesReader(w, cmp.Or[io.ReadCloser](incoming.Body, http.NoBody), maxBodyBytes),

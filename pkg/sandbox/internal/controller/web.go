@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/wskctl/wskctl/pkg/sandbox/internal/apimgmt"
 	"github.com/wskctl/wskctl/pkg/sandbox/internal/jsonvalue"
 	"github.com/wskctl/wskctl/pkg/sandbox/internal/model"
 	"github.com/wskctl/wskctl/pkg/sandbox/internal/refusal"
@@ -42,6 +43,9 @@ func parseWebCall(r *request, segments path) (webCall, bool) {
 }
 
 func (c *Controller) callWebAction(r *request, call webCall) (reply, error) {
+	if action := apimgmt.Find(call.action); action != nil {
+		return c.manageAPI(r, action, call.extension)
+	}
 	action, err := c.db.ResolveAction(call.action)
 	if err != nil || !action.Annotations.IsTrue("web-export") {
 		return reply{}, refusal.NotFound()
@@ -84,7 +88,30 @@ func (c *Controller) answerWithAction(r *request, action *model.Action, args jso
 	if !finished {
 		return reply{}, refusal.New(http.StatusAccepted, "Response not yet ready.")
 	}
-	response, err := extension.Render(activation.Response)
+	return r.render(activation.Response, extension)
+}
+
+// manageAPI runs an action of the system, so it neither counts against the
+// namespace's throttle nor leaves an activation there.
+func (c *Controller) manageAPI(r *request, action apimgmt.Action, extension web.Extension) (reply, error) {
+	body, err := r.readBytes()
+	if err != nil {
+		return reply{}, err
+	}
+	r.allowCrossOrigin(webMethods, cmp.Or(r.Header.Get("Access-Control-Request-Headers"), corsHeaders))
+	if r.Method == http.MethodOptions {
+		return reply{status: http.StatusOK}, nil
+	}
+	args, err := web.Request{HTTP: r.Request, Body: body, Authenticated: r.caller.Key != ""}.Arguments(&model.Action{})
+	if err != nil {
+		return reply{}, err
+	}
+	scheme, _, _ := strings.Cut(r.caller.APIHost, "://")
+	return r.render(action.Run(apimgmt.Call{Gateway: &c.gateway, Origin: scheme + "://" + r.Host, Args: args}), extension)
+}
+
+func (r *request) render(result model.Response, extension web.Extension) (reply, error) {
+	response, err := extension.Render(result)
 	if err != nil {
 		return reply{}, err
 	}

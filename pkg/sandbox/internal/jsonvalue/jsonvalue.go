@@ -105,3 +105,12 @@ func ThroughFloat64(value any) any {
 		return value
 	}
 }
+
+// At follows the names through nested objects, and returns nil where one is missing.
+func At(value any, names ...string) any {
+	for _, name := range names {
+		object, _ := value.(Object)
+		value = object[name]
+	}
+	return value
+}

@@ -1,0 +1,158 @@
+package apimgmt
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/wskctl/wskctl/pkg/sandbox/internal/gateway"
+	"github.com/wskctl/wskctl/pkg/sandbox/internal/jsonvalue"
+)
+
+var (
+	actionURL  = regexp.MustCompile(`(\w+://[:/\w.-]+)/api/v\d/web/[@\w .-]+/[@\w .-]+/[@\w ./-]+\.\w+`)
+	actionName = regexp.MustCompile(`/?([@ .\w-]*)/?([@ .\w-]*)/?([@ .\w-]*)`)
+	separators = regexp.MustCompile(`[^\w-]`)
+	word       = regexp.MustCompile(`\w\S*`)
+)
+
+func emptySwagger(base, title string) jsonvalue.Object {
+	return jsonvalue.Object{
+		"swagger":             "2.0",
+		"info":                jsonvalue.Object{"title": title, "version": "1.0.0"},
+		"basePath":            base,
+		"x-ibm-configuration": jsonvalue.Object{"cors": jsonvalue.Object{"enabled": true}},
+	}
+}
+
+// addRoute replaces the operation, but only overwrites parts of its case: an
+// earlier secure key stays.
+func addRoute(swagger, doc jsonvalue.Object, responseType string) error {
+	origin := actionURL.FindStringSubmatch(text(doc["action"], "backendUrl"))
+	if origin == nil {
+		return reject("API swagger generation error: TypeError: Cannot read properties of null (reading '1')")
+	}
+	namespace := text(doc["action"], "namespace")
+	pkg, name := splitActionName(text(doc["action"], "name"))
+	url := origin[1] + "/api/v1/web/" + namespace + "/" + cmp.Or(pkg, "default") + "/" + name + "." + responseType
+
+	path, method := text(doc, "gatewayPath"), strings.ToLower(text(doc, "gatewayMethod"))
+	id := operationID(method, path)
+	operation := jsonvalue.Object{
+		"operationId": id,
+		"x-openwhisk": jsonvalue.Object{"url": url, "namespace": namespace, "package": pkg, "action": name},
+		"responses":   jsonvalue.Object{"default": jsonvalue.Object{"description": "Default response"}},
+	}
+	if parameters, stated := doc["pathParameters"]; stated {
+		operation["parameters"] = parameters
+	}
+	child(swagger, "paths", path)[method] = operation
+
+	if responseType == "http" {
+		url += gateway.RequestPath
+	}
+	choice := operationSwitch(swagger)
+	ownCase := element(choice, "case", caseIndex(choice, id))
+	ownCase["operations"] = []any{id}
+	invoke := child(element(ownCase, "execute", 0), "invoke")
+	invoke["target-url"], invoke["verb"] = url, "keep"
+	if key := jsonvalue.At(doc, "action", "secureKey"); jsonvalue.Truthy(key) {
+		variable := element(child(element(ownCase, "execute", 1), "set-variable"), "actions", 0)
+		variable["set"], variable["value"] = "message.headers.X-Require-Whisk-Auth", key
+	}
+	return nil
+}
+
+// removeRoute removes one method of a path, or all. It looks for their cases
+// by the ids that it would have made, not by those that they have.
+func removeRoute(swagger jsonvalue.Object, path, method string) error {
+	item, exists := jsonvalue.At(swagger, "paths", path).(jsonvalue.Object)
+	switch {
+	case method == "" && !exists:
+		return reject("path '%s' does not exist in the API", path)
+	case method != "" && item[method] == nil:
+		return reject("path '%s' with operation '%s' does not exist in the API", path, method)
+	}
+	for candidate := range item {
+		if method == "" || method == candidate {
+			delete(item, candidate)
+			removeCase(swagger, operationID(candidate, path))
+		}
+	}
+	if len(item) == 0 {
+		delete(child(swagger, "paths"), path)
+	}
+	return nil
+}
+
+func removeCase(swagger jsonvalue.Object, id string) {
+	steps, _ := jsonvalue.At(swagger, "x-ibm-configuration", "assembly", "execute").([]any)
+	if len(steps) == 0 {
+		return
+	}
+	choice, _ := jsonvalue.At(steps[0], "operation-switch").(jsonvalue.Object)
+	cases, _ := choice["case"].([]any)
+	if i := caseIndex(choice, id); i < len(cases) {
+		choice["case"] = slices.Delete(cases, i, i+1)
+	}
+}
+
+func operationSwitch(swagger jsonvalue.Object) jsonvalue.Object {
+	return child(element(child(swagger, "x-ibm-configuration", "assembly"), "execute", 0), "operation-switch")
+}
+
+// caseIndex returns the case whose first operation is id, else the next free one.
+func caseIndex(choice jsonvalue.Object, id string) int {
+	cases, _ := choice["case"].([]any)
+	for i, c := range cases {
+		if ids, _ := jsonvalue.At(c, "operations").([]any); len(ids) > 0 && ids[0] == id {
+			return i
+		}
+	}
+	return len(cases)
+}
+
+// operationID drops punctuation and case, so /a/b, /a.b and /A/b collide.
+func operationID(method, path string) string {
+	words := word.ReplaceAllStringFunc(separators.ReplaceAllString(path, " "), func(w string) string {
+		return strings.ToUpper(w[:1]) + strings.ToLower(w[1:])
+	})
+	return strings.ToLower(method) + strings.ReplaceAll(words, " ", "")
+}
+
+func splitActionName(full string) (pkg, name string) {
+	switch parts := actionName.FindStringSubmatch(full); {
+	case parts[3] != "":
+		return parts[2], parts[3]
+	case parts[2] != "":
+		return parts[1], parts[2]
+	default:
+		return "", parts[1]
+	}
+}
+
+// child returns a nested object, making those that are missing.
+func child(parent jsonvalue.Object, names ...string) jsonvalue.Object {
+	for _, name := range names {
+		object, ok := parent[name].(jsonvalue.Object)
+		if !ok {
+			object = jsonvalue.Object{}
+			parent[name] = object
+		}
+		parent = object
+	}
+	return parent
+}
+
+// element returns an object in the named array, making what is missing.
+func element(parent jsonvalue.Object, name string, i int) jsonvalue.Object {
+	items, _ := parent[name].([]any)
+	items = append(items, make([]any, max(0, i+1-len(items)))...)
+	object, ok := items[i].(jsonvalue.Object)
+	if !ok {
+		object = jsonvalue.Object{}
+	}
+	items[i], parent[name] = object, items
+	return object
+}

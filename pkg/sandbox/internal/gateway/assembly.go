@@ -1,0 +1,85 @@
+package gateway
+
+import (
+	"strings"
+
+	"github.com/wskctl/wskctl/pkg/sandbox/internal/jsonvalue"
+)
+
+// everyOperation stands for the operation id in an assembly with one backend.
+const everyOperation = "all"
+
+// backend is where an operation's calls go.
+type backend struct {
+	// url and verb are nil where the document leaves them out.
+	url, verb any
+	variables []variable
+}
+
+// variable is a value that the gateway adds to each call.
+type variable struct {
+	// location is headers, query or body.
+	location, name string
+	value          any
+}
+
+// readBackends returns the backends by operation id. Only the first step that
+// names any counts, and without one the map is nil.
+func readBackends(steps []any) (map[string]backend, error) {
+	for _, step := range steps {
+		if choice := jsonvalue.At(step, "operation-switch"); choice != nil {
+			return readCases(jsonvalue.At(choice, "case"))
+		}
+		if invoke := jsonvalue.At(step, "invoke"); invoke != nil {
+			return map[string]backend{everyOperation: {url: jsonvalue.At(invoke, "target-url"), verb: jsonvalue.At(invoke, "verb")}}, nil
+		}
+	}
+	return nil, nil
+}
+
+func readCases(value any) (map[string]backend, error) {
+	cases, ok := entries(value)
+	if !ok {
+		return nil, crash()
+	}
+	backends := map[string]backend{}
+	for _, c := range cases {
+		ids, hasIDs := entries(jsonvalue.At(c, "operations"))
+		steps, hasSteps := entries(jsonvalue.At(c, "execute"))
+		variables, err := readVariables(steps)
+		if !hasIDs || !hasSteps || err != nil {
+			return nil, crash()
+		}
+		target := backend{variables: variables}
+		for _, step := range steps {
+			if invoke := jsonvalue.At(step, "invoke"); invoke != nil {
+				target.url, target.verb = jsonvalue.At(invoke, "target-url"), jsonvalue.At(invoke, "verb")
+			}
+		}
+		for _, id := range ids {
+			backends[jsonvalue.Text(id)] = target
+		}
+	}
+	return backends, nil
+}
+
+func readVariables(steps []any) ([]variable, error) {
+	var variables []variable
+	for _, step := range steps {
+		setter := jsonvalue.At(step, "set-variable")
+		actions, ok := entries(jsonvalue.At(setter, "actions"))
+		if setter != nil && !ok {
+			return nil, crash()
+		}
+		for _, action := range actions {
+			target, ok := jsonvalue.At(action, "set").(string)
+			if !ok {
+				return nil, crash()
+			}
+			if parts := strings.Split(target, "."); len(parts) >= 3 { // message.LOCATION.NAME
+				variables = append(variables, variable{location: parts[1], name: parts[2], value: jsonvalue.At(action, "value")})
+			}
+		}
+	}
+	return variables, nil
+}

@@ -1,0 +1,145 @@
+package gateway
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"io"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/wskctl/wskctl/pkg/sandbox/internal/jsonvalue"
+)
+
+const (
+	// RequestPath, at the end of a backend's URL, stands for the called path.
+	RequestPath = "$(request.path)"
+
+	webActions   = "/api/v1/web/"
+	maxBodyBytes = 5 << 20
+)
+
+// Serve answers a call of a managed URL. Every backend is a web action that
+// actions serves, whichever host its URL names: nothing is dialled.
+func (g *Gateway) Serve(w http.ResponseWriter, r *http.Request, address Address, actions http.Handler) {
+	key, resource := g.lookUp(address)
+	if resource == nil {
+		refuse(http.StatusNotFound, "Not found.").write(w)
+		return
+	}
+	w = &crossOriginWriter{ResponseWriter: w, enabled: jsonvalue.At(resource.cors, "enabled"), origin: cmp.Or(r.Header.Get("Origin"), "*")}
+	if resource.answerPreflight(w, r) {
+		return
+	}
+	op, supported := resource.operations[r.Method]
+	var refused *Error
+	switch {
+	case !supported:
+		refused = refuse(http.StatusNotFound, "Whoops. Verb not supported.")
+	case resource.api.closed:
+		refused = refuse(http.StatusUnauthorized, "Unauthorized")
+	case !g.admit(resource.api):
+		refused = refuse(http.StatusTooManyRequests, "Rate limit exceeded")
+	default:
+		r, refused = op.forward(r, address, key)
+	}
+	if refused != nil {
+		refused.write(w)
+		return
+	}
+	actions.ServeHTTP(w, r)
+}
+
+func (e *Error) write(w http.ResponseWriter) {
+	w.Header().Set("Content-Type", "application/json; charset=utf-8")
+	w.WriteHeader(e.Status)
+	_ = jsonvalue.Write(w, e.Body()) // fails only if the client is gone
+}
+
+func (g *Gateway) lookUp(address Address) (string, *resource) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	t := g.tenant(address.tenant)
+	if key, found := t.find(address.path); found {
+		return key, t.resources[key]
+	}
+	return "", nil
+}
+
+func (g *Gateway) admit(api *definition) bool {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if time.Since(api.lastCall) < api.spacing {
+		return false
+	}
+	api.lastCall = time.Now()
+	return true
+}
+
+// forward returns the request that the backend gets for a call that matched key.
+func (op operation) forward(r *http.Request, address Address, key string) (*http.Request, *Error) {
+	_, action, isAction := strings.Cut(op.url, webActions)
+	if !isAction {
+		return nil, refuse(http.StatusBadGateway, "The sandbox's gateway calls only web actions.")
+	}
+	action, _, _ = strings.Cut(action, "?")
+	if name, whole := strings.CutSuffix(action, RequestPath); whole {
+		action = strings.TrimSuffix(name, "/") + "/" + address.path
+	} else if _, rest, found := strings.Cut(strings.TrimPrefix(r.URL.EscapedPath(), "/api/"+address.tenant), key); found {
+		action += rest
+	}
+	body, err := io.ReadAll(io.LimitReader(cmp.Or[io.ReadCloser](r.Body, http.NoBody), maxBodyBytes+1))
+	if err != nil || len(body) > maxBodyBytes {
+		return nil, refuse(http.StatusRequestEntityTooLarge, "Request Entity Too Large")
+	}
+	call := r.Clone(r.Context())
+	call.Method, call.URL.Path, call.URL.RawPath = op.method, webActions+action, ""
+	call.RequestURI = call.URL.RequestURI()
+	call.Header.Set("X-Forwarded-Url", forwardedURL(r))
+	if len(op.variables) > 0 {
+		body = setVariables(call, body, op.variables)
+	}
+	call.Body, call.ContentLength = io.NopCloser(bytes.NewReader(body)), int64(len(body))
+	return call, nil
+}
+
+// forwardedURL has no port, as nginx's name for the host has none.
+func forwardedURL(r *http.Request) string {
+	host := r.Host
+	if colon := strings.LastIndex(host, ":"); colon > strings.LastIndex(host, "]") {
+		host = host[:colon]
+	}
+	stated := func(name, otherwise string) string { return cmp.Or(r.Header.Get("X-Forwarded-"+name), otherwise) }
+	return stated("Proto", "http") + "://" + stated("Host", host) + stated("Prefix", "") + stated("Uri", r.URL.RequestURI())
+}
+
+// setVariables returns the new body. Any variable makes the gateway decode a
+// JSON body and encode it again, which rounds its numbers.
+func setVariables(call *http.Request, body []byte, variables []variable) []byte {
+	decoded, _ := jsonvalue.Decode(bytes.NewReader(body)) // other bodies pass as they are
+	if len(body) == 0 {
+		decoded = jsonvalue.Object{}
+	}
+	members, isObject := decoded.(jsonvalue.Object)
+	for _, v := range variables {
+		text := jsonvalue.Text(v.value)
+		if number, ok := v.value.(json.Number); ok {
+			text = luaNumber(number)
+		}
+		switch {
+		case v.location == "headers" || v.location == "header":
+			call.Header.Set(v.name, text)
+		case v.location == "query":
+			query := call.URL.Query()
+			query.Set(v.name, text)
+			call.URL.RawQuery = query.Encode()
+		case v.location == "body" && isObject:
+			members[v.name] = v.value
+		}
+	}
+	if contents, _ := entries(decoded); len(contents) > 0 {
+		return jsonvalue.Encode(throughLua(decoded, false))
+	}
+	return body
+}

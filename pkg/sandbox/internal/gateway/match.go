@@ -1,0 +1,71 @@
+package gateway
+
+import (
+	"regexp"
+	"strings"
+)
+
+var (
+	// managedPath is not anchored at its end: the gateway sees a path only up
+	// to the first character that it does not expect.
+	managedPath = regexp.MustCompile(`^/api/([a-zA-Z0-9-]+)/([a-zA-Z0-9/._{} -]*[a-zA-Z0-9/._{}-])`)
+	slashes     = regexp.MustCompile(`//+`)
+	// parameter has no underscore or hyphen; a path with such a name never matches.
+	parameter = regexp.MustCompile(`\{[a-zA-Z0-9]+\}`)
+)
+
+// Address is what a managed URL names.
+type Address struct{ tenant, path string }
+
+// ParseAddress reads an unescaped path of the form /api/TENANT/BASE/PATH.
+func ParseAddress(path string) (Address, bool) {
+	match := managedPath.FindStringSubmatch(slashes.ReplaceAllString(path, "/"))
+	if match == nil {
+		return Address{}, false
+	}
+	return Address{tenant: match[1], path: match[2]}, true
+}
+
+// find returns the key of the resource that serves a path: the same one, else
+// the longest that matches its leading segments.
+func (t *tenant) find(path string) (string, bool) {
+	if t.resources[path] != nil {
+		return path, true
+	}
+	keys := sortedKeys(t.resources)
+	for {
+		for _, key := range keys {
+			if depth(key) == strings.Count(path, "/") && (key == path || key == path+"/" || matchesTemplate(key, path)) {
+				return key, true
+			}
+		}
+		last := strings.LastIndex(path, "/")
+		if last < 0 {
+			return "", false
+		}
+		path = path[:last]
+	}
+}
+
+// depth counts slashes, but takes the root of a base path for that base path.
+func depth(key string) int {
+	count := strings.Count(key, "/")
+	if count == 1 && strings.HasSuffix(key, "/") {
+		return 0
+	}
+	return count
+}
+
+// matchesTemplate uses the key as the gateway does, as a pattern in which a
+// dot is any character and whose end is open.
+func matchesTemplate(key, path string) bool {
+	literals := parameter.Split(key, -1)
+	if len(literals) < 2 {
+		return false
+	}
+	for i, literal := range literals {
+		literals[i] = strings.ReplaceAll(regexp.QuoteMeta(literal), `\.`, ".")
+	}
+	matched, _ := regexp.MatchString("^"+strings.Join(literals, ".+"), path)
+	return matched
+}

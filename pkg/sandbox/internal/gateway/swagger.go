@@ -1,0 +1,194 @@
+package gateway
+
+import (
+	"cmp"
+	"encoding/json"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/wskctl/wskctl/pkg/sandbox/internal/jsonvalue"
+)
+
+const verbs = "GET, POST, PUT, DELETE, PATCH, HEAD, OPTIONS"
+
+// resource is one path of an API.
+type resource struct {
+	api *definition
+	// operations are keyed by method, in upper case.
+	operations map[string]operation
+	// cors is nil where the document has no such settings.
+	cors any
+}
+
+type operation struct {
+	method, url string
+	variables   []variable
+}
+
+// define reads a swagger, and then checks it.
+func define(swagger jsonvalue.Object) (*definition, error) {
+	configuration := extension(swagger, "configuration")
+	paths, err := readPaths(swagger["paths"], configuration)
+	if err != nil {
+		return nil, err
+	}
+	title := jsonvalue.At(swagger, "info", "title")
+	base, isText := swagger["basePath"].(string)
+	switch {
+	case title == nil:
+		return nil, refuse(http.StatusBadRequest, "Missing field 'name' in request body.")
+	case !isText:
+		return nil, crash()
+	case strings.Contains(base, "'"):
+		return nil, refuse(http.StatusBadRequest, `basePath contains illegal character "'".`)
+	case len(paths) == 0:
+		return nil, refuse(http.StatusBadRequest, "Empty resources object.")
+	}
+	api := &definition{
+		base:      strings.TrimSuffix(strings.TrimPrefix(base, "/"), "/"),
+		title:     jsonvalue.Text(title),
+		swagger:   swagger,
+		resources: map[string]*resource{},
+		closed:    isClosed(swagger["securityDefinitions"]),
+		spacing:   readSpacing(extension(swagger, "rate-limit")),
+	}
+	for _, path := range sortedKeys(paths) {
+		operations, err := checkPath(path, paths[path])
+		if err != nil {
+			return nil, err
+		}
+		api.resources[strings.TrimPrefix(api.base+path, "/")] = &resource{api: api, operations: operations, cors: jsonvalue.At(configuration, "cors")}
+	}
+	if api.hasQuote() {
+		return nil, crash()
+	}
+	return api, nil
+}
+
+func extension(swagger jsonvalue.Object, name string) any {
+	if value, stated := swagger["x-gateway-"+name]; stated {
+		return value
+	}
+	return swagger["x-ibm-"+name]
+}
+
+// readPaths returns the backend of each path and verb. It takes every member
+// of a path for a verb, so one such as "parameters" has no backend and crashes it.
+func readPaths(value, configuration any) (map[string]map[string]backend, error) {
+	items, hasItems := value.(jsonvalue.Object)
+	steps, hasSteps := entries(jsonvalue.At(configuration, "assembly", "execute"))
+	backends, err := readBackends(steps)
+	shared, sharedErr := readVariables(steps)
+	if !hasItems || !hasSteps || cmp.Or(err, sharedErr) != nil {
+		return nil, crash()
+	}
+	paths := map[string]map[string]backend{}
+	for path, value := range items {
+		item, ok := value.(jsonvalue.Object)
+		if !ok {
+			return nil, crash()
+		}
+		paths[path] = map[string]backend{}
+		for verb, details := range item {
+			target, ok := choose(backends, details)
+			if !ok {
+				return nil, crash()
+			}
+			if target.verb == "keep" {
+				target.verb = verb
+			}
+			target.variables = slices.Concat(shared, target.variables)
+			paths[path][verb] = target
+		}
+	}
+	return paths, nil
+}
+
+func choose(backends map[string]backend, details any) (backend, bool) {
+	if backends == nil {
+		return backend{url: "", verb: "keep"}, true
+	}
+	if target, ok := backends[everyOperation]; ok {
+		return target, true
+	}
+	target, ok := backends[jsonvalue.Text(jsonvalue.At(details, "operationId"))]
+	return target, ok
+}
+
+func checkPath(path string, backends map[string]backend) (map[string]operation, error) {
+	switch {
+	case strings.Contains(path, "'"):
+		return nil, refuse(http.StatusBadRequest, `resource path contains illegal character "'".`)
+	case !strings.HasPrefix(path, "/"):
+		return nil, refuse(http.StatusBadRequest, "Resource path must begin with '/'.")
+	case len(backends) == 0:
+		return nil, refuse(http.StatusBadRequest, "Missing or empty field 'operations' or in resource path object.") // sic
+	}
+	operations := map[string]operation{}
+	for _, verb := range sortedKeys(backends) {
+		target := backends[verb]
+		method := jsonvalue.Text(target.verb)
+		switch {
+		case !isVerb(verb):
+			return nil, refuse(http.StatusBadRequest, "Resource verb '%s' not supported.", verb)
+		case target.verb == nil:
+			return nil, refuse(http.StatusBadRequest, "Missing field 'backendMethod' for '%s' operation.", verb)
+		case !isVerb(method):
+			return nil, refuse(http.StatusBadRequest, "backendMethod '%s' not supported.", method)
+		case target.url == nil:
+			return nil, refuse(http.StatusBadRequest, "Missing field 'backendUrl' for '%s' operation.", verb)
+		}
+		operations[strings.ToUpper(verb)] = operation{method: strings.ToUpper(method), url: jsonvalue.Text(target.url), variables: target.variables}
+	}
+	return operations, nil
+}
+
+func isVerb(text string) bool {
+	return slices.Contains(strings.Split(verbs, ", "), strings.ToUpper(text))
+}
+
+// hasQuote reports whether the real gateway would choke on its own record of
+// the API, which it stores as JSON with every backslash removed.
+func (d *definition) hasQuote() bool {
+	texts := []string{d.title, d.base}
+	for key, resource := range d.resources {
+		texts = append(texts, key)
+		for _, op := range resource.operations {
+			texts = append(texts, op.url)
+			for _, v := range op.variables {
+				text, _ := v.value.(string)
+				texts = append(texts, text)
+			}
+		}
+	}
+	return slices.ContainsFunc(texts, func(text string) bool { return strings.Contains(text, `"`) })
+}
+
+// isClosed follows the gateway in taking any two schemes for a client's ID and secret.
+func isClosed(definitions any) bool {
+	schemes, _ := entries(definitions)
+	return len(schemes) == 2 || slices.ContainsFunc(schemes, func(scheme any) bool {
+		kind := jsonvalue.At(scheme, "type")
+		return kind == "apiKey" || kind == "oauth2"
+	})
+}
+
+// readSpacing reads a rate limit, which the gateway enforces with no bursts.
+func readSpacing(value any) time.Duration {
+	limits, _ := value.([]any)
+	if len(limits) == 0 {
+		return 0
+	}
+	number := func(name string) float64 {
+		parsed, _ := json.Number(jsonvalue.Text(jsonvalue.At(limits[0], name))).Float64()
+		return parsed
+	}
+	if number("rate") <= 0 {
+		return 0
+	}
+	units := map[string]time.Duration{"second": time.Second, "hour": time.Hour, "day": 24 * time.Hour}
+	unit := cmp.Or(units[jsonvalue.Text(jsonvalue.At(limits[0], "unit"))], time.Minute)
+	return time.Duration(float64(unit) * number("units") / number("rate"))
+}
