@@ -1,6 +1,6 @@
 // Package sandbox is a stand-in for Apache OpenWhisk, for development and
 // tests. It serves the management API from memory with the real server's rules,
-// runs Node.js and Python actions, and fires alarms.
+// runs Node.js and Python actions, fires alarms and routes APIs.
 //
 // Actions run as child processes with the rights of the current user and no
 // isolation, so whoever has the key can run anything. Do not expose a sandbox
