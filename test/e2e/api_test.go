@@ -11,18 +11,20 @@ import (
 	"strings"
 
 	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/wskctl/wskctl/test/internal/server"
 )
 
 func callAPI(ts *testscript.TestScript, args []string) error {
 	w := worldOf(ts)
-	answer, err := w.server.call(w.ctx, args[0], args[1], strings.Join(args[2:], ""))
+	answer, err := w.server.Call(w.ctx, args[0], args[1], strings.Join(args[2:], ""))
 	printAnswer(ts, answer, err)
 	return err
 }
 
 func callAlarms(ts *testscript.TestScript, args []string) error {
 	w := worldOf(ts)
-	answer, err := w.server.callAlarms(w.ctx, args[0], args[1])
+	answer, err := w.server.CallAlarms(w.ctx, args[0], args[1])
 	printAnswer(ts, answer, err)
 	return err
 }
@@ -36,7 +38,7 @@ func curl(ts *testscript.TestScript, args []string) error {
 	if len(args) == 3 {
 		request.Header.Set(args[1], args[2])
 	}
-	_, body, err := w.server.send(request)
+	_, body, err := w.server.Send(request)
 	fmt.Fprintf(ts.Stdout(), "%s", body)
 	if err != nil {
 		fmt.Fprintln(ts.Stderr(), err)
@@ -46,8 +48,8 @@ func curl(ts *testscript.TestScript, args []string) error {
 
 func listEntities(ts *testscript.TestScript, _ []string) error {
 	w, out := worldOf(ts), ts.Stdout()
-	for _, collection := range slices.Backward(collections) {
-		names, err := w.server.list(w.ctx, collection)
+	for _, collection := range slices.Backward(server.Collections()) {
+		names, err := w.server.List(w.ctx, collection)
 		if err != nil {
 			return err
 		}

@@ -6,14 +6,12 @@ import (
 	"strconv"
 
 	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/wskctl/wskctl/test/internal/server"
 )
 
 // command is a script command, as doc.go lists them.
 type command func(ts *testscript.TestScript, args []string) error
-
-// errRefused is the only failure that ! accepts, so that a broken script or an
-// unreachable server cannot pass for a refusal.
-var errRefused = errors.New("the server refused")
 
 func negatable(minArgs int, run command) func(*testscript.TestScript, bool, []string) {
 	return func(ts *testscript.TestScript, negated bool, args []string) {
@@ -24,7 +22,9 @@ func negatable(minArgs int, run command) func(*testscript.TestScript, bool, []st
 		if negated && err == nil {
 			ts.Fatalf("unexpected success")
 		}
-		if !negated || !errors.Is(err, errRefused) {
+		// The only failure that ! accepts, so that a broken script or an unreachable
+		// server cannot pass for a refusal.
+		if !negated || !errors.Is(err, server.ErrRefused) {
 			ts.Check(err)
 		}
 	}

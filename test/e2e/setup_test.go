@@ -2,29 +2,26 @@ package e2e
 
 import (
 	"context"
-	"crypto/tls"
 	"encoding/pem"
 	"errors"
 	"io"
 	"log"
 	"net/http"
 	"net/http/httptest"
-	"net/url"
 	"os"
 	"path/filepath"
-	"strings"
 	"sync"
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/wskctl/wskctl/pkg/sandbox"
 	"github.com/wskctl/wskctl/test/internal/proxy"
+	"github.com/wskctl/wskctl/test/internal/server"
 )
 
 // world is what one script runs against.
 type world struct {
 	ctx    context.Context
-	server *server
+	server *server.Server
 	proxy  *proxy.Proxy
 	// awaited is how much of the transcript "await next" has got through.
 	awaited int
@@ -52,54 +49,28 @@ func setUp(env *testscript.Env) error {
 	if err != nil {
 		return err
 	}
-	w := &world{ctx: ctx, server: s, proxy: proxy.New(s.url, s.client.Transport, 0)}
+	w := &world{ctx: ctx, server: s, proxy: proxy.New(s.URL, s.Transport, 0)}
 	env.Values[worldKey{}] = w
-	env.Setenv("WHISK_AUTH", s.auth)
-	env.Setenv("NAMESPACE", s.namespace)
-	return errors.Join(serveProxy(env, w.proxy, home), keepTranscript(env, home, s.auth))
+	env.Setenv("WHISK_AUTH", s.Auth)
+	env.Setenv("NAMESPACE", s.Namespace)
+	return errors.Join(serveProxy(env, w.proxy, home), keepTranscript(env, home, s.Auth))
 }
 
-func openServer(ctx context.Context, env *testscript.Env) (*server, error) {
-	apihost, auth := os.Getenv("WSKCTL_TEST_APIHOST"), os.Getenv("WSKCTL_TEST_AUTH")
-	switch {
-	case apihost == "":
-		box, err := sandbox.New(sandbox.Options{})
-		if err != nil {
-			return nil, err
-		}
-		served := httptest.NewServer(box)
-		env.Defer(func() {
-			err := box.Close()
-			served.Close()
-			if err != nil {
-				env.T().Fatal(err)
-			}
-		})
-		apihost, auth = served.URL, box.Auth()
-	case auth == "":
-		return nil, errors.New("WSKCTL_TEST_APIHOST needs WSKCTL_TEST_AUTH")
-	default:
+func openServer(ctx context.Context, env *testscript.Env) (*server.Server, error) {
+	if server.IsGiven() {
 		realServer.Lock()
 		env.Defer(realServer.Unlock)
 	}
-	if !strings.Contains(apihost, "://") {
-		apihost = "https://" + apihost
-	}
-	address, err := url.Parse(strings.TrimRight(apihost, "/"))
+	s, err := server.Open(ctx)
 	if err != nil {
 		return nil, err
 	}
-	transport := &http.Transport{
-		Proxy:               http.ProxyFromEnvironment,
-		MaxIdleConnsPerHost: 64,
-		TLSClientConfig:     &tls.Config{InsecureSkipVerify: os.Getenv("WSKCTL_TEST_INSECURE") == "1"},
-	}
-	env.Defer(transport.CloseIdleConnections)
-	s := &server{url: address, auth: auth, client: &http.Client{Transport: transport, Timeout: patience}}
-	if err := s.findNamespace(ctx); err != nil {
-		return nil, err
-	}
-	return s, s.empty(ctx)
+	env.Defer(func() {
+		if err := s.Close(); err != nil {
+			env.T().Fatal(err)
+		}
+	})
+	return s, s.Empty(ctx)
 }
 
 func serveProxy(env *testscript.Env, handler http.Handler, home string) error {

@@ -10,6 +10,9 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 )
 
+// patience ends a wait that would otherwise last for ever.
+const patience = 2 * time.Minute
+
 var countPattern = regexp.MustCompile(`^(reads|writes)(=|<=)(\d+)$`)
 
 func countRequests(ts *testscript.TestScript, args []string) error {

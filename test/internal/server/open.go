@@ -1,0 +1,63 @@
+package server
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"net/http"
+	"net/http/httptest"
+	"net/url"
+	"os"
+	"strings"
+
+	"github.com/wskctl/wskctl/pkg/sandbox"
+)
+
+// IsGiven reports whether the environment names a server.
+func IsGiven() bool { return os.Getenv("WSKCTL_TEST_APIHOST") != "" }
+
+// Open connects to WSKCTL_TEST_APIHOST with WSKCTL_TEST_AUTH, else to a new
+// sandbox. WSKCTL_TEST_INSECURE=1 skips the verification of a certificate.
+func Open(ctx context.Context) (*Server, error) {
+	s := &Server{
+		Auth: os.Getenv("WSKCTL_TEST_AUTH"),
+		Transport: &http.Transport{
+			Proxy:               http.ProxyFromEnvironment,
+			MaxIdleConnsPerHost: 256,
+			TLSClientConfig:     &tls.Config{InsecureSkipVerify: os.Getenv("WSKCTL_TEST_INSECURE") == "1"},
+		},
+		closeSandbox: func() error { return nil },
+	}
+	apihost := os.Getenv("WSKCTL_TEST_APIHOST")
+	switch {
+	case apihost == "":
+		box, err := sandbox.New(sandbox.Options{})
+		if err != nil {
+			return nil, err
+		}
+		served := httptest.NewServer(box)
+		apihost, s.Auth = served.URL, box.Auth()
+		s.closeSandbox = func() error {
+			defer served.Close()
+			return box.Close()
+		}
+	case s.Auth == "":
+		return nil, errors.New("WSKCTL_TEST_APIHOST needs WSKCTL_TEST_AUTH")
+	case !strings.Contains(apihost, "://"):
+		apihost = "https://" + apihost
+	}
+	var err error
+	if s.URL, err = url.Parse(strings.TrimRight(apihost, "/")); err == nil {
+		err = s.findNamespace(ctx)
+	}
+	if err != nil {
+		return nil, errors.Join(err, s.Close())
+	}
+	return s, nil
+}
+
+// Close lets go of the connections, and stops the sandbox if there is one.
+func (s *Server) Close() error {
+	s.Transport.CloseIdleConnections()
+	return s.closeSandbox()
+}
