@@ -76,7 +76,9 @@ func (d *deployOptions) attach(cmd *cobra.Command, console *console) *cobra.Comm
 	d.input.registerName(cmd)
 	d.input.registerPrefix(cmd)
 	d.input.registerEnvFile(cmd)
+	d.input.registerSkipUnsupported(cmd)
 	registerNoFeeds(cmd, &d.noFeeds)
+	registerRuntimeFallback(cmd, &d.request.RuntimeFallback)
 	flags.BoolVar(&d.request.Prune, "prune", false, "delete what the project owns and no longer declares")
 	flags.BoolVar(&d.request.Adopt, "adopt", false, "take over declared entities that nobody manages")
 	flags.StringVar(&d.request.AdoptFrom, "adopt-from", "", "take over declared entities of this `PROJECT`")
@@ -103,6 +105,10 @@ func registerNoFeeds(cmd *cobra.Command, noFeeds *bool) {
 	cmd.Flags().BoolVar(noFeeds, "no-feeds", false, "leave the triggers' feeds unregistered")
 }
 
+func registerRuntimeFallback(cmd *cobra.Command, fallback *bool) {
+	cmd.Flags().BoolVar(fallback, "runtime-fallback", false, "take the family's default for a runtime that the server lacks")
+}
+
 func (d *deployOptions) deploy(ctx context.Context, o *output, args []string) error {
 	loaded, err := d.input.load(ctx, o.console, args, project.Full)
 	if err != nil {
@@ -118,7 +124,7 @@ func (d *deployOptions) newRequest(loaded *project.Project) (plan.Request, entit
 	request, problems := d.request, loaded.Problems
 	owner, stated := d.input.owner(loaded)
 	request.Owner, request.Desired, request.Whole = owner, loaded.Entities, d.only == nil
-	request.Prefix = string(d.input.prefix)
+	request.Prefix, request.Predecessors, request.SkipUnsupported = string(d.input.prefix), loaded.Predecessors, d.input.skipUnsupported
 	if d.noFeeds {
 		for _, e := range loaded.Entities {
 			e.Feed = nil

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/wskctl/wskctl/pkg/internal/openwhisk"
+	"github.com/wskctl/wskctl/pkg/internal/plan"
 )
 
 type devOptions struct {
@@ -14,6 +15,8 @@ type devOptions struct {
 	sandbox sandboxFlags
 	once    bool
 	noFeeds bool
+
+	runtimeFallback bool
 }
 
 func newDevCommand(console *console) *cobra.Command {
@@ -38,6 +41,8 @@ In another terminal, --dev points any command at this sandbox.`,
 	options.input.register(cmd)
 	options.input.registerName(cmd)
 	options.input.registerEnvFile(cmd)
+	options.input.registerSkipUnsupported(cmd)
+	registerRuntimeFallback(cmd, &options.runtimeFallback)
 	registerNoFeeds(cmd, &options.noFeeds)
 	options.sandbox.register(cmd)
 	return cmd
@@ -55,6 +60,7 @@ func (d *devOptions) dev(ctx context.Context, console *console, args []string) (
 
 	deployer := deployOptions{
 		input:      d.input,
+		request:    plan.Request{RuntimeFallback: d.runtimeFallback},
 		noFeeds:    d.noFeeds,
 		ownsServer: true,
 		deployment: deployment{target: targetFlags{fixed: &running.target}, parallel: openwhisk.DefaultParallel, yes: true},

@@ -38,6 +38,8 @@ func newGraphCommand(console *console) *cobra.Command {
 		},
 	}
 	input.register(cmd)
+	input.registerEnvFile(cmd)
+	input.registerSkipUnsupported(cmd)
 	addChoice(cmd, &format, "output", "o", "the output's format", formatText, "dot", "mermaid")
 	return cmd
 }

@@ -23,12 +23,13 @@ const stdinPath = "-"
 
 // inputFlags say where the manifests are.
 type inputFlags struct {
-	paths    []string
-	baseDir  string
-	envFile  string
-	name     string
-	prefix   prefix
-	settings project.Settings
+	paths           []string
+	baseDir         string
+	envFile         string
+	name            string
+	prefix          prefix
+	settings        project.Settings
+	skipUnsupported bool
 }
 
 func (f *inputFlags) register(cmd *cobra.Command) {
@@ -36,6 +37,10 @@ func (f *inputFlags) register(cmd *cobra.Command) {
 	flags.StringArrayVarP(&f.paths, "filename", "f", nil, "another `PATH` to read; - is stdin")
 	flags.StringVar(&f.baseDir, "base-dir", ".", "the `FOLDER` that paths in stdin are relative to")
 	flags.BoolVar(&f.settings.AllowUnset, "allow-unset", false, "take unset variables as empty, in other deployers' formats")
+}
+
+func (f *inputFlags) registerSkipUnsupported(cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&f.skipUnsupported, "skip-unsupported", false, "leave out, and list, what needs another platform's services")
 }
 
 func (f *inputFlags) registerName(cmd *cobra.Command) {
@@ -74,6 +79,8 @@ func (f *inputFlags) loadFrom(ctx context.Context, disk *disk, files fs.FS, cons
 		Builder:     shell.New(disk.root, os.Environ()),
 		Depth:       depth,
 		Settings:    f.settings,
+
+		SkipUnsupported: f.skipUnsupported,
 	}
 	if f.envFile != "" {
 		options.EnvFile = disk.path(f.envFile)

@@ -50,6 +50,8 @@ at --url-base.`,
 	}
 	options.input.register(cmd)
 	options.input.registerName(cmd)
+	options.input.registerEnvFile(cmd)
+	options.input.registerSkipUnsupported(cmd)
 	cmd.Flags().StringVar(&options.artifacts, "artifacts", "", "write code that is too large for a cluster into this `FOLDER`")
 	cmd.Flags().StringVar(&options.urlBase, "url-base", "", "the `URL` at which that folder will be served")
 	return cmd

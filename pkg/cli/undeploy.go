@@ -54,5 +54,9 @@ func (u *undeployOptions) undeploy(ctx context.Context, o *output, args []string
 	if owner.Project == "" {
 		problems.Errorf(entity.Position{}, "the project has no name; %s", nameRemedy)
 	}
-	return u.run(ctx, o, plan.Request{Owner: owner, Retired: loaded.Entities, Prefix: string(u.input.prefix), Whole: stated, Prune: true}, problems)
+	request := plan.Request{
+		Owner: owner, Retired: loaded.Entities, Predecessors: loaded.Predecessors,
+		Prefix: string(u.input.prefix), Whole: stated, Prune: true,
+	}
+	return u.run(ctx, o, request, problems)
 }

@@ -43,6 +43,7 @@ plan checks those too.`,
 	}
 	input.register(cmd)
 	input.registerEnvFile(cmd)
+	input.registerSkipUnsupported(cmd)
 	registerOutput(cmd, &format)
 	return cmd
 }

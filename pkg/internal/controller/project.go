@@ -81,6 +81,7 @@ func (s *projectSync) deploy(ctx context.Context, loaded *project.Project) outco
 	request := s.newRequest(s.link, spec.OperatorSpec, s.last)
 	request.Owner.Project = spec.Prefix + cmp.Or(request.Owner.Project, loaded.Name, s.resource.Name)
 	request.Desired, request.Whole, request.Prune, request.Prefix = loaded.Entities, true, spec.Prune, spec.Prefix
+	request.Predecessors = loaded.Predecessors
 	p, err := s.link.session.Plan(ctx, request)
 	if err != nil {
 		return s.failure(s.link, err)

@@ -5,6 +5,7 @@ package deploy
 import (
 	"context"
 	"maps"
+	"slices"
 	"time"
 
 	"github.com/wskctl/wskctl/pkg/internal/entity"
@@ -64,7 +65,7 @@ type URL struct {
 func (s *Session) URLs(p *Plan) []URL {
 	var urls []URL
 	for _, e := range p.Request.Desired {
-		if e.IsWeb() {
+		if e.IsWeb() && !slices.Contains(p.LeftOut, e.Name) {
 			urls = append(urls, URL{e.Name, s.client.WebURL(p.Namespace, e.Name)})
 		}
 	}
@@ -116,6 +117,7 @@ func (s *Session) planFrom(ctx context.Context, request plan.Request, state *pla
 		state: state, observed: observed,
 		redactor: entity.NewRedactor(s.client.Key(), request.Desired...),
 	}
+	request, warnings := plan.FallBack(request, state.Catalog)
 	planner := plan.New(request, namespace, s.client.Key())
 	for p.Plan == nil {
 		var reads []plan.Read
@@ -132,7 +134,7 @@ func (s *Session) planFrom(ctx context.Context, request plan.Request, state *pla
 			field.OldText, field.NewText = p.redactor.Redact(field.OldText), p.redactor.Redact(field.NewText)
 		}
 	}
-	p.Problems = append(p.Problems, CheckCodeSizes(ctx, p.uploads())...)
+	p.Problems = slices.Concat(p.Problems, warnings, CheckCodeSizes(ctx, p.uploads()))
 	return p, context.Cause(ctx)
 }
 

@@ -74,27 +74,42 @@ func (c *Client) Catalog(ctx context.Context) (entity.Catalog, error) {
 		limits namespaceLimits
 		group  sync.WaitGroup
 	)
-	group.Go(func() {
-		err := c.retry(ctx, func() error {
-			a, err := c.send(ctx, request{method: http.MethodGet})
-			if err != nil {
-				return err
-			}
-			return decode(c, a, &info)
-		}, func(err error, attempts int) bool {
-			// A proxy that serves nothing there must not slow every run down.
-			return errors.Is(err, ErrTransient) && attempts < firstContactAttempts
-		})
-		if err != nil {
-			info = serverInfo{}
-		}
-	})
+	group.Go(func() { info = c.discover(ctx) })
 	err := call(ctx, c, request{method: http.MethodGet, path: escape("namespaces", ownNamespace, "limits")}, &limits)
 	group.Wait()
 	if err := cmp.Or(context.Cause(ctx), err); errors.Is(err, ErrTransient) || ctx.Err() != nil {
 		return entity.Catalog{}, fmt.Errorf("reading the server's limits: %w", err)
 	}
 	return newCatalog(info, limits), nil
+}
+
+// discover asks the root, as Apache OpenWhisk expects, and then /api/v1, as DigitalOcean does.
+func (c *Client) discover(ctx context.Context) serverInfo {
+	root := c.describe(ctx, request{method: http.MethodGet, root: true})
+	if len(root.Runtimes) > 0 {
+		return root
+	}
+	if api := c.describe(ctx, request{method: http.MethodGet}); len(api.Runtimes) > 0 {
+		return api
+	}
+	return root
+}
+
+func (c *Client) describe(ctx context.Context, r request) (info serverInfo) {
+	err := c.retry(ctx, func() error {
+		a, err := c.send(ctx, r)
+		if err != nil {
+			return err
+		}
+		return decode(c, a, &info)
+	}, func(err error, attempts int) bool {
+		// A proxy that serves nothing there must not slow every run down.
+		return errors.Is(err, ErrTransient) && attempts < firstContactAttempts
+	})
+	if err != nil {
+		return serverInfo{}
+	}
+	return info
 }
 
 func newCatalog(info serverInfo, limits namespaceLimits) entity.Catalog {

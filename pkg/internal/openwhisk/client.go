@@ -121,11 +121,12 @@ func (c *Client) WebURL(namespace string, name entity.Name) string {
 	return address
 }
 
-// request is one call. Its path is escaped, and relative to /api/v1/; an empty
-// path stands for the server's root.
+// request is one call. Its path is escaped, and relative to /api/v1/.
 type request struct {
 	method string
 	path   string
+	// root asks for the server's root instead.
+	root bool
 	// body comes in pieces so that code need not be copied.
 	body [][]byte
 	// ignoreEcho drops a successful answer unread: that of a function repeats its code.
@@ -200,8 +201,10 @@ func (c *Client) prepare(ctx context.Context, r request) (*http.Request, error) 
 	if err != nil {
 		return nil, fmt.Errorf("preparing the request: %w", err)
 	}
-	if r.path == "" {
+	if r.root {
 		prepared.URL.Path, prepared.URL.RawPath = c.origin.Path+"/", ""
+	} else if r.path == "" {
+		prepared.URL.Path, prepared.URL.RawPath = c.origin.Path+"/api/v1", ""
 	}
 	prepared.Header.Set("Accept", "application/json")
 	if r.body != nil {

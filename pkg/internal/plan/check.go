@@ -157,45 +157,6 @@ func (r *run) checkLimits(want *entity.Entity) {
 	}
 }
 
-func (r *run) checkRuntime(want *entity.Entity) {
-	catalog, kind := r.state.Catalog, want.Exec.Runtime
-	if kind == "" || want.IsSequence() {
-		return
-	}
-	runtime, found := catalog.Runtime(kind)
-	switch {
-	case kind == entity.RuntimeImage:
-		runtime.Kind = kind
-	case len(catalog.Runtimes) == 0:
-		r.plan.Problems.Warnf(entity.Position{}, "the server does not list its runtimes, so they were not checked")
-		return
-	case !found || runtime.Deprecated:
-		usable := usableRuntimes(catalog)
-		r.errorf(want, "spec.runtime", "the server does not offer the runtime %q of %s%s; choose one of %s",
-			kind, want, entity.Suggest(kind, slices.Values(usable)), strings.Join(usable, ", "))
-		return
-	case runtime.RequireMain && want.Exec.Main == "":
-		r.errorf(want, "spec.runtime", "the runtime %s of %s needs an entry point; set main", runtime.Kind, want)
-	}
-	if len(catalog.AllowedRuntimes) > 0 && !slices.Contains(catalog.AllowedRuntimes, runtime.Kind) {
-		r.errorf(want, "spec.runtime", "this namespace may not use the runtime %s of %s; choose one of %s", runtime.Kind, want, strings.Join(catalog.AllowedRuntimes, ", "))
-	}
-}
-
-func usableRuntimes(catalog entity.Catalog) []string {
-	var kinds []string
-	for _, runtime := range catalog.Runtimes {
-		if family, _ := entity.RuntimeFamily(runtime.Kind); runtime.Default && !runtime.Deprecated {
-			kinds = append(kinds, family+":default")
-		}
-		if !runtime.Deprecated {
-			kinds = append(kinds, runtime.Kind)
-		}
-	}
-	slices.Sort(kinds)
-	return kinds
-}
-
 func (r *run) checkSequenceLength(want *entity.Entity) {
 	limit := cmp.Or(r.state.Catalog.MaxSequence, defaultMaxSequence)
 	lengths := map[entity.Name]int{}

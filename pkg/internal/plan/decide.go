@@ -53,7 +53,7 @@ func (r *run) planCreation(change *Change) {
 func (r *run) planUpdate(change *Change) bool {
 	want, live := change.Desired, change.Live
 	change.Action = Update
-	if r.claim(live) == adoptable {
+	if claim := r.claim(live); claim == adoptable || claim == inherited {
 		change.Action = Adopt
 	}
 	change.Mark.Version = cmp.Or(want.Version, entity.NextVersion(live.Version))
@@ -125,7 +125,9 @@ func isNotCode(field Field) bool { return field.Path != "code" }
 
 func (c *comparison) reason() string {
 	change := c.change
-	switch {
+	switch tool, project := c.predecessorOf(c.live); {
+	case change.Action == Adopt && c.live.Mark == nil && project != "":
+		return fmt.Sprintf("taken from %s's project %q", tool, project)
 	case change.Action == Adopt && c.live.Mark == nil:
 		return "not managed until now"
 	case change.Action == Adopt:

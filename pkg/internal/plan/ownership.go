@@ -16,6 +16,8 @@ const (
 	marked
 	// restored entities lost their mark, but another of ours, or a status, says that they had it.
 	restored
+	// inherited entities have no mark of ours, but another deployer's for our project.
+	inherited
 	// adoptable entities are not ours, but the request may take them.
 	adoptable
 )
@@ -25,9 +27,9 @@ func (r *run) claim(live *entity.Live) claim {
 	switch {
 	case mark == nil && (len(r.witnessesOf(live)) > 0 || r.request.Remembered && r.asDeclared(live) != &live.Entity):
 		return restored
-	case mark == nil && r.request.Adopt:
-		return adoptable
-	case mark == nil, mark.Format > entity.MarkFormat:
+	case mark == nil:
+		return r.claimUnmarked(live)
+	case mark.Format > entity.MarkFormat:
 		return refused
 	case owner.Owns(mark.Owner):
 		return marked
@@ -41,13 +43,37 @@ func (r *run) claim(live *entity.Live) claim {
 	}
 }
 
+func (r *run) claimUnmarked(live *entity.Live) claim {
+	_, project := r.predecessorOf(live)
+	switch named := r.asDeclared(live).Terms.Adopt; {
+	case project != "" && project == r.request.Owner.Project:
+		return inherited
+	case named && project == "" && r.declared[live.Name] == nil:
+		return inherited // it is retired, and was deployed by the tool whose format names it
+	case r.request.Adopt, named && project == "", project != "" && project == r.request.AdoptFrom:
+		return adoptable
+	default:
+		return refused
+	}
+}
+
+// predecessorOf returns the other deployer that has marked an entity, and for which project.
+func (r *run) predecessorOf(live *entity.Live) (tool, project string) {
+	for _, predecessor := range r.request.Predecessors {
+		if project, ok := predecessor.Project(&live.Entity); ok {
+			return predecessor.Tool, project
+		}
+	}
+	return "", ""
+}
+
 func (r *run) hasOurMark(live *entity.Live) bool {
 	return live.Mark != nil && live.Mark.Format == entity.MarkFormat && r.request.Owner.Owns(live.Mark.Owner)
 }
 
 func (r *run) isOurs(live *entity.Live) bool {
 	claim := r.claim(live)
-	return claim == marked || claim == restored
+	return claim == marked || claim == restored || claim == inherited
 }
 
 func (r *run) witnessesOf(live *entity.Live) []*entity.Live {
@@ -67,7 +93,11 @@ func (r *run) isOrphan(live *entity.Live) bool {
 
 // refuse says who owns the name that want needs.
 func (r *run) refuse(want *entity.Entity, live *entity.Live) {
+	tool, project := r.predecessorOf(live)
 	switch mark := live.Mark; {
+	case mark == nil && project != "":
+		r.blockf(entity.Conflict, want, "", "%s belongs to %s's project %q; if that is this project, give it that name with %s, else take it over with %s %[3]q",
+			live, tool, project, r.option("--name", "the label wskctl.dev/project"), r.option("--adopt-from", "adoptFrom:"))
 	case mark == nil:
 		r.blockf(entity.Conflict, want, "", "%s exists on the server and wskctl does not manage it; take it over with %s, or choose another name",
 			live, r.option("--adopt", "adopt: true"))
@@ -85,11 +115,15 @@ func (r *run) refuseNewerFormat(at *entity.Entity, live *entity.Live) {
 	r.blockf(entity.Conflict, at, "", "%s was written by a newer wskctl (mark format %d; this one reads %d); upgrade wskctl", live, live.Mark.Format, entity.MarkFormat)
 }
 
-func ownerOf(live *entity.Live) string {
-	if live.Mark == nil {
+func (r *run) ownerOf(live *entity.Live) string {
+	switch tool, project := r.predecessorOf(live); {
+	case live.Mark != nil:
+		return fmt.Sprint("of ", live.Mark.Owner)
+	case project != "":
+		return fmt.Sprintf("of %s's project %q", tool, project)
+	default:
 		return "not managed by wskctl"
 	}
-	return fmt.Sprint("of ", live.Mark.Owner)
 }
 
 // parentMark records the entity's package or trigger, if that is ours once the plan is done.

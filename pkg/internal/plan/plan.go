@@ -17,6 +17,8 @@ type Plan struct {
 	Unchanged int
 	// Leftovers are ours and no longer declared; pruning would remove them.
 	Leftovers []*entity.Live
+	// LeftOut are desired, but need a service that the server lacks.
+	LeftOut []entity.Name
 	// Kept are packages that would be deleted if they were empty.
 	Kept []*entity.Live
 	// Problems has everything that is known to be wrong. With any error among

@@ -53,16 +53,20 @@ func (p *Planner) Make(state *State) (*Plan, []Read) {
 		changes: map[entity.Name]*Change{},
 		cleared: map[entity.Name]bool{},
 		removed: map[entity.Name]Action{},
+		leftOut: map[entity.Name]bool{},
 	}
 	for _, e := range slices.Concat(p.request.Desired, p.request.Retired) {
 		r.find(e.Kind, e.Name)
 	}
 	r.surveyLive()
+	r.findUnsupported()
 	r.findReplacements()
 	r.findRemovals()
 	for _, want := range p.request.Desired {
-		r.decide(want)
-		r.checkReferences(want)
+		if !r.leftOut[want.Name] {
+			r.decide(want)
+			r.checkReferences(want)
+		}
 	}
 	r.planRemovals()
 	r.planVanished()
@@ -96,6 +100,7 @@ type run struct {
 	onTop map[entity.Name][]*entity.Live
 	// existed has the names that were there when we last wrote what needs them.
 	existed map[entity.Name]bool
+	leftOut map[entity.Name]bool
 
 	// cleared are deleted before the writes, and removed go after them.
 	cleared  map[entity.Name]bool

@@ -30,7 +30,7 @@ func (r *run) whyReplaced(want *entity.Entity, live *entity.Live) string {
 func (r *run) findReplacements() {
 	for _, want := range r.request.Desired {
 		live := r.state.Entities[want.Name]
-		if live == nil || !needsReplacing(want, live) || r.claim(live) == refused {
+		if live == nil || r.leftOut[want.Name] || !needsReplacing(want, live) || r.claim(live) == refused {
 			continue
 		}
 		switch {
@@ -54,7 +54,7 @@ func (r *run) clear(want *entity.Entity, live *entity.Live) {
 		switch {
 		case live.Kind == entity.Package && above.Kind != entity.Function:
 		case claim == refused || claim == adoptable && r.declared[above.Name] == nil:
-			r.blockf(entity.Conflict, want, "", "%s cannot be replaced while %s (%s) stands on it; remove that first", live, above, ownerOf(above))
+			r.blockf(entity.Conflict, want, "", "%s cannot be replaced while %s (%s) stands on it; remove that first", live, above, r.ownerOf(above))
 		case r.isOrphan(above):
 			r.blockf(entity.Conflict, want, "", "%s cannot be replaced while %s, whose deletionPolicy is Orphan, stands on it; remove that first", live, above)
 		case above.Kind == entity.Function:
@@ -88,7 +88,7 @@ func (r *run) findRemovals() {
 		case live.Mark != nil && live.Mark.Format > entity.MarkFormat && r.request.Owner.Owns(live.Mark.Owner):
 			r.refuseNewerFormat(declaration, live)
 		case !r.isOurs(live) && retired:
-			r.warnf(declaration, "", "%s is left alone, as it is %s", live, ownerOf(live))
+			r.warnf(declaration, "", "%s is left alone, as it is %s", live, r.ownerOf(live))
 		case !r.isOurs(live):
 		case !retired && !r.request.Prune:
 			r.plan.Leftovers = append(r.plan.Leftovers, live)
@@ -194,7 +194,7 @@ func (r *run) warnOfBrokenUsers() {
 		}
 		for _, name := range r.liveUses(user) {
 			if used := r.state.Entities[name]; r.isDeleted(name) && !r.isRecreated(used) {
-				r.warnf(&user.Entity, "", "%s (%s) uses %s, which is to be deleted", user, ownerOf(user), used)
+				r.warnf(&user.Entity, "", "%s (%s) uses %s, which is to be deleted", user, r.ownerOf(user), used)
 				break
 			}
 		}

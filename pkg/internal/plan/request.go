@@ -22,6 +22,13 @@ type Request struct {
 	// Adopt takes unmarked entities, and AdoptFrom those of that project.
 	Adopt     bool
 	AdoptFrom string
+	// Predecessors are other deployers' marks. On an entity that has none of
+	// ours, they say whose it is.
+	Predecessors []entity.Predecessor
+	// RuntimeFallback replaces the runtimes that the server lacks: see FallBack.
+	RuntimeFallback bool
+	// SkipUnsupported leaves out what needs a service that the server lacks.
+	SkipUnsupported bool
 	// Refresh trusts no mark: it compares everything, and asks the feeds.
 	Refresh bool
 	// CheckFeeds asks the feeds, and trusts the marks otherwise.

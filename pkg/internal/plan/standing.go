@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"slices"
 	"time"
 
 	"github.com/wskctl/wskctl/pkg/internal/entity"
@@ -17,8 +18,9 @@ type Standing struct {
 }
 
 func (r *run) standings() []Standing {
-	standings := make([]Standing, len(r.request.Desired))
-	for i, want := range r.request.Desired {
+	desired := slices.DeleteFunc(slices.Clone(r.request.Desired), func(e *entity.Entity) bool { return r.leftOut[e.Name] })
+	standings := make([]Standing, len(desired))
+	for i, want := range desired {
 		listed := *want
 		listed.Parameters, listed.PackageEnv, listed.Exec, listed.Origin = nil, nil, entity.Exec{}, entity.Origin{}
 		standings[i].want = &listed

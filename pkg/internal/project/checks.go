@@ -61,6 +61,20 @@ func (p *Project) readName(set manifest.Set) {
 	}
 }
 
+func (p *Project) checkSupport(o Options) {
+	for _, e := range p.Entities {
+		switch reason := e.Terms.Unsupported; {
+		case reason == "":
+		case o.SkipUnsupported:
+			p.Problems.Warnf(e.Origin.Position, "left out %s: %s", e, reason)
+		case o.Resolver != nil:
+			p.Problems.Errorf(e.Origin.Position, "%s cannot be deployed: %s", e, reason)
+		default:
+			p.Problems.Errorf(e.Origin.Position, "%s cannot be deployed: %s, or deploy the rest with --skip-unsupported", e, reason)
+		}
+	}
+}
+
 // checkConnections refuses resources that a cluster would send to different
 // servers, since one run has one target.
 func (p *Project) checkConnections(resources []manifest.Resource) {

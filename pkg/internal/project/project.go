@@ -63,6 +63,9 @@ type Options struct {
 	// function with one, except at the depths Offline and Names.
 	Builder convert.Builder
 	Depth   Depth
+	// SkipUnsupported makes a warning of the error about an entity that needs a
+	// service that no OpenWhisk has.
+	SkipUnsupported bool
 	// Settings are for other deployers' formats. Load fills in their Variable.
 	Settings
 }
@@ -135,6 +138,7 @@ func Load(ctx context.Context, o Options) *Project {
 	p.checkConnections(set.Resources)
 	if o.Depth != Names {
 		p.checkBuilds(set.Resources)
+		p.checkSupport(o)
 	}
 	if o.Depth == Offline {
 		p.checkKubernetesNames(set.Resources)
@@ -187,7 +191,7 @@ func (p *Project) convert(ctx context.Context, resources []manifest.Resource) []
 
 func (p *Project) keepDocuments(set manifest.Set, entities []*entity.Entity) {
 	for i, e := range entities {
-		if e != nil {
+		if e != nil && e.Terms.Unsupported == "" {
 			p.Declarations = append(p.Declarations, Declaration{set.Resources[i].Object, e, set.Resources[i].Interpolated})
 		}
 	}

@@ -26,7 +26,7 @@ func (r *renderer) placeCode(ctx context.Context, f *v1alpha1.Function, e *entit
 	if f.Spec.Image == "" {
 		f.Spec.Runtime = e.Exec.Runtime // no extension is left to tell it
 	}
-	if f.Spec.Code.URL != "" || f.Spec.Code.ConfigMapRef != nil {
+	if f.Spec.Code.SHA256 != "" || f.Spec.Code.ConfigMapRef != nil {
 		return
 	}
 	code := e.Exec.Code

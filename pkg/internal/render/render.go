@@ -78,22 +78,34 @@ func (r *renderer) addEntity(ctx context.Context, d project.Declaration) {
 	e := d.Entity
 	kind := metav1.TypeMeta{APIVersion: v1alpha1.APIVersion, Kind: string(e.Kind)}
 	meta := r.metadata(d.Object, e.Origin.Position)
+	variables := r.variablesOf(d)
+	defer variables.refuseRest()
 	var rendered metav1.Object
 	switch declared := d.Object.(type) {
 	case *v1alpha1.Package:
 		p := &v1alpha1.Package{TypeMeta: kind, ObjectMeta: meta, Spec: declared.Spec}
 		rename(p, &p.Spec.EntitySpec, e.Name)
+		p.Spec.ParametersFrom = variables.refer("spec.parameters", p.Spec.ParametersFrom)
+		p.Spec.EnvFrom = variables.refer("spec.env", p.Spec.EnvFrom)
 		r.needs.add(e, p.Spec.ParametersFrom, p.Spec.EnvFrom)
 		rendered = p
 	case *v1alpha1.Function:
 		f := &v1alpha1.Function{TypeMeta: kind, ObjectMeta: meta, Spec: declared.Spec}
 		rename(f, &f.Spec.EntitySpec, e.Name)
+		f.Spec.ParametersFrom = variables.refer("spec.parameters", f.Spec.ParametersFrom)
+		f.Spec.EnvFrom = variables.refer("spec.env", f.Spec.EnvFrom)
+		variables.referWebAuth(&f.Spec)
 		r.needs.add(e, f.Spec.ParametersFrom, f.Spec.EnvFrom, otherReferences(&f.Spec))
 		r.placeCode(ctx, f, e)
 		rendered = f
 	case *v1alpha1.Trigger:
 		t := &v1alpha1.Trigger{TypeMeta: kind, ObjectMeta: meta, Spec: declared.Spec}
 		rename(t, &t.Spec.EntitySpec, e.Name)
+		t.Spec.ParametersFrom = variables.refer("spec.parameters", t.Spec.ParametersFrom)
+		if t.Spec.Feed != nil {
+			t.Spec.Feed = new(*t.Spec.Feed)
+			t.Spec.Feed.ParametersFrom = variables.refer("spec.feed.parameters", t.Spec.Feed.ParametersFrom)
+		}
 		r.needs.add(e, t.Spec.ParametersFrom, cmp.Or(t.Spec.Feed, &v1alpha1.Feed{}).ParametersFrom)
 		rendered = t
 	case *v1alpha1.Rule:
@@ -103,6 +115,9 @@ func (r *renderer) addEntity(ctx context.Context, d project.Declaration) {
 	default:
 		r.problems.Errorf(e.Origin.Position, "%s cannot be rendered; deploy it with the command line", e)
 		return
+	}
+	if resource, ok := rendered.(interface{ GetEntitySpec() *v1alpha1.EntitySpec }); ok && e.Terms.Adopt {
+		resource.GetEntitySpec().Adopt = true
 	}
 	if password := e.Annotations[entity.AnnotationWebAuth]; password.Secret && password.JSON != "" {
 		r.problems.Warnf(e.Origin.At("spec.webAuth"), "the password of %s is in the output, as it is in the manifest; use webAuth with a secretRef", e)
