@@ -86,6 +86,10 @@ type Project struct {
 	Problems entity.Problems
 	// Predecessors are the marks of the deployers whose formats the project is in.
 	Predecessors []entity.Predecessor
+	// Destinations are where the manifests say that they are deployed.
+	Destinations []entity.Destination
+	// Inputs are the values that the project declares for its own files to use.
+	Inputs entity.Values
 	// Declarations and ConfigMaps are the documents, in the order of the files.
 	// They are kept only at the depth Portable.
 	Declarations []Declaration
@@ -114,7 +118,7 @@ func Load(ctx context.Context, o Options) *Project {
 	o.Variable = values.variable
 	set := reader.Read(ctx, manifest.Inputs{Paths: o.Paths, Stdin: o.Stdin, BaseDir: o.BaseDir, Settings: o.Settings})
 	values.addStores(set.Stores)
-	p := &Project{Problems: set.Problems, Predecessors: set.Predecessors}
+	p := &Project{Problems: set.Problems, Predecessors: set.Predecessors, Destinations: set.Destinations, Inputs: set.Inputs}
 	if folder != "" && folder != "." {
 		p.Folder = path.Base(folder)
 	}

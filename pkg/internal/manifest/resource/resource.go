@@ -77,6 +77,10 @@ type Set struct {
 	Unset []Unset
 	// Predecessors are the marks that stand for ours, on entities that have none of ours.
 	Predecessors []entity.Predecessor
+	// Destinations has one for each project that names its server, key or namespace.
+	Destinations []entity.Destination
+	// Inputs are the values that a project declares for its own files to use.
+	Inputs entity.Values
 	// Cost is what it took to read them.
 	Cost Cost
 }
@@ -91,6 +95,10 @@ func (s *Set) Add(other Set) {
 	s.Owned = append(s.Owned, other.Owned...)
 	s.Unset = append(s.Unset, other.Unset...)
 	s.Predecessors = append(s.Predecessors, other.Predecessors...)
+	s.Destinations = append(s.Destinations, other.Destinations...)
+	if s.Inputs == nil {
+		s.Inputs = other.Inputs
+	}
 	s.Cost.Add(other.Cost)
 }
 
