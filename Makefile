@@ -25,8 +25,9 @@ conformance: ## Play the recordings against WSKCTL_TEST_APIHOST, else the sandbo
 e2e: ## Run the transcripts against WSKCTL_TEST_APIHOST, else the sandbox.
 	go test -count=1 -timeout 30m ./test/e2e
 
-bench: ## Measure deploys in round trips, and their memory.
-	go test -run '^$$' -bench . -benchtime 5x ./test/benchmark
+bench: ## Measure speed and scale. docs/performance.md explains the variables.
+	WSKCTL="$(abspath $(WSKCTL))" WSKDEPLOY="$(abspath $(WSKDEPLOY))" NIMBELLA="$(abspath $(NIMBELLA))" CHART="$(abspath $(CHART))" \
+		go test -run '^$$' -bench '$(or $(BENCH),.)' -benchtime 1x -timeout 2h ./test/benchmark
 
 lint:
 	$(GOLANGCI_LINT) run

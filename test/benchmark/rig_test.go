@@ -1,13 +1,14 @@
 package benchmark
 
 import (
+	"cmp"
+	"context"
 	"fmt"
-	"net/http"
 	"net/http/httptest"
-	"net/url"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -15,68 +16,78 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/wskctl/wskctl/pkg/sandbox"
-	"github.com/wskctl/wskctl/test/internal/generate"
 	"github.com/wskctl/wskctl/test/internal/proxy"
+	"github.com/wskctl/wskctl/test/internal/server"
 )
 
-const roundTrip = 50 * time.Millisecond
+type programs struct{ meter, wskctl string }
 
-// rig is a project on disk, and a sandbox that is one roundTrip away.
-type rig struct {
-	programs, project string
-	apihost, auth     string
-	proxy             *proxy.Proxy
+// build makes wskctl as make build does, unless WSKCTL names one.
+func build(b *testing.B) programs {
+	b.Helper()
+	folder, given := b.TempDir(), os.Getenv("WSKCTL")
+	args := []string{"build", "-tags", "kustomize_disable_go_plugin_support", "-o", folder, "./meter"}
+	if given == "" {
+		args = append(args, "../../cmd/wskctl")
+	}
+	output, err := exec.CommandContext(b.Context(), "go", args...).CombinedOutput()
+	require.NoError(b, err, "%s", output)
+	return programs{filepath.Join(folder, "meter"), cmp.Or(given, filepath.Join(folder, "wskctl"))}
 }
 
-// sample is what one run of wskctl cost.
+// rig runs programs against an empty namespace, and leaves it empty.
+type rig struct {
+	programs
+	server *server.Server
+	home   string
+}
+
+func newRig(b *testing.B, programs programs) *rig {
+	b.Helper()
+	s, err := server.Open(b.Context())
+	require.NoError(b, err)
+	b.Cleanup(func() { assert.NoError(b, s.Close()) })
+	r := &rig{programs: programs, server: s, home: b.TempDir()}
+	require.Zero(b, r.count(b), "the namespace %s is not empty; give the benchmarks a throwaway one", s.Namespace)
+	b.Cleanup(func() { assert.NoError(b, s.Empty(context.WithoutCancel(b.Context()))) })
+	return r
+}
+
+// route is a way to the server that holds each request for a while.
+type route struct {
+	*rig
+	apihost string
+	proxy   *proxy.Proxy
+}
+
+func (r *rig) route(b *testing.B, delay time.Duration) route {
+	b.Helper()
+	delaying := proxy.New(r.server.URL, r.server.Transport, delay)
+	front := httptest.NewServer(delaying)
+	b.Cleanup(front.Close)
+	return route{r, front.URL, delaying}
+}
+
+// sample is what one run of a program cost.
 type sample struct {
-	elapsed       time.Duration
+	elapsed, cpu  time.Duration
 	peakBytes     uint64
 	reads, writes int
 }
 
-// build returns a folder with meter in it, and wskctl as make build makes it.
-func build(b *testing.B) string {
+// run runs a program in a folder. It sees none of the user's settings.
+func (r route) run(b *testing.B, folder string, command ...string) sample {
 	b.Helper()
-	folder := b.TempDir()
-	output, err := exec.CommandContext(b.Context(), "go", "build", "-tags", "kustomize_disable_go_plugin_support", "-o", folder, "../../cmd/wskctl", "./meter").CombinedOutput()
-	require.NoError(b, err, "%s", output)
-	return folder
-}
-
-func newRig(b *testing.B, programs string, project generate.Project) *rig {
-	b.Helper()
-	box, err := sandbox.New(sandbox.Options{})
-	require.NoError(b, err)
-	behind := httptest.NewServer(box)
-	upstream, err := url.Parse(behind.URL)
-	require.NoError(b, err)
-	delaying := proxy.New(upstream, &http.Transport{MaxIdleConnsPerHost: 64}, roundTrip)
-	front := httptest.NewServer(delaying)
-	b.Cleanup(func() {
-		assert.NoError(b, box.Close())
-		front.Close()
-		behind.Close()
-	})
-	r := &rig{programs: programs, project: b.TempDir(), apihost: front.URL, auth: box.Auth(), proxy: delaying}
-	require.NoError(b, project.Write(r.project))
-	return r
-}
-
-// run runs a command of wskctl on the project.
-func (r *rig) run(b *testing.B, command string) sample {
-	b.Helper()
-	cmd := exec.CommandContext(b.Context(), filepath.Join(r.programs, "meter"), filepath.Join(r.programs, "wskctl"), command, "--name", "benchmark")
-	cmd.Dir = r.project
-	cmd.Env = append(os.Environ(), "WHISK_APIHOST="+r.apihost, "WHISK_AUTH="+r.auth)
+	cmd := exec.CommandContext(b.Context(), r.meter, command...)
+	cmd.Dir = folder
+	cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + r.home, "USERPROFILE=" + r.home, "WHISK_APIHOST=" + r.apihost, "WHISK_AUTH=" + r.server.Auth}
 	var printed strings.Builder
 	cmd.Stderr = &printed
 	figures, err := cmd.Output()
 	require.NoError(b, err, "%s", &printed)
 
 	var s sample
-	_, err = fmt.Sscan(string(figures), &s.elapsed, &s.peakBytes)
+	_, err = fmt.Sscan(string(figures), &s.elapsed, &s.peakBytes, &s.cpu)
 	require.NoError(b, err)
 	for _, request := range r.proxy.Take() {
 		if request.IsRead() {
@@ -86,4 +97,35 @@ func (r *rig) run(b *testing.B, command string) sample {
 		}
 	}
 	return s
+}
+
+// runWskctl runs a command of wskctl, which must write so many times.
+func (r route) runWskctl(b *testing.B, folder string, writes int, args ...string) sample {
+	b.Helper()
+	s := r.run(b, folder, slices.Concat([]string{r.wskctl}, args, []string{"--name", "benchmark"})...)
+	require.Equal(b, writes, s.writes, "the writes of wskctl %s", args)
+	return s
+}
+
+// summarize gives the median of each figure, but the highest peak.
+func summarize(samples []sample) sample {
+	return sample{
+		elapsed:   median(each(samples, func(s sample) time.Duration { return s.elapsed })),
+		cpu:       median(each(samples, func(s sample) time.Duration { return s.cpu })),
+		peakBytes: slices.Max(each(samples, func(s sample) uint64 { return s.peakBytes })),
+		reads:     median(each(samples, func(s sample) int { return s.reads })),
+		writes:    median(each(samples, func(s sample) int { return s.writes })),
+	}
+}
+
+func each[T any](samples []sample, figure func(sample) T) []T {
+	figures := make([]T, len(samples))
+	for i, s := range samples {
+		figures[i] = figure(s)
+	}
+	return figures
+}
+
+func median[T cmp.Ordered](figures []T) T {
+	return slices.Sorted(slices.Values(figures))[len(figures)/2]
 }

@@ -15,19 +15,19 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/require"
-
-	"github.com/wskctl/wskctl/test/internal/generate"
 )
+
+const saves = 40
 
 // BenchmarkSaveToLive times wskctl dev from a save to the line that says that it
 // is deployed, and on to the new code's first answer, which includes starting Node.js.
 func BenchmarkSaveToLive(b *testing.B) {
 	project := b.TempDir()
-	require.NoError(b, generate.Project{Packages: 10, Functions: 100, Triggers: 20, Rules: 40}.Write(project))
-	dev := startDev(b, build(b), project)
+	require.NoError(b, typical.Write(project))
+	dev := startDev(b, build(b).wskctl, project)
 
 	var live, answered []time.Duration
-	for b.Loop() {
+	for range saves {
 		edit := fmt.Sprintf("edit %d", len(live))
 		code := fmt.Appendf(nil, "function main() {\n  return { edit: %q };\n}\n", edit)
 		start := time.Now()
@@ -37,11 +37,10 @@ func BenchmarkSaveToLive(b *testing.B) {
 		require.Contains(b, dev.invoke(b, "p0/f0"), edit)
 		answered = append(answered, time.Since(start))
 	}
-	slices.Sort(live)
-	slices.Sort(answered)
-	b.ReportMetric(float64(live[len(live)/2]), "ns/op")
-	b.ReportMetric(float64(slices.Max(live).Milliseconds()), "slowest-ms")
-	b.ReportMetric(float64(answered[len(answered)/2].Milliseconds()), "answered-ms")
+	t := newTable("From the save to", "Median", "Slowest", "Target")
+	t.add("The line that says it is deployed", duration(median(live)), duration(slices.Max(live)), verdict(median(live) < 300*time.Millisecond, "under 300 ms"))
+	t.add("The new code's first answer, which includes starting Node.js", duration(median(answered)), duration(slices.Max(answered)), "")
+	t.print(b)
 }
 
 // runningDev is a wskctl dev whose key is dev:benchmark.
@@ -50,9 +49,9 @@ type runningDev struct {
 	apihost string
 }
 
-func startDev(b *testing.B, programs, project string) *runningDev {
+func startDev(b *testing.B, wskctl, project string) *runningDev {
 	b.Helper()
-	cmd := exec.CommandContext(b.Context(), filepath.Join(programs, "wskctl"), "dev", project, "--listen", "127.0.0.1:0", "--auth", "dev:benchmark")
+	cmd := exec.CommandContext(b.Context(), wskctl, "dev", project, "--listen", "127.0.0.1:0", "--auth", "dev:benchmark")
 	// So that nobody's --dev finds this sandbox.
 	home := b.TempDir()
 	cmd.Env = append(os.Environ(), "HOME="+home, "XDG_CACHE_HOME="+home, "LocalAppData="+home)

@@ -1,5 +1,6 @@
-// Command meter runs a program and prints its wall time in nanoseconds and its
-// peak memory in bytes. The program's own output goes to stderr.
+// Command meter runs a program and prints its wall time in nanoseconds, its peak
+// memory in bytes and its CPU time in nanoseconds. The program's own output goes
+// to stderr.
 //
 // Linux starts a child's ru_maxrss at its parent's high-water mark, so the
 // parent has to be a small process like this one, and not the benchmark.
@@ -25,5 +26,6 @@ func main() {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)
 	}
-	fmt.Fprintln(os.Stdout, time.Since(start).Nanoseconds(), peakMemory(cmd.ProcessState))
+	elapsed, state := time.Since(start), cmd.ProcessState
+	fmt.Fprintln(os.Stdout, elapsed.Nanoseconds(), peakMemory(state), (state.UserTime() + state.SystemTime()).Nanoseconds())
 }

@@ -1,4 +1,4 @@
-// Package generate writes projects of any size.
+// Package generate writes projects of any size, for wskctl and for its peers.
 package generate
 
 import (
@@ -8,54 +8,107 @@ import (
 	"strings"
 )
 
+// Layout is how a project is written down.
+type Layout int
+
+// The layouts. All declare the same entities, with the same code.
+const (
+	// OneFile puts all manifests in generated.yaml.
+	OneFile Layout = iota
+	// FileEach gives each entity a manifest of its own.
+	FileEach
+	// Wskdeploy is that tool's manifest.yaml. It needs a package.
+	Wskdeploy
+	// Nimbella is that deployer's project.yml. It needs a package, and has no triggers or rules.
+	Nimbella
+)
+
 // Project counts the entities to declare: packages p0, p1…, functions f0…,
 // triggers t0… and rules r0…. Functions are dealt out to the packages, if there
 // are any, and rules to the triggers and the functions.
 type Project struct {
 	Packages, Functions, Triggers, Rules int
+	Layout                               Layout
 }
 
-// Write puts generated.yaml in folder, and each function's code in src/NAME.js.
-func (p Project) Write(folder string) error {
-	if err := os.MkdirAll(filepath.Join(folder, "src"), 0o755); err != nil {
-		return err
-	}
-	for i := range p.Functions {
-		code := fmt.Sprintf("function main() {\n  return { number: %d };\n}\n", i)
-		if err := os.WriteFile(filepath.Join(folder, "src", fmt.Sprintf("f%d.js", i)), []byte(code), 0o644); err != nil {
-			return err
-		}
-	}
-	return os.WriteFile(filepath.Join(folder, "generated.yaml"), []byte(p.manifest()), 0o644)
-}
+// Entities is how many the project declares.
+func (p Project) Entities() int { return p.Packages + p.Functions + p.Triggers + p.Rules }
 
-func (p Project) manifest() string {
-	var text strings.Builder
-	declare := func(kind, prefix string, i int, spec string) {
-		fmt.Fprintf(&text, "---\napiVersion: wskctl.dev/v1alpha1\nkind: %s\nmetadata: {name: %s%d}\nspec: {%s}\n", kind, prefix, i, spec)
-	}
-	for i := range p.Packages {
-		declare("Package", "p", i, fmt.Sprintf("parameters: {shard: %d}", i))
-	}
-	for i := range p.Functions {
-		spec := fmt.Sprintf("code: {path: src/f%d.js}", i)
-		if p.Packages > 0 {
-			spec += fmt.Sprintf(", package: p%d", i%p.Packages)
-		}
-		declare("Function", "f", i, spec)
-	}
-	for i := range p.Triggers {
-		declare("Trigger", "t", i, fmt.Sprintf("parameters: {source: %d}", i))
-	}
-	for i := range p.Rules {
-		declare("Rule", "r", i, fmt.Sprintf("trigger: t%d, function: %s", i%p.Triggers, p.function(i%p.Functions)))
-	}
-	return text.String()
-}
-
-func (p Project) function(i int) string {
+// Function is the OpenWhisk name of function i.
+func (p Project) Function(i int) string {
 	if p.Packages == 0 {
 		return fmt.Sprintf("f%d", i)
 	}
 	return fmt.Sprintf("p%d/f%d", i%p.Packages, i)
+}
+
+// CodePath is the file of function i, relative to the project's folder.
+func (p Project) CodePath(i int) string {
+	if p.Layout == Nimbella {
+		return "packages/" + p.Function(i) + ".js"
+	}
+	return fmt.Sprintf("src/f%d.js", i)
+}
+
+// Write puts the manifests and the code in folder.
+func (p Project) Write(folder string) error {
+	files := map[string]string{}
+	switch p.Layout {
+	case OneFile:
+		files["generated.yaml"] = strings.Join(p.documents(), "")
+	case FileEach:
+		for i, document := range p.documents() {
+			files[fmt.Sprintf("manifests/%d.yaml", i)] = document
+		}
+	case Wskdeploy:
+		files["manifest.yaml"] = p.wskdeployManifest()
+	case Nimbella:
+		files["project.yml"] = p.nimbellaManifest()
+	}
+	for i := range p.Functions {
+		files[p.CodePath(i)] = fmt.Sprintf("function main() {\n  return { number: %d };\n}\n", i)
+	}
+	for name, text := range files {
+		if err := writeFile(folder, name, []byte(text)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (p Project) documents() []string {
+	var documents []string
+	for i := range p.Packages {
+		documents = append(documents, document("Package", "p", i, fmt.Sprintf("parameters: {shard: %d}", i)))
+	}
+	for i := range p.Functions {
+		path := p.CodePath(i)
+		if p.Layout == FileEach {
+			path = "../" + path
+		}
+		spec := fmt.Sprintf("code: {path: %s}", path)
+		if p.Packages > 0 {
+			spec += fmt.Sprintf(", package: p%d", i%p.Packages)
+		}
+		documents = append(documents, document("Function", "f", i, spec))
+	}
+	for i := range p.Triggers {
+		documents = append(documents, document("Trigger", "t", i, fmt.Sprintf("parameters: {source: %d}", i)))
+	}
+	for i := range p.Rules {
+		documents = append(documents, document("Rule", "r", i, fmt.Sprintf("trigger: t%d, function: %s", i%p.Triggers, p.Function(i%p.Functions))))
+	}
+	return documents
+}
+
+func document(kind, prefix string, i int, spec string) string {
+	return fmt.Sprintf("---\napiVersion: wskctl.dev/v1alpha1\nkind: %s\nmetadata: {name: %s%d}\nspec: {%s}\n", kind, prefix, i, spec)
+}
+
+func writeFile(folder, name string, data []byte) error {
+	path := filepath.Join(folder, filepath.FromSlash(name))
+	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+		return err
+	}
+	return os.WriteFile(path, data, 0o644)
 }

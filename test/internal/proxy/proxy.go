@@ -35,22 +35,39 @@ type interceptor struct {
 // New returns a proxy that holds each request for delay, then passes it to upstream.
 func New(upstream *url.URL, transport http.RoundTripper, delay time.Duration) *Proxy {
 	return &Proxy{delay: delay, forward: httputil.ReverseProxy{
-		Rewrite:   func(r *httputil.ProxyRequest) { r.SetURL(upstream) },
-		Transport: transport,
+		Rewrite:    func(r *httputil.ProxyRequest) { r.SetURL(upstream) },
+		Transport:  transport,
+		BufferPool: &buffers{},
 		// A client that hangs up is no news here.
 		ErrorLog: log.New(io.Discard, "", 0),
 	}}
 }
 
+// buffers spares the proxy 32 KiB of garbage for each answer, as it shares its
+// cores with the program that it measures.
+type buffers struct{ pool sync.Pool }
+
+type buffer = [32 << 10]byte
+
+func (b *buffers) Get() []byte {
+	if used, ok := b.pool.Get().(*buffer); ok {
+		return used[:]
+	}
+	return new(buffer)[:]
+}
+
+func (b *buffers) Put(used []byte) { b.pool.Put((*buffer)(used)) }
+
 // ServeHTTP records a request and has it answered.
 func (p *Proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	body, err := io.ReadAll(r.Body)
-	if err != nil {
+	var body bytes.Buffer
+	body.Grow(int(max(r.ContentLength, 0)) + bytes.MinRead)
+	if _, err := body.ReadFrom(r.Body); err != nil {
 		http.Error(w, err.Error(), http.StatusBadRequest)
 		return
 	}
-	r.Body = io.NopCloser(bytes.NewReader(body))
-	handler := p.record(describe(r, body))
+	handler := p.record(describe(r, body.Bytes()))
+	r.Body = io.NopCloser(&body)
 	time.Sleep(p.delay)
 	handler.ServeHTTP(w, r)
 }

@@ -1,0 +1,80 @@
+package generate
+
+import (
+	"archive/zip"
+	"bytes"
+	"encoding/base64"
+	"fmt"
+	"math/rand/v2"
+	"strings"
+)
+
+// Shape is the form of a large function's code.
+type Shape string
+
+// The shapes.
+const (
+	Zips    Shape = "zip files"
+	Folders Shape = "folders"
+	Scripts Shape = "text files"
+)
+
+// Large is a project of functions f0, f1… that each hold Size bytes of their own random data.
+type Large struct {
+	Functions, Size int
+	Shape           Shape
+}
+
+// Write puts generated.yaml and the code in folder.
+func (l Large) Write(folder string) error {
+	var manifest strings.Builder
+	random, data := rand.NewChaCha8([32]byte{}), make([]byte, l.Size)
+	for i := range l.Functions {
+		_, _ = random.Read(data) // never fails
+		path, err := l.writeCode(folder, fmt.Sprintf("src/f%d", i), data)
+		if err != nil {
+			return err
+		}
+		manifest.WriteString(document("Function", "f", i, fmt.Sprintf("runtime: 'nodejs:default', code: {path: %s}", path)))
+	}
+	return writeFile(folder, "generated.yaml", []byte(manifest.String()))
+}
+
+func (l Large) writeCode(folder, stem string, data []byte) (path string, err error) {
+	const index = "exports.main = () => ({});\n"
+	files := map[string][]byte{"index.js": []byte(index), "data.bin": data}
+	switch l.Shape {
+	case Scripts:
+		script := fmt.Appendf(nil, "%sconst data = \"%s\";\n", index, base64.StdEncoding.EncodeToString(data[:len(data)/4*3]))
+		return stem + ".js", writeFile(folder, stem+".js", script)
+	case Zips:
+		archive, err := store(files)
+		if err != nil {
+			return "", err
+		}
+		return stem + ".zip", writeFile(folder, stem+".zip", archive)
+	default:
+		for name, contents := range files {
+			if err := writeFile(folder, stem+"/"+name, contents); err != nil {
+				return "", err
+			}
+		}
+		return stem, nil
+	}
+}
+
+func store(files map[string][]byte) ([]byte, error) {
+	var out bytes.Buffer
+	archive := zip.NewWriter(&out)
+	for name, contents := range files {
+		entry, err := archive.CreateHeader(&zip.FileHeader{Name: name, Method: zip.Store})
+		if err != nil {
+			return nil, err
+		}
+		if _, err := entry.Write(contents); err != nil {
+			return nil, err
+		}
+	}
+	err := archive.Close()
+	return out.Bytes(), err
+}
