@@ -1,6 +1,7 @@
 package openwhisk
 
 import (
+	"context"
 	"crypto/tls"
 	"crypto/x509"
 	"errors"
@@ -18,6 +19,8 @@ const (
 	// answerTimeout outlasts the 60 s that a blocking invocation may take and
 	// the 75 s after which nginx gives up.
 	answerTimeout = 80 * time.Second
+	// requestTimeout includes sending and reading the largest function.
+	requestTimeout = 10 * time.Minute
 	// maxAnswerSize holds the largest function and the largest list.
 	maxAnswerSize = 256 << 20
 )
@@ -58,7 +61,6 @@ func newHTTPClient(target Target, options Options) (*http.Client, error) {
 		}},
 		// The API never redirects, and the key must not follow one.
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
-		Timeout:       10 * time.Minute,
 	}, nil
 }
 
@@ -83,16 +85,19 @@ func tlsConfig(target Target) (*tls.Config, error) {
 	return config, nil
 }
 
-// boundedTransport caps an answer's size, and closes its body at the end
-// because openwhisk-client-go does not.
+// boundedTransport caps an answer's size and time, and closes its body at the
+// end because openwhisk-client-go does not. For that reason http.Client's own
+// Timeout would keep each request in memory until it ran out.
 type boundedTransport struct{ *http.Transport }
 
 func (t boundedTransport) RoundTrip(request *http.Request) (*http.Response, error) {
-	response, err := t.Transport.RoundTrip(request)
+	ctx, cancel := context.WithTimeout(request.Context(), requestTimeout)
+	response, err := t.Transport.RoundTrip(request.WithContext(ctx))
 	if err != nil {
+		cancel()
 		return nil, err
 	}
-	response.Body = closingBody{http.MaxBytesReader(nil, response.Body, maxAnswerSize)}
+	response.Body = closingBody{http.MaxBytesReader(nil, response.Body, maxAnswerSize), cancel}
 	isEcho := response.StatusCode == http.StatusOK && strings.HasPrefix(response.Header.Get("Content-Type"), "application/json")
 	if isEcho && request.Context().Value(ignoreEchoKey{}) != nil {
 		// The status has told the outcome, so a cut-off rest changes nothing.
@@ -105,7 +110,15 @@ func (t boundedTransport) RoundTrip(request *http.Request) (*http.Response, erro
 // ignoreEchoKey takes request.ignoreEcho past the library, which would buffer the answer several times.
 type ignoreEchoKey struct{}
 
-type closingBody struct{ io.ReadCloser }
+type closingBody struct {
+	io.ReadCloser
+	cancel context.CancelFunc
+}
+
+func (b closingBody) Close() error {
+	defer b.cancel()
+	return b.ReadCloser.Close()
+}
 
 func (b closingBody) Read(p []byte) (int, error) {
 	n, err := b.ReadCloser.Read(p)
