@@ -20,10 +20,11 @@ const (
 	kindFunction   kind = "Function"
 	kindTrigger    kind = "Trigger"
 	kindRule       kind = "Rule"
+	kindAPI        kind = "API"
 )
 
 func kinds() []kind {
-	return []kind{kindConnection, kindProject, kindPackage, kindFunction, kindTrigger, kindRule}
+	return []kind{kindConnection, kindProject, kindPackage, kindFunction, kindTrigger, kindRule, kindAPI}
 }
 
 func (k kind) singular() string { return strings.ToLower(string(k)) }
@@ -68,5 +69,5 @@ func parseRef(text, namespace string) (ref, error) {
 			return ref{kind: k, namespace: namespace, name: name}, nil
 		}
 	}
-	return ref{}, fmt.Errorf("unknown kind %q; write connection, project, package, function, trigger or rule", spelling)
+	return ref{}, fmt.Errorf("unknown kind %q; write connection, project, package, function, trigger, rule or api", spelling)
 }

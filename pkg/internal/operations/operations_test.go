@@ -157,6 +157,7 @@ func TestEveryKindIsServed(t *testing.T) {
 		"functions":   &v1alpha1.Function{ObjectMeta: p.named("x"), Spec: v1alpha1.FunctionSpec{Image: "echo"}},
 		"triggers":    &v1alpha1.Trigger{ObjectMeta: p.named("x")},
 		"rules":       &v1alpha1.Rule{ObjectMeta: p.named("x"), Spec: v1alpha1.RuleSpec{Trigger: "t", Function: "f"}},
+		"apis":        &v1alpha1.API{ObjectMeta: p.named("x"), Spec: v1alpha1.APISpec{BasePath: "/x", Routes: []v1alpha1.Route{{Path: "/", Function: "f"}}}},
 	} {
 		require.NoError(t, cluster.Client.Create(t.Context(), object))
 		report(t, object, v1alpha1.OperationProvision, v1alpha1.OperationSucceeded, plural)

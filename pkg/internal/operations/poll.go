@@ -51,6 +51,8 @@ func newResource(plural string) resource {
 		return &v1alpha1.Trigger{}
 	case "rules":
 		return &v1alpha1.Rule{}
+	case "apis":
+		return &v1alpha1.API{}
 	}
 	return nil
 }
