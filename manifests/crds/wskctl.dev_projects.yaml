@@ -195,6 +195,62 @@ spec:
               suspend:
                 description: Suspend stops all writes to OpenWhisk for this resource.
                 type: boolean
+              variablesFrom:
+                description: |-
+                  VariablesFrom stands in for the environment, in formats that interpolate.
+                  Of sources that set one variable, the last wins.
+                items:
+                  description: ValueSource takes values from a Secret or a ConfigMap.
+                  properties:
+                    as:
+                      description: As is the name that the value gets. It defaults
+                        to Key.
+                      type: string
+                    configMapRef:
+                      description: ConfigMapRef names a ConfigMap.
+                      properties:
+                        name:
+                          description: Name is the object's metadata.name.
+                          maxLength: 253
+                          minLength: 1
+                          type: string
+                      required:
+                      - name
+                      type: object
+                    json:
+                      description: JSON parses the value as JSON. Otherwise it is
+                        a string.
+                      type: boolean
+                    key:
+                      description: Key selects one value. Without it, every key is
+                        taken.
+                      type: string
+                    optional:
+                      description: Optional passes over a missing object or key.
+                      type: boolean
+                    secretRef:
+                      description: SecretRef names a Secret. Its values are never
+                        shown.
+                      properties:
+                        name:
+                          description: Name is the object's metadata.name.
+                          maxLength: 253
+                          minLength: 1
+                          type: string
+                      required:
+                      - name
+                      type: object
+                  type: object
+                  x-kubernetes-validations:
+                  - message: set exactly one of secretRef and configMapRef
+                    rule: has(self.secretRef) != has(self.configMapRef)
+                  - message: as needs a key
+                    rule: '!has(self.__as__) || has(self.key)'
+                maxItems: 256
+                type: array
+                x-kubernetes-validations:
+                - message: variables are strings; remove json
+                  rule: self.all(source, !has(source.json) || !source.json)
             required:
             - source
             type: object
@@ -393,7 +449,8 @@ spec:
               urls:
                 additionalProperties:
                   type: string
-                description: URLs are the first web functions' addresses, by name.
+                description: URLs are the first web functions' and APIs' addresses,
+                  by name and by base path.
                 type: object
             type: object
         required:

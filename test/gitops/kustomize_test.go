@@ -48,23 +48,24 @@ func TestEveryReferenceFollowsAGeneratedName(t *testing.T) {
 	require.NoError(t, os.CopyFS(dir, os.DirFS("testdata/references")))
 	source, err := os.ReadFile(filepath.Join(dir, "app.yaml"))
 	require.NoError(t, err)
-	assertFollowed := func(output, secret string) {
+	entities, _, _ := strings.Cut(string(source), "kind: Project") // which render leaves out
+	assertFollowed := func(output, source, secret string) {
 		t.Helper()
 		for field, name := range map[string]string{"secretRef": secret, "configMapRef": `p-values-\w{10}`, "connectionRef": "p-whisk"} {
 			followed := regexp.MustCompile(field+`:\s+name: `+name+`\n`).FindAllString(output, -1)
 			assert.Len(t, followed, strings.Count(output, field), field)
-			assert.GreaterOrEqual(t, len(followed), strings.Count(string(source), field)-1, "only the Connection may be left out")
+			assert.GreaterOrEqual(t, len(followed), strings.Count(source, field)-1, "only the Connection may be left out")
 		}
 	}
-	assertFollowed(render(t, "", dir, "--name", "app"), "p-secrets")
+	assertFollowed(render(t, "", dir, "--name", "app"), entities, "p-secrets")
 
 	require.NoError(t, os.CopyFS(filepath.Join(dir, "wskctl"), os.DirFS("../../manifests/kustomize")))
 	kustomization, err := os.ReadFile(filepath.Join(dir, "kustomization.yaml"))
 	require.NoError(t, err)
 	write(t, dir, "kustomization.yaml", string(kustomization)+"components: [wskctl]\n")
-	assertFollowed(render(t, "", dir, "--name", "app"), "p-secrets")
-	assertFollowed(build(t, dir, likeKubectl), `p-secrets-\w{10}`)
-	assertFollowed(build(t, dir, likeFlux), `p-secrets-\w{10}`)
+	assertFollowed(render(t, "", dir, "--name", "app"), entities, "p-secrets")
+	assertFollowed(build(t, dir, likeKubectl), string(source), `p-secrets-\w{10}`)
+	assertFollowed(build(t, dir, likeFlux), string(source), `p-secrets-\w{10}`)
 }
 
 func TestTheOverlaysMeanTheSameToKubectl(t *testing.T) {

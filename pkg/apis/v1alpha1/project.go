@@ -53,6 +53,13 @@ type ProjectSpec struct {
 	// +kubebuilder:validation:XValidation:rule="duration(self) >= duration('1s')",message="must be a duration of at least 1s, such as 1m"
 	Interval *metav1.Duration `json:"interval,omitempty"`
 
+	// VariablesFrom stands in for the environment, in formats that interpolate.
+	// Of sources that set one variable, the last wins.
+	// +optional
+	// +kubebuilder:validation:MaxItems=256
+	// +kubebuilder:validation:XValidation:rule="self.all(source, !has(source.json) || !source.json)",message="variables are strings; remove json"
+	VariablesFrom []ValueSource `json:"variablesFrom,omitempty"`
+
 	// Prune deletes what the project owns and no longer declares, and allows replacing.
 	// +optional
 	Prune bool `json:"prune,omitempty"`
@@ -159,7 +166,7 @@ type ProjectStatus struct {
 	// +optional
 	Errors []string `json:"errors,omitempty"`
 
-	// URLs are the first web functions' addresses, by name.
+	// URLs are the first web functions' and APIs' addresses, by name and by base path.
 	// +optional
 	URLs map[string]string `json:"urls,omitempty"`
 }

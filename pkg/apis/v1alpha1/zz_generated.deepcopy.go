@@ -931,6 +931,13 @@ func (in *ProjectSpec) DeepCopyInto(out *ProjectSpec) {
 		*out = new(v1.Duration)
 		**out = **in
 	}
+	if in.VariablesFrom != nil {
+		in, out := &in.VariablesFrom, &out.VariablesFrom
+		*out = make([]ValueSource, len(*in))
+		for i := range *in {
+			(*in)[i].DeepCopyInto(&(*out)[i])
+		}
+	}
 	in.OperatorSpec.DeepCopyInto(&out.OperatorSpec)
 }
 

@@ -73,6 +73,7 @@ func outlineOf(obj client.Object) outline {
 		o.read(&obj.Spec.SecretRef, nil)
 	case *v1alpha1.Project:
 		o.kind, o.connection = kindProject, connectionName(obj.Spec.OperatorSpec)
+		o.readAll(obj.Spec.VariablesFrom)
 		if git := obj.Spec.Source.Git; git != nil {
 			o.read(git.SecretRef, nil)
 		}

@@ -21,6 +21,7 @@ type projectSync struct {
 	resource  *v1alpha1.Project
 	workspace *workspace
 	last      note
+	variables variables
 }
 
 func (p *projects) sync(ctx context.Context, v *visit) outcome {
@@ -50,11 +51,14 @@ func (s *projectSync) holdsWhatIsDeployed() bool {
 }
 
 // load gives the loader the checkout and the namespace's Secrets and ConfigMaps,
-// and neither variables nor a way to run anything.
+// and neither the operator's environment nor a way to run anything.
 func (s *projectSync) load(ctx context.Context) outcome {
 	folder := path.Clean(strings.TrimLeft(s.resource.Spec.Path, "/"))
 	if !fs.ValidPath(folder) {
 		return stalled(reasonInvalid, "path leads outside the repository; write one from its root")
+	}
+	if result, failed := s.readVariables(ctx); failed {
+		return result
 	}
 	in := s.inputsOf(s.resource)
 	in.onRead = s.workspace.noteStore
@@ -62,18 +66,28 @@ func (s *projectSync) load(ctx context.Context) outcome {
 	if err != nil {
 		return retrying(err)
 	}
-	loaded := project.Load(ctx, project.Options{FS: s.workspace.checkout.FS(), WorkDir: ".", Paths: []string{folder}, Resolver: in, Fetcher: in})
+	loaded := project.Load(ctx, project.Options{
+		FS: s.workspace.checkout.FS(), WorkDir: ".", Paths: []string{folder}, Environment: s.variables.lookUp, Resolver: in, Fetcher: in,
+	})
 	release()
 	defer loaded.Close()
 	if len(loaded.Entities) == 0 && len(loaded.Problems.Errors()) == 0 {
-		loaded.Problems.Errorf(entity.Position{}, "there is no Package, Function, Trigger or Rule in %q; correct path, or delete the Project to remove all", folder)
+		loaded.Problems.Errorf(entity.Position{}, "there is no Package, Function, Trigger, Rule or API in %q; correct path, or delete the Project to remove all", folder)
 	}
 	if errs := loaded.Problems.Errors(); len(errs) > 0 {
-		s.setErrors(append(errs, plan.Validate(loaded.Entities).Errors()...))
-		s.link.memory.update(s.resource, func(n *note) { n.invalid = true })
-		return in.failure(summarize(errs))
+		// A source may yet gain a variable. With no source, the Project must change.
+		in.missing = in.missing || len(s.resource.Spec.VariablesFrom) > 0 && areAllMissing(errs)
+		return s.reject(in, append(errs, plan.Validate(loaded.Entities).Errors()...))
 	}
 	return s.deploy(ctx, loaded)
+}
+
+// reject is the outcome of input that has errors.
+func (s *projectSync) reject(in *inputs, errs entity.Problems) outcome {
+	errs = s.variables.redact(errs)
+	s.setErrors(errs)
+	s.link.memory.update(s.resource, func(n *note) { n.invalid = true })
+	return in.failure(summarize(errs))
 }
 
 func (s *projectSync) deploy(ctx context.Context, loaded *project.Project) outcome {
@@ -86,7 +100,7 @@ func (s *projectSync) deploy(ctx context.Context, loaded *project.Project) outco
 	if err != nil {
 		return s.failure(s.link, err)
 	}
-	p.Problems = append(p.Problems, loaded.Problems...)
+	p.Problems = s.variables.redact(append(p.Problems, loaded.Problems...))
 	s.setErrors(p.Problems.Errors())
 	if result, must := s.review(ctx, spec.OperatorSpec, p); must {
 		if result.reason == reasonDrifted {

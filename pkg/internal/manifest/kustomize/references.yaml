@@ -12,6 +12,7 @@ nameReference:
       - {group: wskctl.dev, kind: Package, path: spec/envFrom/secretRef/name}
       - {group: wskctl.dev, kind: Package, path: spec/parametersFrom/secretRef/name}
       - {group: wskctl.dev, kind: Project, path: spec/source/git/secretRef/name}
+      - {group: wskctl.dev, kind: Project, path: spec/variablesFrom/secretRef/name}
       - {group: wskctl.dev, kind: Trigger, path: spec/feed/parametersFrom/secretRef/name}
       - {group: wskctl.dev, kind: Trigger, path: spec/parametersFrom/secretRef/name}
   - kind: ConfigMap
@@ -23,6 +24,7 @@ nameReference:
       - {group: wskctl.dev, kind: Function, path: spec/webAuth/configMapRef/name}
       - {group: wskctl.dev, kind: Package, path: spec/envFrom/configMapRef/name}
       - {group: wskctl.dev, kind: Package, path: spec/parametersFrom/configMapRef/name}
+      - {group: wskctl.dev, kind: Project, path: spec/variablesFrom/configMapRef/name}
       - {group: wskctl.dev, kind: Trigger, path: spec/feed/parametersFrom/configMapRef/name}
       - {group: wskctl.dev, kind: Trigger, path: spec/parametersFrom/configMapRef/name}
   - kind: Connection

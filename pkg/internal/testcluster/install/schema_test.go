@@ -44,6 +44,7 @@ func TestMistakesAreRefusedWithARemedy(t *testing.T) {
 		{"API", `{basePath: a, openAPI: {}}`, "spec.basePath"},
 		{"API", `{basePath: /a, routes: [{path: /b, function: f, method: get}]}`, `"GET", "POST"`},
 		{"API", `{basePath: /a, routes: [{path: "/{id}", function: f}]}`, "needs response: http"},
+		{"Project", `{source: {git: {url: u}}, variablesFrom: [{secretRef: {name: s}, json: true}]}`, "variables are strings"},
 		{"Connection", `{apihost: h}`, "spec.secretRef: Required"},
 		{"Connection", `{apihost: h, secretRef: {name: s}, relistInterval: 999ms}`, "at least 1s"},
 	} {

@@ -54,3 +54,12 @@ spec:
   connectionRef: {name: whisk}
   trigger: p-trigger
   function: p-stored
+---
+apiVersion: wskctl.dev/v1alpha1
+kind: Project
+metadata: {name: project}
+spec:
+  connectionRef: {name: whisk}
+  source:
+    git: {url: "https://git.example.com/shop", secretRef: {name: secrets}}
+  variablesFrom: [{secretRef: {name: secrets}}, {configMapRef: {name: values}}]
