@@ -166,6 +166,7 @@ linters:
             - github.com/wskctl/wskctl/pkg/internal/convert
             - github.com/wskctl/wskctl/pkg/internal/entity
             - github.com/wskctl/wskctl/pkg/internal/manifest$
+            - github.com/wskctl/wskctl/pkg/internal/source
           deny: *layers
         render:
           list-mode: lax

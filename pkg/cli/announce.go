@@ -19,7 +19,7 @@ import (
 // folder. That is how its key gets around without being printed.
 const announcements = "sandbox-*.wskprops"
 
-func announcementFolder() (string, error) {
+func cacheFolder() (string, error) {
 	cache, err := os.UserCacheDir()
 	return filepath.Join(cache, "wskctl"), err
 }
@@ -30,7 +30,7 @@ func announceSandbox(target openwhisk.Target) (path string, remove func(), err e
 			err = fmt.Errorf("saving the sandbox's key: %w", err)
 		}
 	}()
-	folder, err := announcementFolder()
+	folder, err := cacheFolder()
 	if err != nil {
 		return "", nil, err
 	}
@@ -66,7 +66,7 @@ func findSandbox(ctx context.Context) (openwhisk.Target, error) {
 }
 
 func announcementsNewestFirst() []string {
-	folder, _ := announcementFolder()
+	folder, _ := cacheFolder()
 	entries, _ := os.ReadDir(folder) // no folder, no sandbox
 	written := map[string]time.Time{}
 	for _, entry := range entries {

@@ -17,6 +17,7 @@ import (
 	"github.com/wskctl/wskctl/pkg/internal/project"
 	"github.com/wskctl/wskctl/pkg/internal/shell"
 	"github.com/wskctl/wskctl/pkg/internal/source"
+	"github.com/wskctl/wskctl/pkg/internal/source/git"
 )
 
 const stdinPath = "-"
@@ -30,6 +31,8 @@ type inputFlags struct {
 	prefix          prefix
 	settings        project.Settings
 	skipUnsupported bool
+	// repositories lasts for all loads, so that a watch asks about each only once.
+	repositories *git.Cache
 }
 
 func (f *inputFlags) register(cmd *cobra.Command) {
@@ -76,6 +79,7 @@ func (f *inputFlags) loadFrom(ctx context.Context, disk *disk, files fs.FS, cons
 		BaseDir:     disk.path(f.baseDir),
 		Environment: os.LookupEnv,
 		Fetcher:     source.NewFetcher(source.Options{}),
+		Locate:      f.locator(depth),
 		Builder:     shell.New(disk.root, os.Environ()),
 		Depth:       depth,
 		Settings:    f.settings,
@@ -114,6 +118,19 @@ func (f *inputFlags) loadFrom(ctx context.Context, disk *disk, files fs.FS, cons
 		loaded.Problems.Errorf(entity.Position{}, "there is no Package, Function, Trigger or Rule in %s; name the manifests' folder, or start a project with wskctl init", describePaths(paths))
 	}
 	return loaded, nil
+}
+
+func (f *inputFlags) locator(depth project.Depth) source.Locator {
+	folder, err := cacheFolder()
+	if err != nil {
+		return func(context.Context, string, string) (string, int64, error) {
+			return "", 0, fmt.Errorf("there is no cache folder to keep it in: %w; name one in the environment", err)
+		}
+	}
+	if f.repositories == nil {
+		f.repositories = &git.Cache{Dir: filepath.Join(folder, "git"), Fetcher: source.NewFetcher(source.Options{}), TrustBranches: depth == project.Offline}
+	}
+	return f.repositories.Locate
 }
 
 func describePaths(paths []string) string {

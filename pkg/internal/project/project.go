@@ -4,6 +4,7 @@ package project
 
 import (
 	"context"
+	"errors"
 	"io"
 	"io/fs"
 	"path"
@@ -15,6 +16,7 @@ import (
 	"github.com/wskctl/wskctl/pkg/internal/convert"
 	"github.com/wskctl/wskctl/pkg/internal/entity"
 	"github.com/wskctl/wskctl/pkg/internal/manifest"
+	"github.com/wskctl/wskctl/pkg/internal/source"
 )
 
 // parallelism bounds the resources whose code is read, downloaded or built at once.
@@ -58,6 +60,9 @@ type Options struct {
 	Resolver convert.Resolver
 	// Fetcher is what source.NewFetcher returns. Nil withholds the network.
 	Fetcher convert.Fetcher
+	// Locate finds the repositories that manifests depend on, such as a git.Cache's.
+	// Load makes the Settings' Checkout of it. Nil withholds them.
+	Locate source.Locator
 	// Builder is what shell.New returns. Loading runs no build: it leaves that to
 	// each entity's Build.Run. Nil withholds builds, which is an error for a
 	// function with one, except at the depths Offline and Names.
@@ -95,7 +100,8 @@ type Project struct {
 	Declarations []Declaration
 	ConfigMaps   []ConfigMap
 
-	converter *convert.Converter
+	converter    *convert.Converter
+	dependencies *source.Mounts
 }
 
 // Declaration is an entity, and the resource that it was made from.
@@ -112,6 +118,10 @@ type ConfigMap = manifest.Store
 // Load reads a project. It never fails: all that is wrong is in Problems, and a
 // project with an error there must not be deployed. Close it after use.
 func Load(ctx context.Context, o Options) *Project {
+	dependencies := source.NewMounts(o.FS, o.WorkDir, o.Locate)
+	if o.Locate != nil {
+		o.FS, o.Checkout = dependencies, dependencies.Checkout
+	}
 	reader := manifest.NewReader(o.FS, o.WorkDir)
 	folder := projectFolder(o)
 	values := newResolver(o, reader, folder)
@@ -119,6 +129,7 @@ func Load(ctx context.Context, o Options) *Project {
 	set := reader.Read(ctx, manifest.Inputs{Paths: o.Paths, Stdin: o.Stdin, BaseDir: o.BaseDir, Settings: o.Settings})
 	values.addStores(set.Stores)
 	p := &Project{Problems: set.Problems, Predecessors: set.Predecessors, Destinations: set.Destinations, Inputs: set.Inputs}
+	p.dependencies = dependencies
 	if folder != "" && folder != "." {
 		p.Folder = path.Base(folder)
 	}
@@ -131,6 +142,9 @@ func Load(ctx context.Context, o Options) *Project {
 		WorkDir:  o.WorkDir,
 		IsSecret: reader.SecretFiles(set, o.EnvFile),
 	})
+	for i := range set.Resources {
+		p.confine(&set.Resources[i])
+	}
 	entities := p.convert(ctx, set.Resources)
 	p.collect(entities)
 	if o.Depth == Portable {
@@ -160,7 +174,7 @@ func (p *Project) Close() error {
 	if p.converter == nil {
 		return nil
 	}
-	return p.converter.Close()
+	return errors.Join(p.converter.Close(), p.dependencies.Close())
 }
 
 // projectFolder is the first path, or its parent if it is a file.

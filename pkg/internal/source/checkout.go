@@ -44,6 +44,16 @@ func (f *Fetcher) NewCheckout() (*Checkout, error) {
 // FS reads the files.
 func (c *Checkout) FS() fs.FS { return c.root.FS() }
 
+// Size is the number of bytes in the files.
+func (c *Checkout) Size() int64 { return c.size }
+
+// MoveTo ends the checkout, and keeps its files as a folder that must not exist.
+// If that fails, they are removed.
+func (c *Checkout) MoveTo(folder string) error {
+	err := errors.Join(c.root.Close(), os.Rename(c.root.Name(), folder))
+	return errors.Join(err, os.RemoveAll(c.root.Name()))
+}
+
 // Remove deletes the files.
 func (c *Checkout) Remove() error { return errors.Join(c.root.Close(), os.RemoveAll(c.root.Name())) }
 

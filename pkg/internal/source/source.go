@@ -76,6 +76,13 @@ func NewFetcher(o Options) *Fetcher {
 	}
 }
 
+// In returns the Fetcher with another folder for its temporary files.
+func (f *Fetcher) In(tempDir string) *Fetcher {
+	other := *f
+	other.tempDir = tempDir
+	return &other
+}
+
 // Dial connects within the address policy.
 func (f *Fetcher) Dial(ctx context.Context, address string) (net.Conn, error) {
 	return f.dialer.DialContext(ctx, "tcp", address)

@@ -17,6 +17,11 @@ import (
 	"github.com/wskctl/wskctl/pkg/internal/source"
 )
 
+var (
+	errCredentials  = source.Finalf("the server wants other credentials; check secretRef")
+	errNoRepository = source.Finalf("there is no such repository, or these credentials may not read it; check the URL and secretRef")
+)
+
 // session is one conversation with git-upload-pack.
 type session interface {
 	AdvertisedReferencesContext(context.Context) (*packp.AdvRefs, error)
@@ -91,9 +96,9 @@ func explain(fetcher *source.Fetcher, err error) error {
 	}
 	switch {
 	case errors.Is(err, transport.ErrAuthenticationRequired), errors.Is(err, transport.ErrAuthorizationFailed):
-		return source.Finalf("the server wants other credentials; check secretRef")
+		return errCredentials
 	case errors.Is(err, transport.ErrRepositoryNotFound), errors.Is(err, packp.ErrEmptyInput):
-		return source.Finalf("there is no such repository, or these credentials may not read it; check the URL and secretRef")
+		return errNoRepository
 	case errors.Is(err, transport.ErrEmptyRemoteRepository), errors.Is(err, packp.ErrEmptyAdvRefs):
 		return source.Finalf("the repository is empty; push to it")
 	default:

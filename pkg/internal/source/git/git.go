@@ -24,6 +24,9 @@ const timeout = 2 * time.Minute
 type Request struct {
 	URL string
 	Ref v1alpha1.GitRef
+	// Version, if set, takes the place of Ref: a tag, a branch or a commit,
+	// whichever the repository has. The revision then names the reference in full.
+	Version string
 	// Secret has the credentials under the keys that Flux uses.
 	Secret map[string][]byte
 	// Have is the revision that the caller has already, if any.
@@ -53,6 +56,9 @@ func Fetch(ctx context.Context, fetcher *source.Fetcher, request Request) (revis
 		if err != nil && ctx.Err() != nil {
 			err = fmt.Errorf("it did not finish within %s", timeout)
 		}
+		if request.Version != "" && (errors.Is(err, errCredentials) || errors.Is(err, errNoRepository)) {
+			err = source.Finalf("there is no such repository, or it is private; check the location, and put a token in it if one is needed")
+		}
 		if err != nil {
 			err = fmt.Errorf("fetching %s/%s: %w", endpoint.Host, strings.TrimPrefix(endpoint.Path, "/"), err)
 		}
@@ -70,7 +76,7 @@ func fetch(ctx context.Context, fetcher *source.Fetcher, remote session, request
 	if err != nil {
 		return "", nil, explain(fetcher, err)
 	}
-	name, target, err := resolve(refs, request.Ref)
+	name, target, err := resolve(refs, request)
 	if err != nil {
 		return "", nil, err
 	}
@@ -83,8 +89,8 @@ func fetch(ctx context.Context, fetcher *source.Fetcher, remote session, request
 		return revision, nil, explain(fetcher, err)
 	}
 	defer pack.Close()
-	checkout, err := checkOut(ctx, fetcher, pack, target.commit, request.TakeTurn)
-	return revision, checkout, err
+	checkout, err := checkOut(ctx, fetcher, pack, &target, request.TakeTurn)
+	return revisionOf(name, target.commit), checkout, err
 }
 
 func revisionOf(name string, commit plumbing.Hash) string {
@@ -92,33 +98,49 @@ func revisionOf(name string, commit plumbing.Hash) string {
 }
 
 // target is a commit, and the advertised object to ask for, if one leads straight to it.
-type target struct{ commit, advertised plumbing.Hash }
+type target struct {
+	commit, advertised plumbing.Hash
+	// abbreviation stands in for commit until the pack is read.
+	abbreviation string
+}
 
-func resolve(refs *packp.AdvRefs, ref v1alpha1.GitRef) (name string, t target, err error) {
+func resolve(refs *packp.AdvRefs, request Request) (name string, t target, err error) {
+	ref := request.Ref
 	full := plumbing.NewBranchReferenceName(ref.Branch)
 	switch {
+	case request.Version != "":
+		return resolveVersion(refs, request.Version)
 	case ref.Commit != "":
-		t.commit = plumbing.NewHash(ref.Commit)
-		if refs.Capabilities.Supports(capability.AllowReachableSHA1InWant) {
-			t.advertised = t.commit
-		}
-		return "", t, nil
+		return "", commitTarget(refs, ref.Commit), nil
 	case ref.Tag != "":
 		full = plumbing.NewTagReferenceName(ref.Tag)
 	case ref.Branch == "" && refs.Head == nil:
 		return "", t, source.Finalf("the repository has no default branch; set ref.branch")
 	case ref.Branch == "":
-		return "HEAD", target{*refs.Head, *refs.Head}, nil
+		return "HEAD", target{commit: *refs.Head, advertised: *refs.Head}, nil
 	}
-	hash, found := refs.References[full.String()]
+	t, found := referenceTarget(refs, full)
 	if !found {
 		return "", t, source.Finalf("the repository has no %s; push it, or correct ref", full)
 	}
-	t = target{hash, hash}
-	if commit, annotated := refs.Peeled[full.String()]; annotated {
+	return ref.Branch + ref.Tag, t, nil
+}
+
+func commitTarget(refs *packp.AdvRefs, commit string) target {
+	t := target{commit: plumbing.NewHash(commit)}
+	if refs.Capabilities.Supports(capability.AllowReachableSHA1InWant) {
+		t.advertised = t.commit
+	}
+	return t
+}
+
+func referenceTarget(refs *packp.AdvRefs, name plumbing.ReferenceName) (target, bool) {
+	hash, found := refs.References[name.String()]
+	t := target{commit: hash, advertised: hash}
+	if commit, annotated := refs.Peeled[name.String()]; annotated {
 		t.commit = commit
 	}
-	return ref.Branch + ref.Tag, t, nil
+	return t, found
 }
 
 // newPackRequest asks for the one commit where it can, and else for every

@@ -25,8 +25,8 @@ const (
 	maxTreeDepth   = 100
 )
 
-// checkOut writes the commit's files. Submodules stay empty folders.
-func checkOut(ctx context.Context, fetcher *source.Fetcher, pack io.Reader, commit plumbing.Hash, takeTurn func(context.Context) (func(), error)) (*source.Checkout, error) {
+// checkOut writes the target's files, and completes an abbreviated one. Submodules stay empty folders.
+func checkOut(ctx context.Context, fetcher *source.Fetcher, pack io.Reader, t *target, takeTurn func(context.Context) (func(), error)) (*source.Checkout, error) {
 	file, err := fetcher.TempFile()
 	if err != nil {
 		return nil, fmt.Errorf("making a temporary file: %w", err)
@@ -48,9 +48,14 @@ func checkOut(ctx context.Context, fetcher *source.Fetcher, pack io.Reader, comm
 	if err != nil {
 		return nil, err
 	}
-	found, err := object.GetCommit(objects, commit)
+	if t.abbreviation != "" {
+		if t.commit, err = expand(objects, t.abbreviation); err != nil {
+			return nil, err
+		}
+	}
+	found, err := object.GetCommit(objects, t.commit)
 	if err != nil {
-		return nil, source.Finalf("no branch or tag has the commit %s; push it, or correct ref", commit)
+		return nil, source.Finalf("no branch or tag has the commit %s; push it, or name another", t.commit)
 	}
 	checkout, err := fetcher.NewCheckout()
 	if err != nil {

@@ -1,0 +1,66 @@
+package git
+
+import (
+	"regexp"
+	"strings"
+
+	"github.com/go-git/go-git/v5/plumbing"
+	"github.com/go-git/go-git/v5/plumbing/protocol/packp"
+	"github.com/go-git/go-git/v5/storage/memory"
+
+	"github.com/wskctl/wskctl/pkg/internal/source"
+)
+
+// defaultVersion is what manifests mean by the default branch, whatever it is called now.
+const defaultVersion = "master"
+
+var abbreviatedCommit = regexp.MustCompile(`^[0-9a-fA-F]{7,39}$`)
+
+// resolveVersion prefers what git does: a whole hash, a tag, a branch, the start of a hash.
+func resolveVersion(refs *packp.AdvRefs, version string) (name string, t target, err error) {
+	if plumbing.IsHash(version) {
+		return "", commitTarget(refs, version), nil
+	}
+	for _, full := range []plumbing.ReferenceName{plumbing.NewTagReferenceName(version), plumbing.NewBranchReferenceName(version)} {
+		if t, found := referenceTarget(refs, full); found {
+			return full.String(), t, nil
+		}
+	}
+	switch {
+	case abbreviatedCommit.MatchString(version):
+		return "", target{abbreviation: strings.ToLower(version)}, nil
+	case (version == defaultVersion || version == plumbing.HEAD.String()) && refs.Head != nil:
+		return plumbing.HEAD.String(), target{commit: *refs.Head, advertised: *refs.Head}, nil
+	default:
+		return "", t, noVersion(version)
+	}
+}
+
+func noVersion(version string) error {
+	return source.Finalf("the repository has no tag, branch or commit %q; correct the version", version)
+}
+
+func expand(objects *memory.Storage, abbreviation string) (plumbing.Hash, error) {
+	var found plumbing.Hash
+	for hash := range objects.Commits {
+		if !strings.HasPrefix(hash.String(), abbreviation) {
+			continue
+		}
+		if !found.IsZero() {
+			return found, source.Finalf("more than one commit starts with %s; write the version in full", abbreviation)
+		}
+		found = hash
+	}
+	if found.IsZero() {
+		return found, noVersion(abbreviation)
+	}
+	return found, nil
+}
+
+// commitOf is the hash in a revision.
+func commitOf(revision string) string { return revision[strings.LastIndex(revision, ":")+1:] }
+
+// isPinned reports whether the revision of a version is that of a tag or a commit.
+func isPinned(revision string) bool {
+	return strings.HasPrefix(revision, "refs/tags/") || strings.HasPrefix(revision, "sha1:")
+}

@@ -1,0 +1,170 @@
+package source
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"regexp"
+	"strings"
+	"sync"
+)
+
+// MaxMounts bounds the repositories that one project may depend on. Together
+// they may be as large as one checkout.
+const MaxMounts = 32
+
+var unfitForName = regexp.MustCompile(`[^A-Za-z0-9_.@-]+`)
+
+// Locator finds the folder on disk that has a version of a repository, and its size.
+type Locator func(ctx context.Context, url, version string) (folder string, size int64, err error)
+
+// Mounts is a file system to which others' repositories can be added. Each is
+// one more folder, which no listing shows and no symbolic link leads out of.
+// It is safe for concurrent use.
+type Mounts struct {
+	base   fs.FS
+	parent string
+	locate Locator
+
+	mu     sync.RWMutex
+	mounts []mount
+	size   int64
+}
+
+type mount struct {
+	folder string
+	root   *os.Root
+}
+
+// NewMounts adds its folders to parent, a path in base. Close it after use.
+func NewMounts(base fs.FS, parent string, locate Locator) *Mounts {
+	return &Mounts{base: base, parent: parent, locate: locate}
+}
+
+// Checkout adds a version of a repository, and returns its folder. That is
+// called "repository@version", which is how messages name its files.
+func (m *Mounts) Checkout(ctx context.Context, url, version string) (folder string, err error) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if len(m.mounts) > MaxMounts || m.size > MaxCheckoutSize {
+		return "", m.checkLimits()
+	}
+	onDisk, size, err := m.locate(ctx, url, version)
+	if err != nil {
+		return "", err
+	}
+	for _, known := range m.mounts {
+		if known.root.Name() == onDisk {
+			return known.folder, nil
+		}
+	}
+	root, err := os.OpenRoot(onDisk)
+	if err != nil {
+		return "", fmt.Errorf("opening its files: %w", err)
+	}
+	folder = m.freeName(url, version)
+	m.mounts, m.size = append(m.mounts, mount{folder, root}), m.size+size
+	return folder, m.checkLimits()
+}
+
+func (m *Mounts) checkLimits() error {
+	switch {
+	case len(m.mounts) > MaxMounts:
+		return Finalf("the project depends on more than %d repositories; copy some of them into it", MaxMounts)
+	case m.size > MaxCheckoutSize:
+		return Finalf("the project's dependencies unpack to more than %d MiB; depend on smaller repositories", MaxCheckoutSize>>20)
+	default:
+		return nil
+	}
+}
+
+func (m *Mounts) freeName(url, version string) string {
+	url, _, _ = strings.Cut(url, "?")
+	repository := strings.TrimSuffix(path.Base(url), ".git")
+	repository = repository[strings.LastIndex(repository, "@")+1:] // a URL with no path ends in its credentials and host
+	name := path.Join(m.parent, unfitForName.ReplaceAllString(repository+"@"+version, "-"))
+	for folder, n := name, 2; ; folder, n = fmt.Sprintf("%s~%d", name, n), n+1 {
+		if _, err := fs.Lstat(m.base, folder); err != nil && m.find(folder) == nil {
+			return folder
+		}
+	}
+}
+
+func (m *Mounts) find(name string) *mount {
+	for _, known := range m.mounts {
+		if rest, ok := strings.CutPrefix(name, known.folder); ok && (rest == "" || rest[0] == '/') {
+			return &known
+		}
+	}
+	return nil
+}
+
+// Holder returns the folder of the repository that a path lies in, if it does.
+func (m *Mounts) Holder(name string) string {
+	m.mu.RLock()
+	defer m.mu.RUnlock()
+	if known := m.find(name); known != nil {
+		return known.folder
+	}
+	return ""
+}
+
+// route returns the file system that has a path, and the path in it.
+func (m *Mounts) route(name string) (files fs.FS, inner string, mounted bool) {
+	m.mu.RLock()
+	defer m.mu.RUnlock()
+	if known := m.find(name); known != nil {
+		return known.root.FS(), path.Join(".", name[len(known.folder):]), true
+	}
+	return m.base, name, false
+}
+
+// Open implements fs.FS.
+func (m *Mounts) Open(name string) (fs.File, error) {
+	files, name, _ := m.route(name)
+	return files.Open(name)
+}
+
+// Stat implements fs.StatFS.
+func (m *Mounts) Stat(name string) (fs.FileInfo, error) {
+	files, name, _ := m.route(name)
+	return fs.Stat(files, name)
+}
+
+// ReadDir implements fs.ReadDirFS.
+func (m *Mounts) ReadDir(name string) ([]fs.DirEntry, error) {
+	files, name, _ := m.route(name)
+	return fs.ReadDir(files, name)
+}
+
+// Lstat implements fs.ReadLinkFS.
+func (m *Mounts) Lstat(name string) (fs.FileInfo, error) {
+	files, name, _ := m.route(name)
+	return fs.Lstat(files, name)
+}
+
+// ReadLink implements fs.ReadLinkFS. It does not tell where a repository's link
+// leads unless that is inside it, since the caller would follow by itself.
+func (m *Mounts) ReadLink(name string) (string, error) {
+	files, name, mounted := m.route(name)
+	if mounted {
+		if _, err := fs.Stat(files, name); err != nil {
+			return "", err
+		}
+	}
+	return fs.ReadLink(files, name)
+}
+
+// Close ends the reading of the repositories. Their files stay on disk.
+func (m *Mounts) Close() error {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	var errs []error
+	for _, known := range m.mounts {
+		errs = append(errs, known.root.Close())
+	}
+	return errors.Join(errs...)
+}
