@@ -150,8 +150,8 @@ func (w *world) writes() []string {
 // connect serves handler until done, which returns once no request is under way.
 func (w *world) connect(handler http.Handler) (session *deploy.Session, done func()) {
 	w.requests = nil
-	server := httptest.NewServer(handler)
-	client, err := openwhisk.New(openwhisk.Target{Host: server.URL, Key: w.key}, openwhisk.Options{Backoff: 100 * time.Microsecond})
+	server, dial := serveInMemory(handler)
+	client, err := openwhisk.New(openwhisk.Target{Host: server.URL, Key: w.key}, openwhisk.Options{Backoff: 100 * time.Microsecond, Dial: dial})
 	require.NoError(w.t, err)
 	return deploy.NewSession(client), func() {
 		client.Close()

@@ -14,6 +14,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
 	"net/netip"
 	"net/url"
@@ -44,7 +45,9 @@ type Options struct {
 	// OnThrottle is called when an invocation starts to wait for the throttle.
 	OnThrottle func()
 	// Policy, if set, is asked before each connection, and refuses it with an error.
-	Policy    func(netip.AddrPort) error
+	Policy func(netip.AddrPort) error
+	// Dial, if set, takes the place of the network and of Policy.
+	Dial      func(ctx context.Context, network, address string) (net.Conn, error)
 	UserAgent string
 }
 

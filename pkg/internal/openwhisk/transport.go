@@ -48,10 +48,14 @@ func newHTTPClient(target Target, options Options) (*http.Client, error) {
 			return nil
 		}
 	}
+	dial := dialer.DialContext
+	if options.Dial != nil {
+		dial, proxy = options.Dial, nil
+	}
 	return &http.Client{
 		Transport: boundedTransport{&http.Transport{
 			Proxy:                 proxy,
-			DialContext:           dialer.DialContext,
+			DialContext:           dial,
 			TLSClientConfig:       config,
 			TLSHandshakeTimeout:   15 * time.Second,
 			ResponseHeaderTimeout: answerTimeout,
