@@ -14,10 +14,8 @@ const (
 )
 
 // annotations reads the user's own annotations.
-func (c *conversion) annotations(declared v1alpha1.Values) entity.Values {
-	values := entity.Values{}
-	c.addLiterals(fieldAnnotations, declared, values)
-	c.addInterpolated(fieldAnnotations, values)
+func (c *conversion) annotations(ctx context.Context, declared v1alpha1.Values) entity.Values {
+	values, _ := c.parameters(ctx, fieldAnnotations, v1alpha1.ParameterSpec{Parameters: declared, ParametersFrom: c.resource.AnnotationsFrom})
 	refuse := func(key, reason string) {
 		if _, ok := values[key]; ok {
 			c.failf(fieldAnnotations+"."+key, "the annotation %q %s", key, reason)

@@ -154,6 +154,7 @@ func (c *conversion) remoteCode(ctx context.Context, spec *v1alpha1.Code) source
 		c.entity.Incomplete = true
 		return code
 	}
+	c.findToken(ctx, &download)
 	code.bundled, err = c.bundler.FromURL(ctx, download)
 	code.code = code.bundled.Code
 	c.checkCode(fieldURL, err)

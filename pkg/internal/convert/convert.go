@@ -70,6 +70,9 @@ type Resource struct {
 	Faulty []string
 	// Interpolated has the values that hold variables, by field.
 	Interpolated map[string]entity.Interpolated
+	// ObjectsFrom are references to JSON objects whose fields are parameters, and
+	// AnnotationsFrom references to annotations. Our own resources have neither.
+	ObjectsFrom, AnnotationsFrom []v1alpha1.ValueSource
 	// Terms pass to the entity.
 	Terms entity.Terms
 }
@@ -136,7 +139,7 @@ func (c *conversion) run(ctx context.Context) {
 		body = func() { c.convertTrigger(ctx, &object.Spec) }
 	case *v1alpha1.Rule:
 		c.identify(entity.Rule, "", object.Spec.EntitySpec)
-		body = func() { c.convertRule(&object.Spec) }
+		body = func() { c.convertRule(ctx, &object.Spec) }
 	default:
 		c.failf("kind", "%T is no OpenWhisk entity; use a Package, Function, Trigger or Rule", object)
 		return

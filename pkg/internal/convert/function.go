@@ -12,7 +12,7 @@ import (
 const fieldRuntime = "spec.runtime"
 
 func (c *conversion) convertFunction(ctx context.Context, spec *v1alpha1.FunctionSpec) {
-	c.convertShared(spec.EntitySpec)
+	c.convertShared(ctx, spec.EntitySpec)
 	c.annotateFunction(ctx, spec)
 	c.entity.Limits = c.limits(spec.Limits)
 	if spec.Sequence != nil {

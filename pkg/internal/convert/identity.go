@@ -1,6 +1,7 @@
 package convert
 
 import (
+	"context"
 	"slices"
 	"strings"
 
@@ -60,8 +61,8 @@ func (c *conversion) packageName(declared string) (name string, ok bool) {
 }
 
 // convertShared reads the rest of the fields that every kind has.
-func (c *conversion) convertShared(spec v1alpha1.EntitySpec) {
-	c.entity.Annotations = c.annotations(spec.Annotations)
+func (c *conversion) convertShared(ctx context.Context, spec v1alpha1.EntitySpec) {
+	c.entity.Annotations = c.annotations(ctx, spec.Annotations)
 	c.checkChoice("spec.driftPolicy", string(spec.DriftPolicy), string(v1alpha1.DriftPolicyRepair), string(v1alpha1.DriftPolicyReport))
 	if spec.ConnectionRef != nil && spec.ConnectionRef.Name == "" {
 		c.failf("spec.connectionRef", "spec.connectionRef has no name; set one, or remove it")

@@ -2,14 +2,16 @@ package convert
 
 import (
 	"context"
+	"maps"
 
 	"github.com/wskctl/wskctl/pkg/apis/v1alpha1"
 	"github.com/wskctl/wskctl/pkg/internal/entity"
 )
 
 func (c *conversion) convertPackage(ctx context.Context, spec *v1alpha1.PackageSpec) {
-	c.convertShared(spec.EntitySpec)
-	c.entity.Parameters = c.parametersAndEnv(ctx, spec.ParameterSpec, spec.EnvSpec)
+	c.convertShared(ctx, spec.EntitySpec)
+	c.entity.Parameters = c.objectFields(ctx)
+	maps.Copy(c.entity.Parameters, c.parametersAndEnv(ctx, spec.ParameterSpec, spec.EnvSpec))
 	c.entity.Publish = spec.Publish
 	c.entity.PublishSecrets = spec.PublishSecrets
 	if spec.Bind != "" {
@@ -18,7 +20,7 @@ func (c *conversion) convertPackage(ctx context.Context, spec *v1alpha1.PackageS
 }
 
 func (c *conversion) convertTrigger(ctx context.Context, spec *v1alpha1.TriggerSpec) {
-	c.convertShared(spec.EntitySpec)
+	c.convertShared(ctx, spec.EntitySpec)
 	c.entity.Parameters, _ = c.parameters(ctx, "spec.parameters", spec.ParameterSpec)
 	if spec.Feed == nil {
 		return
@@ -47,8 +49,8 @@ func (c *conversion) nameFeed(feed *v1alpha1.Feed) {
 	}
 }
 
-func (c *conversion) convertRule(spec *v1alpha1.RuleSpec) {
-	c.convertShared(spec.EntitySpec)
+func (c *conversion) convertRule(ctx context.Context, spec *v1alpha1.RuleSpec) {
+	c.convertShared(ctx, spec.EntitySpec)
 	c.entity.Trigger = c.refer("spec.trigger", entity.Trigger, spec.Trigger)
 	c.entity.Function = c.refer("spec.function", entity.Function, spec.Function)
 	c.entity.Disabled = spec.Enabled != nil && !*spec.Enabled

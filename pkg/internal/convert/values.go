@@ -105,7 +105,7 @@ func (c *conversion) addData(field string, source v1alpha1.ValueSource, ref Refe
 			continue
 		}
 		value, err := entity.String(string(raw)), error(nil)
-		if source.JSON {
+		if source.JSON || c.resource.Terms.Decodes && IsDecoded(raw, ref.Kind) {
 			value, err = entity.ParseJSON(raw)
 		}
 		if err != nil {

@@ -9,6 +9,10 @@ type Terms struct {
 	Adopt bool
 	// Unpinned lets code come from a URL that has no checksum.
 	Unpinned bool
+	// TokenSecrets name the Secrets that may hold a token for that URL. The first that does is used.
+	TokenSecrets []string
+	// Decodes reads a referenced value as JSON wherever it looks like that.
+	Decodes bool
 	// Family is the runtime family to fall back on, if the runtime names none that the server has.
 	Family string
 	// Unsupported gives the cause and the remedy if the entity needs a service

@@ -14,6 +14,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/wskctl/wskctl/pkg/internal/entity"
+	"github.com/wskctl/wskctl/pkg/internal/manifest/ibm"
 	"github.com/wskctl/wskctl/pkg/internal/manifest/native"
 	"github.com/wskctl/wskctl/pkg/internal/manifest/resource"
 	"github.com/wskctl/wskctl/pkg/internal/source/tree"
@@ -112,7 +113,7 @@ func parse(file resource.File, contents io.Reader) parsed {
 	if format := formatOf(file); format >= 0 {
 		return parsed{Set: Set{Cost: resource.Cost{Read: len(data)}}, file: file, foreign: true, format: format}
 	}
-	set := native.Read(file)
+	set := native.Read(file, ibm.Dialect{})
 	set.Cost.Read += len(data)
 	if file.Named && set.Len() == 0 {
 		set.Problems.Notef(entity.Position{File: file.Name}, "the file holds nothing for wskctl; it is passed over")

@@ -11,7 +11,6 @@ import (
 	"slices"
 
 	"golang.org/x/sync/errgroup"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/wskctl/wskctl/pkg/internal/convert"
 	"github.com/wskctl/wskctl/pkg/internal/entity"
@@ -106,10 +105,8 @@ type Project struct {
 
 // Declaration is an entity, and the resource that it was made from.
 type Declaration struct {
-	Object metav1.Object
+	manifest.Resource
 	Entity *entity.Entity
-	// Interpolated has the values that hold variables, which Object lacks, by field.
-	Interpolated map[string]entity.Interpolated
 }
 
 // ConfigMap is a ConfigMap among the inputs.
@@ -210,7 +207,7 @@ func (p *Project) convert(ctx context.Context, resources []manifest.Resource) []
 func (p *Project) keepDocuments(set manifest.Set, entities []*entity.Entity) {
 	for i, e := range entities {
 		if e != nil && e.Terms.Unsupported == "" {
-			p.Declarations = append(p.Declarations, Declaration{set.Resources[i].Object, e, set.Resources[i].Interpolated})
+			p.Declarations = append(p.Declarations, Declaration{set.Resources[i], e})
 		}
 	}
 	p.ConfigMaps = slices.DeleteFunc(set.Stores, func(s manifest.Store) bool { return s.Kind != convert.ConfigMap })

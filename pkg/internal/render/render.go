@@ -48,16 +48,17 @@ type object struct {
 
 type renderer struct {
 	Options
-	objects   []object
-	artifacts []Artifact
-	needs     needs
-	problems  entity.Problems
+	configMaps []project.ConfigMap
+	objects    []object
+	artifacts  []Artifact
+	needs      needs
+	problems   entity.Problems
 }
 
 // Render takes a project that was loaded without errors, at the depth Portable,
 // and then built.
 func Render(ctx context.Context, p *project.Project, o Options) Output {
-	r := &renderer{Options: o, needs: needs{}}
+	r := &renderer{Options: o, configMaps: p.ConfigMaps, needs: needs{}}
 	if o.Project == "" || len(validation.IsValidLabelValue(o.Project)) > 0 {
 		r.problems.Errorf(entity.Position{}, "the project's name %q cannot be a label; pass --name with up to 63 letters and digits, and - _ . between them", o.Project)
 		return Output{Problems: r.problems}
@@ -78,6 +79,9 @@ func (r *renderer) addEntity(ctx context.Context, d project.Declaration) {
 	e := d.Entity
 	kind := metav1.TypeMeta{APIVersion: v1alpha1.APIVersion, Kind: string(e.Kind)}
 	meta := r.metadata(d.Object, e.Origin.Position)
+	if len(d.ObjectsFrom)+len(d.AnnotationsFrom) > 0 {
+		r.problems.Errorf(e.Origin.Position, "%s takes annotations or a whole object from a Secret or a ConfigMap, which no reference of ours can express; refer to single parameters, or deploy the folder as a Project", e)
+	}
 	variables := r.variablesOf(d)
 	defer variables.refuseRest()
 	var rendered metav1.Object

@@ -35,6 +35,7 @@ func (v variables) secret() *v1alpha1.LocalReference {
 
 // refer returns the sources, and after them those of a field's variables.
 func (v variables) refer(field string, sources []v1alpha1.ValueSource) []v1alpha1.ValueSource {
+	sources = v.settleDecoding(v.entity, sources)
 	for _, path := range slices.Sorted(maps.Keys(v.left)) {
 		if key, ok := strings.CutPrefix(path, field+"."); ok && v.left[path].Variable != "" {
 			sources = append(slices.Clip(sources), v1alpha1.ValueSource{SecretRef: v.secret(), Key: v.left[path].Variable, As: key, JSON: v.left[path].Parsed})

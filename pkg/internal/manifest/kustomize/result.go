@@ -11,6 +11,7 @@ import (
 
 	"github.com/wskctl/wskctl/pkg/internal/entity"
 	"github.com/wskctl/wskctl/pkg/internal/manifest/document"
+	"github.com/wskctl/wskctl/pkg/internal/manifest/ibm"
 	"github.com/wskctl/wskctl/pkg/internal/manifest/native"
 	"github.com/wskctl/wskctl/pkg/internal/manifest/resource"
 )
@@ -70,7 +71,7 @@ func (s *stage) readObject(built *yaml.Node, steps []*step) resource.Set {
 		root.Fields = append(root.Fields, document.Field{Key: "sops", Value: &document.Node{Kind: document.Map}})
 	}
 	dir, problems := t.rebaseCode(root.Get("spec").Get("code"))
-	set := native.ReadDocument(resource.File{Name: declared.file, Dir: dir, Named: true}, root)
+	set := native.ReadDocument(resource.File{Name: declared.file, Dir: dir, Named: true}, root, ibm.Dialect{})
 	t.restoreLines(&set)
 	if len(set.Resources) > 0 {
 		set.Problems = append(set.Problems, problems...)

@@ -42,11 +42,10 @@ func (d *decoder) fail(path string, line int, format string, args ...any) {
 	}
 }
 
-// decodeObject decodes a whole resource, except for its status.
-func (d *decoder) decodeObject(root *document.Node, target reflect.Value) {
+func withoutStatus(root *document.Node) *document.Node {
 	object := *root
 	object.Fields = slices.DeleteFunc(slices.Clone(root.Fields), func(field document.Field) bool { return field.Key == "status" })
-	d.decodeStruct(&object, target, "")
+	return &object
 }
 
 func (d *decoder) decode(node *document.Node, target reflect.Value, path string) {

@@ -42,13 +42,21 @@ func newObject(kind string) metav1.Object {
 	return nil
 }
 
+// Dialect reads another operator's resources, which may stand among ours.
+type Dialect interface {
+	// Mentioned reports whether text seems to hold one, so that all that is broken in it is an error.
+	Mentioned(text []byte) bool
+	// Read returns nothing for a document that is not the dialect's.
+	Read(file resource.File, root *document.Node) resource.Set
+}
+
 // Read returns what a file declares. Other programs' documents are passed over.
-func Read(file resource.File) resource.Set {
+func Read(file resource.File, dialect Dialect) resource.Set {
 	clues := findClues(file.Text)
 	if !file.Named && !clues.worthParsing() {
 		return resource.Set{}
 	}
-	r := reader{file: file, ours: file.Named || clues.wskctl, types: typeCache{}}
+	r := reader{file: file, dialect: dialect, ours: file.Named || clues.wskctl || dialect.Mentioned(file.Text), types: typeCache{}}
 	for doc := range document.Parse(file.Text) {
 		r.text = doc.Text
 		if doc.Err != nil {
@@ -64,8 +72,8 @@ func Read(file resource.File) resource.Set {
 }
 
 // ReadDocument is Read for a document that is already parsed.
-func ReadDocument(file resource.File, root *document.Node) resource.Set {
-	r := reader{file: file, ours: true, types: typeCache{}}
+func ReadDocument(file resource.File, root *document.Node, dialect Dialect) resource.Set {
+	r := reader{file: file, dialect: dialect, ours: true, types: typeCache{}}
 	r.read(root)
 	return r.set
 }
@@ -78,9 +86,15 @@ func Decode[T any](file string, root *document.Node, target *T) (entity.Origin, 
 	return d.origin, d.problems
 }
 
+// DecodeResource is Decode for a Kubernetes resource, whose status is passed over.
+func DecodeResource[T any](file string, root *document.Node, target *T) (entity.Origin, entity.Problems) {
+	return Decode(file, withoutStatus(root), target)
+}
+
 // reader reads one file.
 type reader struct {
-	file resource.File
+	file    resource.File
+	dialect Dialect
 	// ours says that the file is meant for us, so anything broken in it is an error.
 	ours  bool
 	text  []byte // of the current document
@@ -107,6 +121,8 @@ func (r *reader) read(root *document.Node) {
 		r.readResource(root)
 	case (kind == resource.Secret || kind == resource.ConfigMap) && (apiVersion == "v1" || apiVersion == ""):
 		r.readStore(root)
+	default:
+		r.set.Add(r.dialect.Read(r.file, root))
 	}
 }
 
@@ -160,7 +176,7 @@ func (r *reader) readResource(root *document.Node) {
 	kind := d.header(root)
 	switch object := newObject(kind); {
 	case object != nil:
-		d.decodeObject(root, reflect.ValueOf(object).Elem())
+		d.decodeStruct(withoutStatus(root), reflect.ValueOf(object).Elem(), "")
 		r.set.Resources = append(r.set.Resources, resource.Resource{Object: object, Origin: d.origin, Dir: r.file.Dir, Faulty: d.faulty})
 		r.noteProjectName(object, d.origin)
 	case kind == kindConnection, kind == kindProject:

@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/wskctl/wskctl/pkg/apis/v1alpha1"
+	"github.com/wskctl/wskctl/pkg/internal/manifest/ibm"
 	"github.com/wskctl/wskctl/pkg/internal/manifest/native"
 	"github.com/wskctl/wskctl/pkg/internal/manifest/resource"
 )
@@ -17,7 +18,7 @@ import (
 const function = "apiVersion: wskctl.dev/v1alpha1\nkind: Function\nmetadata: {name: f}\nspec:\n"
 
 func read(text string) resource.Set {
-	return native.Read(resource.File{Name: "a.yaml", Text: []byte(text)})
+	return native.Read(resource.File{Name: "a.yaml", Text: []byte(text)}, ibm.Dialect{})
 }
 
 func TestDecodesAsJSONWould(t *testing.T) {

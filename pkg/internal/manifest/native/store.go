@@ -48,12 +48,12 @@ func (r *reader) readStore(root *document.Node) {
 		d.problems.Errorf(store.Position, "%s %q is encrypted with SOPS; %s", store.Kind, store.Name, sopsRemedy)
 	case store.Kind == resource.Secret:
 		var s secret
-		d.decodeObject(root, reflect.ValueOf(&s).Elem())
+		d.decodeStruct(withoutStatus(root), reflect.ValueOf(&s).Elem(), "")
 		store.Data = d.storeData("data", s.Data, s.StringData)
 		r.noteProjectName(&s.Metadata, d.origin)
 	default:
 		var c configMap
-		d.decodeObject(root, reflect.ValueOf(&c).Elem())
+		d.decodeStruct(withoutStatus(root), reflect.ValueOf(&c).Elem(), "")
 		store.Data = d.storeData("binaryData", c.BinaryData, c.Data)
 		store.Metadata, store.Immutable = c.Metadata, c.Immutable
 		r.noteProjectName(&c.Metadata, d.origin)

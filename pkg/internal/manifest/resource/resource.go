@@ -5,6 +5,7 @@ package resource
 import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/wskctl/wskctl/pkg/apis/v1alpha1"
 	"github.com/wskctl/wskctl/pkg/internal/entity"
 )
 
@@ -42,7 +43,10 @@ type Resource struct {
 	// Interpolated has the values that hold variables, which Object lacks, by a
 	// field below spec.parameters, spec.env, spec.annotations or spec.feed.parameters.
 	Interpolated map[string]entity.Interpolated
-	Terms        entity.Terms
+	// ObjectsFrom are references to JSON objects whose fields are parameters, and
+	// AnnotationsFrom references to annotations. Our own resources have neither.
+	ObjectsFrom, AnnotationsFrom []v1alpha1.ValueSource
+	Terms                        entity.Terms
 }
 
 // Store is a Secret or a ConfigMap.

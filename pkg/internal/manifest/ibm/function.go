@@ -1,0 +1,137 @@
+package ibm
+
+import (
+	"archive/zip"
+	"io"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"k8s.io/apimachinery/pkg/api/resource"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/wskctl/wskctl/pkg/apis/v1alpha1"
+	"github.com/wskctl/wskctl/pkg/internal/entity"
+)
+
+const nativeImage = "openwhisk/dockerskeleton"
+
+func (t *translation) toFunction(spec functionSpec) metav1.Object {
+	ours := v1alpha1.FunctionSpec{
+		EntitySpec:    t.entitySpec(spec.sharedSpec),
+		ParameterSpec: t.values("spec.parameters", "spec.parameters", spec.Parameters, nil),
+		Limits:        t.limits(spec.Limits),
+	}
+	if spec.Package != defaultPackage {
+		ours.Package = spec.Package
+	}
+	// Not our own web field, which would make the parameters final as well.
+	if spec.WebExport || spec.RawHTTP {
+		if ours.Annotations == nil {
+			ours.Annotations = v1alpha1.Values{}
+		}
+		ours.Annotations[entity.AnnotationWeb] = []byte("true")
+		ours.Annotations[entity.AnnotationRawHTTP] = []byte(strconv.FormatBool(spec.RawHTTP))
+	}
+	if spec.Runtime == entity.RuntimeSequence {
+		ours.Sequence = t.sequence(spec)
+	} else {
+		t.exec(spec, &ours)
+	}
+	return &v1alpha1.Function{ObjectMeta: t.meta, Spec: ours}
+}
+
+func (t *translation) sequence(spec functionSpec) []string {
+	const field = "spec.sequence"
+	t.locate(field, "spec.functions")
+	switch {
+	case spec.Code+spec.CodeURI+spec.Docker != "" || spec.Native:
+		t.failf("spec.runtime", field, "a sequence runs no code of its own; remove code, codeURI, docker and native, or choose another runtime")
+	case strings.TrimSpace(spec.Functions) == "":
+		t.failf("spec.runtime", field, "the sequence is empty; list its functions in spec.functions, with commas between them")
+	}
+	names := strings.Split(spec.Functions, ",")
+	for i, name := range names {
+		names[i] = strings.TrimSpace(name)
+		if _, err := entity.ParseName(entity.Function, names[i]); err != nil && !slices.Contains(t.Faulty, field) {
+			t.failf("spec.functions", field, "%v; correct spec.functions", err)
+		}
+	}
+	return names
+}
+
+func (t *translation) exec(spec functionSpec, ours *v1alpha1.FunctionSpec) {
+	t.locate("spec.image", "spec.docker")
+	ours.Main, ours.Image = spec.Main, spec.Docker
+	if spec.Native {
+		ours.Image = nativeImage
+	}
+	if ours.Image == "" {
+		ours.Runtime = spec.Runtime
+	}
+	switch {
+	case spec.Runtime == entity.RuntimeImage && ours.Image == "":
+		t.failf("spec.runtime", "spec.image", "the runtime %s needs an image; set spec.docker or spec.native", spec.Runtime)
+		ours.Runtime = ""
+	case spec.Functions != "":
+		t.failf("spec.functions", "spec.sequence", "spec.functions belongs to a sequence; set spec.runtime to sequence, or remove it")
+	case spec.Code != "" && spec.CodeURI != "":
+		t.failf("spec.codeURI", "spec.code", "the function has both code and codeURI; remove one")
+	case spec.CodeURI != "":
+		t.locate("spec.code", "spec.codeURI")
+		ours.Code = t.codeAt(spec.CodeURI)
+	case spec.Code != "" && ours.Image != "":
+		ours.Code = &v1alpha1.Code{Inline: zipExecutable(spec.Code)}
+	case spec.Code != "":
+		ours.Code = &v1alpha1.Code{Inline: spec.Code}
+	case ours.Image == "":
+		t.failf("spec", "spec.code", "the function has nothing to run; set spec.code, spec.codeURI or spec.docker")
+	}
+}
+
+func (t *translation) codeAt(uri string) *v1alpha1.Code {
+	if file, ok := strings.CutPrefix(uri, "file://"); ok || !strings.Contains(uri, "://") {
+		return &v1alpha1.Code{Path: file}
+	}
+	// The Secrets in which the operator looks for a private repository's token.
+	if address, err := url.Parse(uri); err == nil && address.Scheme == "https" && strings.HasPrefix(address.Host, "raw.github") {
+		if parts := strings.Split(address.Path, "/"); len(parts) > 3 {
+			t.Terms.TokenSecrets = []string{address.Host + "-" + parts[1] + "-" + parts[2], address.Host}
+		}
+	}
+	return &v1alpha1.Code{URL: uri}
+}
+
+// zipExecutable packs a script as images expect it: one file called exec.
+func zipExecutable(script string) string {
+	var out strings.Builder
+	archive := zip.NewWriter(&out)
+	header := &zip.FileHeader{Name: "exec", Method: zip.Deflate}
+	header.SetMode(0o755)
+	// Writing to memory cannot fail.
+	file, _ := archive.CreateHeader(header)
+	_, _ = io.WriteString(file, script)
+	_ = archive.Close()
+	return out.String()
+}
+
+func (t *translation) limits(declared limits) *v1alpha1.Limits {
+	if declared == (limits{}) {
+		return nil
+	}
+	t.locate("spec.limits.logs", "spec.limits.logSize")
+	ours := &v1alpha1.Limits{Memory: megabytes(declared.Memory), Logs: megabytes(declared.LogSize)}
+	if declared.Timeout != 0 {
+		ours.Timeout = &metav1.Duration{Duration: time.Duration(declared.Timeout) * time.Millisecond}
+	}
+	return ours
+}
+
+func megabytes(count int32) *resource.Quantity {
+	if count == 0 {
+		return nil
+	}
+	return resource.NewQuantity(int64(count)<<20, resource.BinarySI)
+}

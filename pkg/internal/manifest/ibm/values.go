@@ -1,0 +1,72 @@
+package ibm
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/wskctl/wskctl/pkg/apis/v1alpha1"
+)
+
+// values turns a list of IBM's, and the objects that it overrides, into one of our fields.
+func (t *translation) values(theirs, ours string, list []keyValue, objects []source) v1alpha1.ParameterSpec {
+	var spec v1alpha1.ParameterSpec
+	var fields []string // where each reference is written
+	for i, from := range objects {
+		field := fmt.Sprintf("%sFrom[%d]", theirs, i)
+		for _, found := range t.sources(field, ours, from) {
+			spec.ParametersFrom, fields = append(spec.ParametersFrom, found), append(fields, field)
+		}
+	}
+	for i, entry := range list {
+		field := fmt.Sprintf("%s[%d]", theirs, i)
+		switch {
+		case entry.Name == "":
+			t.failf(field, ours, "%s has no name; set one", field)
+		case entry.Value != nil && entry.ValueFrom != nil:
+			t.failf(field, ours, "%s has both value and valueFrom; remove one", field)
+		case entry.Value != nil:
+			if spec.Parameters == nil {
+				spec.Parameters = v1alpha1.Values{}
+			}
+			spec.Parameters[entry.Name] = entry.Value
+			t.locate(ours+"."+entry.Name, field)
+		case entry.ValueFrom != nil:
+			if found, ok := t.keySource(field+".valueFrom", ours, entry); ok {
+				delete(spec.Parameters, entry.Name) // the later entry wins
+				spec.ParametersFrom, fields = append(spec.ParametersFrom, found), append(fields, field)
+			}
+		}
+	}
+	// Backwards, since one of our fields may have the path of an earlier one of theirs.
+	for i, field := range slices.Backward(fields) {
+		t.locate(fmt.Sprintf("%sFrom[%d]", ours, i), field)
+	}
+	return spec
+}
+
+func (t *translation) keySource(field, ours string, entry keyValue) (v1alpha1.ValueSource, bool) {
+	sources := t.sources(field, ours, *entry.ValueFrom)
+	if len(sources) == 0 {
+		return v1alpha1.ValueSource{}, false
+	}
+	found := sources[len(sources)-1]
+	if found.As = entry.Name; found.Key == "" {
+		t.failf(field, ours, "%s has no key; set the one that holds the value", field)
+	}
+	return found, found.Key != ""
+}
+
+// sources lists the ConfigMap before the Secret, which wins.
+func (t *translation) sources(field, ours string, from source) []v1alpha1.ValueSource {
+	var sources []v1alpha1.ValueSource
+	if ref := from.ConfigMapKeyRef; ref != nil && ref.Name != "" {
+		sources = append(sources, v1alpha1.ValueSource{ConfigMapRef: &v1alpha1.LocalReference{Name: ref.Name}, Key: ref.Key, Optional: ref.Optional})
+	}
+	if ref := from.SecretKeyRef; ref != nil && ref.Name != "" {
+		sources = append(sources, v1alpha1.ValueSource{SecretRef: &v1alpha1.LocalReference{Name: ref.Name}, Key: ref.Key, Optional: ref.Optional})
+	}
+	if len(sources) == 0 {
+		t.failf(field, ours, "%s names no object; set the name in secretKeyRef or configMapKeyRef", field)
+	}
+	return sources
+}

@@ -1,0 +1,41 @@
+package render
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/wskctl/wskctl/pkg/apis/v1alpha1"
+	"github.com/wskctl/wskctl/pkg/internal/convert"
+	"github.com/wskctl/wskctl/pkg/internal/entity"
+	"github.com/wskctl/wskctl/pkg/internal/project"
+)
+
+// settleDecoding serves a format that reads a referenced value as JSON where it
+// looks like that. Our references must say so, which takes a look at the value.
+func (r *renderer) settleDecoding(e *entity.Entity, sources []v1alpha1.ValueSource) []v1alpha1.ValueSource {
+	if !e.Terms.Decodes {
+		return sources
+	}
+	var settled []v1alpha1.ValueSource
+	for _, source := range sources {
+		settled = append(settled, source)
+		i := slices.IndexFunc(r.configMaps, func(c project.ConfigMap) bool {
+			return source.ConfigMapRef != nil && c.Name == source.ConfigMapRef.Name
+		})
+		if i < 0 {
+			r.problems.Warnf(e.Origin.Position, "in a cluster, what %s takes from a Secret or a ConfigMap that is not in the output stays a string; add json: true to the references whose values are JSON", e)
+			continue
+		}
+		data := r.configMaps[i].Data
+		if source.Key != "" {
+			settled[len(settled)-1].JSON = convert.IsDecoded(data[source.Key], convert.ConfigMap)
+			continue
+		}
+		for _, key := range slices.Sorted(maps.Keys(data)) {
+			if convert.IsDecoded(data[key], convert.ConfigMap) {
+				settled = append(settled, v1alpha1.ValueSource{ConfigMapRef: source.ConfigMapRef, Key: key, JSON: true})
+			}
+		}
+	}
+	return settled
+}
