@@ -53,7 +53,7 @@ var errKept = errors.New("kept")
 // Apply carries out a plan, and returns a result for each change, in the plan's
 // order. Whatever is left undone, the next plan takes up.
 func (s *Session) Apply(ctx context.Context, p *Plan, options Options) ([]Result, error) {
-	isIncomplete := func(e *entity.Entity) bool { return e.Incomplete }
+	isIncomplete := func(e *entity.Entity) bool { return e.Incomplete && !slices.Contains(p.LeftOut, e.Name) }
 	if len(p.Problems.Errors()) > 0 || len(p.Builds()) > 0 || slices.ContainsFunc(p.Request.Desired, isIncomplete) {
 		return nil, ErrInvalidPlan
 	}

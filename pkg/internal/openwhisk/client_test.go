@@ -164,3 +164,17 @@ func TestStrainHalvesTheLimitOnceAndSuccessRestoresIt(t *testing.T) {
 	finish(4, false)
 	assert.EqualValues(t, 8, free())
 }
+
+func TestRuntimesAreTakenFromTheAPIPathWhereTheRootHasNone(t *testing.T) {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Path != "/api/v1" {
+			http.NotFound(w, r)
+			return
+		}
+		fmt.Fprint(w, `{"runtimes": {"go": [{"kind": "go:1.20", "default": true}]}}`)
+	}))
+	defer server.Close()
+	catalog, err := connect(t, Target{Host: server.URL}).Catalog(t.Context())
+	require.NoError(t, err)
+	assert.Equal(t, []entity.Runtime{{Kind: "go:1.20", Default: true}}, catalog.Runtimes)
+}

@@ -254,6 +254,9 @@ func FuzzLoad(f *testing.F) {
 	f.Add(declare("Function", "name: f", "web: true, webAuth: {value: 1}, limits: {memory: 1Gi}, code: {path: ., include: ['*', {from: a, to: b}], exclude: [a]}"))
 	f.Add(declare("Trigger", "name: t", "parameters: &a {b: [1, ~]}, feed: {name: f, parameters: {<<: *a}}") + "{apiVersion: v1, kind: Secret, metadata: {name: s}, data: {a: YQ==}}")
 	f.Add(`{"kind": "List", "items": [{"apiVersion": "wskctl.dev/v1alpha1", "kind": "Package", "metadata": {"name": "p"}}]}`)
+	f.Add("{apiVersion: ibmcloud.ibm.com/v1alpha1, kind: Function, metadata: {name: f}, spec: {native: true, code: a, limits: {memory: 1}, parameters: [{name: a, valueFrom: {secretKeyRef: {name: s, key: k}}}]}}")
+	f.Add("{apiVersion: openwhisk.seed.ibm.com/v1beta1, kind: Package, metadata: {name: p}, spec: {bind: /a/b, service: s, annotations: [{name: a, value: [1]}]}}")
+	f.Add("{apiVersion: openwhisk.seed.ibm.com/v1beta1, kind: Function, metadata: {name: s}, spec: {runtime: sequence, functions: 'a, b/c'}}")
 	f.Fuzz(func(t *testing.T, text string) {
 		p := load(t, files{"app/a.yaml": text}.options())
 		for _, problem := range p.Problems.Errors() {
