@@ -126,6 +126,7 @@ linters:
             - github.com/wskctl/wskctl/pkg/apis
             - github.com/wskctl/wskctl/pkg/internal/bundle
             - github.com/wskctl/wskctl/pkg/internal/entity
+            - github.com/wskctl/wskctl/pkg/internal/swagger
           deny: *layers
         plan:
           list-mode: lax
@@ -144,6 +145,7 @@ linters:
           allow:
             - github.com/wskctl/wskctl/pkg/apis
             - github.com/wskctl/wskctl/pkg/internal/entity
+            - github.com/wskctl/wskctl/pkg/internal/swagger
             - github.com/wskctl/wskctl/pkg/internal/textfile
           deny: *layers
         deploy:
@@ -179,7 +181,7 @@ linters:
           deny: *layers
         schemagen:
           list-mode: lax
-          files: ["**/pkg/internal/schemagen/**", "!$test"]
+          files: ["**/pkg/internal/schemagen/**", "**/pkg/internal/swagger/**", "!$test"]
           allow:
             - github.com/wskctl/wskctl/pkg/apis
             - github.com/wskctl/wskctl/pkg/internal/entity

@@ -57,7 +57,7 @@ type Options struct {
 
 // Resource is one declaration. Only Object is required.
 type Resource struct {
-	// Object points to a Package, Function, Trigger or Rule of package v1alpha1.
+	// Object points to a Package, Function, Trigger, Rule or API of package v1alpha1.
 	Object metav1.Object
 	// Origin passes to the entity. Its Lines gain the values that references yield.
 	Origin entity.Origin
@@ -140,8 +140,11 @@ func (c *conversion) run(ctx context.Context) {
 	case *v1alpha1.Rule:
 		c.identify(entity.Rule, "", object.Spec.EntitySpec)
 		body = func() { c.convertRule(ctx, &object.Spec) }
+	case *v1alpha1.API:
+		c.identifyAPI(object)
+		body = func() { c.convertAPI(ctx, object) }
 	default:
-		c.failf("kind", "%T is no OpenWhisk entity; use a Package, Function, Trigger or Rule", object)
+		c.failf("kind", "%T is no OpenWhisk entity; use a Package, Function, Trigger, Rule or API", object)
 		return
 	}
 	if c.depth != Names && c.resource.Terms.Unsupported == "" {

@@ -14,20 +14,24 @@ const defaultPackage = "default"
 
 // identify reads all that deleting an entity needs.
 func (c *conversion) identify(kind entity.Kind, pkg string, spec v1alpha1.EntitySpec) {
-	c.entity.Kind = kind
-	c.entity.Orphan = spec.DeletionPolicy == v1alpha1.DeletionPolicyOrphan
-	c.checkChoice("spec.deletionPolicy", string(spec.DeletionPolicy), string(v1alpha1.DeletionPolicyDelete), string(v1alpha1.DeletionPolicyOrphan))
+	c.classify(kind, spec.DeletionPolicy)
 	base, baseOK := c.baseName(spec.Name)
 	if pkg, ok := c.packageName(pkg); ok && baseOK {
 		c.entity.Name = entity.Name{Package: pkg, Base: base}
 	}
 }
 
+func (c *conversion) classify(kind entity.Kind, policy v1alpha1.DeletionPolicy) {
+	c.entity.Kind = kind
+	c.entity.Orphan = policy == v1alpha1.DeletionPolicyOrphan
+	c.checkChoice("spec.deletionPolicy", string(policy), string(v1alpha1.DeletionPolicyDelete), string(v1alpha1.DeletionPolicyOrphan))
+	if c.resource.Object.GetName() == "" {
+		c.failf("metadata.name", "the %s has no name; set metadata.name", kind.Noun())
+	}
+}
+
 func (c *conversion) baseName(declared string) (name string, ok bool) {
 	field, name := "spec.name", declared
-	if c.resource.Object.GetName() == "" {
-		c.failf("metadata.name", "the %s has no name; set metadata.name", c.entity.Kind.Noun())
-	}
 	if declared == "" {
 		field, name = "metadata.name", c.resource.Object.GetName()
 	}

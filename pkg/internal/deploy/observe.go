@@ -31,8 +31,8 @@ func (s *Session) List(ctx context.Context, expected map[entity.Kind]int, reads 
 		state.Catalog, err = s.client.Catalog(groupCtx)
 		return err
 	})
-	lists := make([][]*entity.Live, len(entity.Kinds()))
-	for i, kind := range entity.Kinds() {
+	lists := make([][]*entity.Live, len(entity.Collections()))
+	for i, kind := range entity.Collections() {
 		group.Go(func() (err error) {
 			lists[i], err = s.client.List(groupCtx, kind, expected[kind])
 			return err
@@ -107,7 +107,7 @@ func record(state *plan.State, name entity.Name, live *entity.Live) {
 // earlier look found, and listed says that it was a listing.
 func (s *Session) read(ctx context.Context, read plan.Read, known *entity.Live, listed bool) (*entity.Live, error) {
 	live, err := s.get(ctx, read)
-	for _, kind := range entity.Kinds() {
+	for _, kind := range entity.Collections() {
 		if errors.Is(err, openwhisk.ErrOtherKind) && kind != read.Kind && read.Name.Package == "" {
 			live, err = s.get(ctx, plan.Read{Kind: kind, Name: read.Name})
 		}

@@ -15,6 +15,8 @@ const (
 	FieldAnnotations = "annotations."
 	FieldFeed        = "feed.parameters."
 	FieldPackageEnv  = "package.env."
+	FieldRoutes      = "routes."
+	FieldOpenAPI     = "openAPI."
 )
 
 // Key is an OpenWhisk auth key, "uuid:key". It prints as nothing useful.
@@ -56,6 +58,7 @@ func (e *Entity) fields() Values {
 	}
 	add(FieldAnnotations, e.Annotations)
 	add(FieldPackageEnv, e.PackageEnv)
+	add("", e.API.Details())
 	if e.Feed != nil {
 		add(FieldFeed, e.Feed.Parameters)
 	}
@@ -78,22 +81,23 @@ func (v Values) split() (plain, secret map[string]JSON) {
 // digested is what an entity's digest covers. It is part of the stored format:
 // a new field must be left out while it is zero, so that old digests hold.
 type digested struct {
-	Kind       Kind            `json:"kind"`
-	Version    string          `json:"version,omitempty"`
-	Values     map[string]JSON `json:"values,omitempty"`
-	Orphan     bool            `json:"orphan,omitempty"`
-	Publish    bool            `json:"publish,omitempty"`
-	Binding    Name            `json:"binding,omitzero"`
-	Runtime    string          `json:"runtime,omitempty"`
-	Main       string          `json:"main,omitempty"`
-	Image      string          `json:"image,omitempty"`
-	Code       string          `json:"code,omitempty"`
-	Components []Name          `json:"components,omitempty"`
-	Limits     Limits          `json:"limits,omitempty"`
-	Feed       Name            `json:"feed,omitzero"`
-	Trigger    Name            `json:"trigger,omitzero"`
-	Function   Name            `json:"function,omitzero"`
-	Disabled   bool            `json:"disabled,omitempty"`
+	Kind       Kind              `json:"kind"`
+	Version    string            `json:"version,omitempty"`
+	Values     map[string]JSON   `json:"values,omitempty"`
+	Orphan     bool              `json:"orphan,omitempty"`
+	Publish    bool              `json:"publish,omitempty"`
+	Binding    Name              `json:"binding,omitzero"`
+	Runtime    string            `json:"runtime,omitempty"`
+	Main       string            `json:"main,omitempty"`
+	Image      string            `json:"image,omitempty"`
+	Code       string            `json:"code,omitempty"`
+	Components []Name            `json:"components,omitempty"`
+	Limits     Limits            `json:"limits,omitempty"`
+	Feed       Name              `json:"feed,omitzero"`
+	Trigger    Name              `json:"trigger,omitzero"`
+	Function   Name              `json:"function,omitzero"`
+	Disabled   bool              `json:"disabled,omitempty"`
+	API        map[string]string `json:"api,omitempty"`
 }
 
 func (e *Entity) digest() string {
@@ -103,6 +107,7 @@ func (e *Entity) digest() string {
 		Publish: e.Publish, Binding: e.Binding,
 		Runtime: e.Exec.Runtime, Main: e.Exec.Main, Image: e.Exec.Image, Components: e.Exec.Components, Limits: e.Limits,
 		Trigger: e.Trigger, Function: e.Function, Disabled: e.Disabled,
+		API: e.API.Outline(),
 	}
 	if code := e.Exec.Code; code != nil && code.Build != nil {
 		d.Code = code.Build.Digest

@@ -5,7 +5,7 @@ package entity
 
 import "maps"
 
-// Kind is one of OpenWhisk's four collections, by the name of its resource.
+// Kind is one of OpenWhisk's four collections, or its gateway's APIs, by the name of its resource.
 type Kind string
 
 // The kinds of entity.
@@ -14,17 +14,25 @@ const (
 	Function Kind = "Function"
 	Trigger  Kind = "Trigger"
 	Rule     Kind = "Rule"
+	API      Kind = "API"
 )
 
 // Kinds lists every kind, in the order that people read a project.
-func Kinds() []Kind { return []Kind{Package, Function, Trigger, Rule} }
+func Kinds() []Kind { return []Kind{Package, Function, Trigger, Rule, API} }
+
+// Collections lists the kinds that OpenWhisk itself holds, in one name space.
+func Collections() []Kind { return []Kind{Package, Function, Trigger, Rule} }
 
 // Noun is the kind as it appears in a sentence.
 func (k Kind) Noun() string {
-	if k == "" {
+	switch k {
+	case "":
 		return "entity"
+	case API:
+		return string(k)
+	default:
+		return string(k[0]|0x20) + string(k[1:])
 	}
-	return string(k[0]|0x20) + string(k[1:])
 }
 
 // Annotations that mean something to OpenWhisk or to us.
@@ -41,7 +49,7 @@ const (
 	AnnotationConductor = "conductor"
 )
 
-// Entity is a package, function, trigger or rule. Fields of other kinds are zero.
+// Entity is a package, function, trigger, rule or API. Fields of other kinds are zero.
 type Entity struct {
 	Kind Kind
 	Name Name
@@ -73,6 +81,9 @@ type Entity struct {
 	Trigger  Name
 	Function Name
 	Disabled bool
+
+	// API is an API's, whose name is its base path.
+	API *Definition
 
 	// Origin is where the entity was declared.
 	Origin Origin

@@ -34,6 +34,8 @@ type Live struct {
 	Links map[Name]Link
 	// Contents are a fetched package's own functions.
 	Contents []Name
+	// Hosting is an API's.
+	Hosting *Hosting
 }
 
 // Link is a trigger's record of one rule. It is what fires, not the rule itself.
@@ -46,6 +48,11 @@ type Link struct {
 func (l *Live) AsMarked() bool {
 	if l.Mark == nil || l.Mark.Version != l.Version {
 		return false
+	}
+	// The gateway keeps no time, but lists all that the digest covers.
+	if l.Kind == API {
+		found := Entity{Kind: API, API: l.API, Orphan: l.Mark.Orphan}
+		return found.digest() == l.Mark.Digest && l.Hosting.Backend == l.Mark.Backend
 	}
 	// Older servers do not say when an entity was written.
 	return l.Updated.IsZero() || l.Updated.Sub(l.Mark.Written).Abs() <= writeTolerance

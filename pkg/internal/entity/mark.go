@@ -55,6 +55,8 @@ type Mark struct {
 	Orphan  bool        `json:"orphan,omitempty"`
 	Feeds   []FeedMark  `json:"feeds,omitempty"`
 	Parent  ParentMark  `json:"parent,omitzero"`
+	// Backend is the host that an API's routes were pointed at.
+	Backend string `json:"backend,omitempty"`
 }
 
 // SecretsMark notices a changed secret without revealing it.
@@ -121,14 +123,16 @@ func ParseMark(name Name, value JSON) *Mark {
 	if header.Format > MarkFormat {
 		return &Mark{Format: header.Format, Entity: name, Owner: header.Owner}
 	}
-	var mark Mark
-	if err != nil || json.Unmarshal([]byte(value), &mark) != nil {
+	var body struct {
+		Mark
+		// As text, since a base path reads like a name with a namespace.
+		Entity string `json:"entity"`
+	}
+	if err != nil || json.Unmarshal([]byte(value), &body) != nil || body.Format != MarkFormat || body.Entity == "" || body.Manager == "" {
 		return nil
 	}
-	if mark.Format != MarkFormat || mark.Entity != name || mark.Manager == "" {
-		return nil
-	}
-	return &mark
+	body.Mark.Entity = name
+	return &body.Mark
 }
 
 // JSON is the annotation's value.

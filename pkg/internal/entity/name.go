@@ -10,7 +10,7 @@ import (
 const maxNameLength = 256
 
 // Name identifies an entity. Packages, triggers, rules and unpackaged
-// functions share one name space, so a Name is unique across kinds.
+// functions share one name space, so a Name is unique across kinds. See also APIName.
 type Name struct {
 	// Namespace is empty for the key's own.
 	Namespace string
@@ -94,9 +94,11 @@ func (n Name) In(namespace string) Name {
 	return n
 }
 
-// Qualified is the name with a namespace: its own, else the given one.
+// Qualified is the name with a namespace: its own, else the given one. A base path takes none.
 func (n Name) Qualified(namespace string) string {
-	n.Namespace = cmp.Or(n.Namespace, namespace)
+	if !n.IsAPI() {
+		n.Namespace = cmp.Or(n.Namespace, namespace)
+	}
 	return n.String()
 }
 
@@ -124,7 +126,7 @@ func (n Name) Compare(other Name) int {
 // MarshalText writes the name as String does.
 func (n Name) MarshalText() ([]byte, error) { return []byte(n.String()), nil }
 
-// UnmarshalText reads a name of any kind.
+// UnmarshalText reads a name of any kind but API.
 func (n *Name) UnmarshalText(text []byte) (err error) {
 	*n, err = ParseName(Function, string(text))
 	return err

@@ -31,6 +31,9 @@ func (e *Entity) References() []Reference {
 	}
 	add(Trigger, e.Trigger, "spec.trigger")
 	add(Function, e.Function, "spec.function")
+	for _, route := range e.Routes() {
+		add(Function, route.Function, route.Field)
+	}
 	return refs
 }
 
@@ -60,6 +63,10 @@ func (e *Entity) Renamed(rename func(Name) Name) *Entity {
 	if e.Feed != nil {
 		renamed.Feed = new(*e.Feed)
 		names = append(names, &renamed.Feed.Name)
+	}
+	renamed.API = e.API.Clone()
+	for i := range renamed.Routes() {
+		names = append(names, &renamed.API.Routes[i].Function)
 	}
 	for _, name := range names {
 		if !name.IsZero() {

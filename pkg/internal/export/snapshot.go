@@ -41,13 +41,13 @@ func list(ctx context.Context, client *openwhisk.Client) (*snapshot, error) {
 		listed: map[entity.Name]*entity.Live{}, witnesses: map[entity.Name][]*entity.Mark{},
 		fetched: map[entity.Name]*entity.Live{}, refused: map[entity.Name]error{},
 	}
-	lists := make([][]*entity.Live, len(entity.Kinds()))
+	lists := make([][]*entity.Live, len(entity.Collections()))
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() (err error) {
 		s.catalog, err = client.Catalog(ctx)
 		return err
 	})
-	for i, kind := range entity.Kinds() {
+	for i, kind := range entity.Collections() {
 		group.Go(func() (err error) {
 			lists[i], err = client.List(ctx, kind, 0)
 			slices.SortFunc(lists[i], func(a, b *entity.Live) int { return a.Name.Compare(b.Name) })

@@ -16,6 +16,9 @@ const pageSize = 200
 // for the pages that the expected number of entities would fill. A write by
 // someone else in the meantime can hide a row.
 func (c *Client) List(ctx context.Context, kind entity.Kind, expected int) ([]*entity.Live, error) {
+	if kind == entity.API {
+		return c.listAPIs(ctx, entity.Name{})
+	}
 	var all []*entity.Live
 	seen := map[entity.Name]bool{}
 	for next, count := 0, expected/pageSize+1; ; next, count = next+count, 1 {
@@ -60,10 +63,14 @@ func (c *Client) pages(ctx context.Context, kind entity.Kind, first, count int) 
 
 // Get fetches an entity, without its code.
 func (c *Client) Get(ctx context.Context, kind entity.Kind, name entity.Name) (*entity.Live, error) {
-	if kind == entity.Function {
+	switch kind {
+	case entity.Function:
 		return c.get(ctx, kind, name, "?code=false", entity.Fetched)
+	case entity.API:
+		return c.getAPI(ctx, name)
+	default:
+		return c.get(ctx, kind, name, "", entity.FetchedWithCode)
 	}
-	return c.get(ctx, kind, name, "", entity.FetchedWithCode)
 }
 
 // GetWithCode fetches a function whose code is expected to have about size bytes.

@@ -186,6 +186,9 @@ func marshal[T any](value T) ([]byte, error) {
 
 // Delete deletes an entity. One that is gone already counts as deleted.
 func (c *Client) Delete(ctx context.Context, kind entity.Kind, name entity.Name) error {
+	if kind == entity.API {
+		return c.deleteAPI(ctx, name)
+	}
 	err := c.command(ctx, request{method: http.MethodDelete, path: entityPath(kind, name), ignoreEcho: true})
 	if errors.Is(err, ErrNotFound) {
 		return nil

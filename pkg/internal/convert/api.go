@@ -1,0 +1,107 @@
+package convert
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/wskctl/wskctl/pkg/apis/v1alpha1"
+	"github.com/wskctl/wskctl/pkg/internal/entity"
+	"github.com/wskctl/wskctl/pkg/internal/swagger"
+)
+
+const (
+	fieldBasePath = "spec.basePath"
+	fieldRoutes   = "spec.routes"
+	fieldOpenAPI  = "spec.openAPI"
+)
+
+// identifyAPI is identify for an API, whose name is its base path.
+func (c *conversion) identifyAPI(api *v1alpha1.API) {
+	c.classify(entity.API, api.Spec.DeletionPolicy)
+	basePath := api.Spec.BasePath
+	switch err := entity.CheckBasePath(basePath); {
+	case basePath == "":
+		c.failf(fieldBasePath, "%s is missing; give the path that all routes start with, such as /shop", fieldBasePath)
+	case err != nil:
+		c.failf(fieldBasePath, "%q is no valid base path: %v; correct %s", basePath, err, fieldBasePath)
+	default:
+		c.entity.Name = entity.APIName(basePath)
+	}
+}
+
+func (c *conversion) convertAPI(api *v1alpha1.API) {
+	spec := &api.Spec
+	c.convertShared(*api.GetEntitySpec())
+	definition := &entity.Definition{}
+	switch hasRoutes, hasDocument := len(spec.Routes) > 0, spec.OpenAPI != nil; {
+	case hasRoutes && hasDocument:
+		c.failf(fieldOpenAPI, "the API has both routes and openAPI; keep one")
+	case hasRoutes:
+		for i, route := range spec.Routes {
+			definition.Routes = append(definition.Routes, c.route(indexed(fieldRoutes, i), route))
+		}
+	case hasDocument:
+		definition = c.openAPI(spec)
+	case !c.faults.touch(fieldOpenAPI):
+		c.failf(fieldRoutes, "the API has no routes; set %s, or %s", fieldRoutes, fieldOpenAPI)
+	}
+	c.checkDistinct(definition.Routes)
+	slices.SortStableFunc(definition.Routes, entity.Route.Compare)
+	definition.Title = cmp.Or(spec.Name, definition.Title, api.Name)
+	c.entity.API = definition
+}
+
+func (c *conversion) route(field string, declared v1alpha1.Route) entity.Route {
+	route := entity.Route{
+		Method: cmp.Or(declared.Method, "GET"), Path: declared.Path,
+		Response: cmp.Or(declared.Response, entity.ResponseJSON), Field: field + ".function",
+	}
+	route.Function = c.refer(route.Field, entity.Function, declared.Function)
+	c.checkChoice(field+".method", route.Method, entity.Methods()...)
+	c.checkChoice(field+".response", route.Response, entity.Responses()...)
+	c.checkPath(field+".path", route)
+	if len(route.Parameters()) > 0 && route.Response != entity.ResponseHTTP && slices.Contains(entity.Responses(), route.Response) {
+		c.failf(field+".response", "%s has parameters, and only the http response tells a function the path; set response: http", route)
+	}
+	return route
+}
+
+func (c *conversion) checkPath(field string, route entity.Route) {
+	if route.Path == "" {
+		c.failf(field, "%s is missing; give a path, such as /orders", field)
+	} else if err := route.CheckPath(); err != nil {
+		c.failf(field, "%q is no valid path: %v; correct %s", route.Path, err, field)
+	}
+}
+
+func (c *conversion) checkDistinct(routes []entity.Route) {
+	seen := map[string]entity.Route{}
+	for _, route := range routes {
+		if first, taken := seen[route.Pattern()]; taken && route.Path != "" {
+			c.failf(route.Field, "%s matches the same requests as %s at %s; remove one", route, first, c.entity.Origin.At(first.Field))
+		} else {
+			seen[route.Pattern()] = route
+		}
+	}
+}
+
+func (c *conversion) openAPI(spec *v1alpha1.APISpec) *entity.Definition {
+	const paths = fieldOpenAPI + ".paths"
+	fields, document := entity.Values{}, swagger.Document{}
+	c.addLiterals(fieldOpenAPI, spec.OpenAPI, fields)
+	for name, value := range fields {
+		document[name] = value.JSON
+	}
+	reading := swagger.Read(document)
+	for _, flaw := range reading.Flaws {
+		c.failf(fieldOpenAPI+"."+flaw.Field, "%s: %s", fieldOpenAPI, flaw.Message)
+	}
+	if stated := reading.BasePath; stated != "" && entity.APIName(stated) != entity.APIName(spec.BasePath) {
+		c.failf(fieldOpenAPI+".basePath", "%s has the basePath %q, and %s is %q; make them agree, or remove the first", fieldOpenAPI, stated, fieldBasePath, spec.BasePath)
+	}
+	for i, route := range reading.Definition.Routes {
+		c.checkPath(paths, route)
+		reading.Definition.Routes[i].Field = paths
+	}
+	return reading.Definition
+}

@@ -1,0 +1,70 @@
+package entity
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+const maxRoutePathLength = 1024
+
+var (
+	baseSegment   = regexp.MustCompile(`^[\w.~@-]+$`)
+	routeSegment  = regexp.MustCompile(`^([\w.~@!$&'()*+,;=:-]|%[0-9A-Fa-f]{2}|\{[\w.-]+\})+$`)
+	pathParameter = regexp.MustCompile(`\{([^{}/]+)\}`)
+)
+
+// APIName is the name of the API at a base path. Its slash sets it apart from
+// the names of all other kinds.
+func APIName(basePath string) Name {
+	return Name{Base: "/" + strings.Trim(basePath, "/")}
+}
+
+// IsAPI reports whether the name is a base path.
+func (n Name) IsAPI() bool { return strings.HasPrefix(n.Base, "/") }
+
+// CheckBasePath says why the gateway could not serve a base path, if it could not.
+func CheckBasePath(path string) error {
+	switch {
+	case len(path) > maxNameLength:
+		return fmt.Errorf("a base path has at most %d characters", maxNameLength)
+	case strings.Contains(path, "{"):
+		return errors.New("only the path of a route can have parameters")
+	case path != "/" && strings.HasSuffix(path, "/"):
+		return errors.New("a base path cannot end with /")
+	}
+	return checkPath(path, baseSegment, "ASCII letters, digits and _.~@-")
+}
+
+// CheckPath says why the gateway could not serve the route's path, if it could not.
+func (r Route) CheckPath() error {
+	names := r.Parameters()
+	switch slices.Sort(names); {
+	case len(r.Path) > maxRoutePathLength:
+		return fmt.Errorf("a path has at most %d characters", maxRoutePathLength)
+	case len(names) != len(slices.Compact(names)):
+		return errors.New("two of its parameters have one name")
+	}
+	return checkPath(r.Path, routeSegment, "what a URL's path can, and parameters such as {id}")
+}
+
+func checkPath(path string, valid *regexp.Regexp, allowed string) error {
+	rest, rooted := strings.CutPrefix(path, "/")
+	if !rooted {
+		return errors.New("a path starts with /")
+	}
+	if rest == "" {
+		return nil
+	}
+	for segment := range strings.SplitSeq(strings.TrimSuffix(rest, "/"), "/") {
+		if strings.Trim(segment, ".") == "" {
+			return errors.New("no part of a path can be empty or only dots")
+		}
+		if !valid.MatchString(segment) {
+			return fmt.Errorf("the part %q can hold only %s", segment, allowed)
+		}
+	}
+	return nil
+}

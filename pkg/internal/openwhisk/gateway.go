@@ -1,0 +1,146 @@
+package openwhisk
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/wskctl/wskctl/pkg/internal/entity"
+	"github.com/wskctl/wskctl/pkg/internal/swagger"
+)
+
+// gatewayToken is what wsk sends too. The gateway checks no token, but is not reached without one.
+const gatewayToken = "DUMMY TOKEN"
+
+// ErrNoGateway says that the server has no API gateway.
+var ErrNoGateway = errors.New("the server has no API gateway")
+
+// hostedAPI is an API as the gateway shows it.
+type hostedAPI struct {
+	Document swagger.Document `json:"apidoc"`
+	URL      string           `json:"gwApiUrl"`
+}
+
+// listAPIs returns all APIs, which come whole and in one page, or only the one with the name.
+func (c *Client) listAPIs(ctx context.Context, name entity.Name) ([]*entity.Live, error) {
+	var listing struct {
+		APIs []struct {
+			Value hostedAPI `json:"value"`
+		} `json:"apis"`
+	}
+	if err := callGateway(ctx, c, c.gatewayRequest(http.MethodGet, "getApi", name), &listing); err != nil {
+		return nil, fmt.Errorf("listing APIs: %w", err)
+	}
+	if listing.APIs == nil {
+		return nil, fmt.Errorf("listing APIs: %w", c.notOpenWhisk("something unexpected"))
+	}
+	namespace, err := c.Namespace(ctx)
+	if err != nil {
+		return nil, err
+	}
+	var all []*entity.Live
+	for _, row := range listing.APIs {
+		all = append(all, row.Value.live(namespace))
+	}
+	// Two creates at once can leave two of a name. Writes go to the first.
+	slices.SortStableFunc(all, func(a, b *entity.Live) int { return a.Name.Compare(b.Name) })
+	return slices.CompactFunc(all, func(a, b *entity.Live) bool { return a.Name == b.Name }), nil
+}
+
+func (c *Client) getAPI(ctx context.Context, name entity.Name) (*entity.Live, error) {
+	found, err := c.listAPIs(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	if i := slices.IndexFunc(found, func(live *entity.Live) bool { return live.Name == name }); i >= 0 {
+		return found[i], nil
+	}
+	return nil, c.errorf(ErrNotFound, "API %s does not exist", name)
+}
+
+func (h hostedAPI) live(namespace string) *entity.Live {
+	reading := swagger.Read(h.Document)
+	api := &entity.Entity{Kind: entity.API, Name: entity.APIName(reading.BasePath), API: reading.Definition}
+	live := &entity.Live{Entity: *api.In(namespace), Detail: entity.FetchedWithCode}
+	// The gateway keeps no versions.
+	if live.Mark = entity.ParseMark(live.Name, h.Document[swagger.MarkField]); live.Mark != nil {
+		live.Version = live.Mark.Version
+	}
+	delete(h.Document, swagger.MarkField)
+	live.Hosting = &entity.Hosting{URL: h.URL, Backend: strings.Join(reading.Hosts, ", "), Document: h.Document.JSON()}
+	return live
+}
+
+// PutAPI replaces whatever is at the API's base path, and returns its URL.
+func (c *Client) PutAPI(ctx context.Context, api *entity.Entity, mark entity.Mark) (string, error) {
+	namespace, err := c.Namespace(ctx)
+	if err != nil {
+		return "", err
+	}
+	mark.Written = c.Now()
+	if len(api.References()) > 0 {
+		mark.Backend = c.Host()
+	}
+	document := swagger.Write(api, c.Host(), namespace)
+	document[swagger.MarkField] = mark.JSON()
+	return c.putSwagger(ctx, document.JSON())
+}
+
+// UnmarkAPI writes an API back as it was found, without its mark.
+func (c *Client) UnmarkAPI(ctx context.Context, live *entity.Live) error {
+	_, err := c.putSwagger(ctx, live.Hosting.Document)
+	return err
+}
+
+func (c *Client) putSwagger(ctx context.Context, document entity.JSON) (string, error) {
+	body, err := marshal(map[string]map[string]string{"apidoc": {"namespace": ownNamespace, "swagger": string(document)}})
+	if err != nil {
+		return "", err
+	}
+	r := c.gatewayRequest(http.MethodPost, "createApi", entity.Name{})
+	r.body = [][]byte{body}
+	var written hostedAPI
+	err = callGateway(ctx, c, r, &written)
+	return written.URL, err
+}
+
+func (c *Client) deleteAPI(ctx context.Context, name entity.Name) error {
+	err := callGateway(ctx, c, c.gatewayRequest(http.MethodDelete, "deleteApi", name), &struct{}{})
+	if errors.Is(err, ErrActionFailed) && strings.Contains(err.Error(), "does not exist") {
+		return nil
+	}
+	return err
+}
+
+// gatewayRequest addresses one of the web actions through which OpenWhisk manages its gateway.
+func (c *Client) gatewayRequest(method, action string, name entity.Name) request {
+	uuid, _, _ := strings.Cut(string(c.target.Key), ":")
+	query := url.Values{"accesstoken": {gatewayToken}, "spaceguid": {uuid}}
+	if !name.IsZero() {
+		query.Set("basepath", name.Base)
+	}
+	return request{method: method, path: escape("web", systemNamespace, "apimgmt", action+".http") + "?" + query.Encode()}
+}
+
+// callGateway is call for a web action. Every request to the gateway is safe to repeat.
+func callGateway[T any](ctx context.Context, c *Client, r request, result *T) error {
+	return c.Retry(ctx, func() error {
+		switch a, err := c.send(ctx, r); {
+		case a.status == http.StatusNotFound:
+			return ErrNoGateway
+		case a.status == http.StatusUnauthorized:
+			// Not ErrUnauthorized: the key may be good for all else.
+			return c.errorf(ErrForbidden, "the API gateway rejected the key from %s", c.target.KeySource)
+		case err != nil:
+			return err
+		case a.status == http.StatusAccepted:
+			return c.errorf(ErrTransient, "the API gateway did not answer in time")
+		default:
+			return decode(c, a, result)
+		}
+	})
+}

@@ -1,0 +1,127 @@
+package swagger
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/wskctl/wskctl/pkg/internal/entity"
+)
+
+// Reading is what a document means.
+type Reading struct {
+	// BasePath is as the document has it, and may be empty.
+	BasePath   string
+	Definition *entity.Definition
+	// Hosts are those that the routes' functions are called on, in order.
+	Hosts []string
+	// Flaws say what would not work as it is written, each with its remedy.
+	Flaws []Flaw
+}
+
+// Flaw is a fault under one top-level field.
+type Flaw struct{ Field, Message string }
+
+// Read makes the best of any document. As on the gateway, the assembly says
+// where a route leads; x-openwhisk does where the assembly is silent.
+func Read(document Document) Reading {
+	rest := maps.Clone(document)
+	r := reader{Reading: Reading{BasePath: rest.text("basePath"), Definition: &entity.Definition{Custom: rest}}, cases: map[string][]entity.JSON{}}
+	if version := rest.take("swagger"); version != `"2.0"` && version != "2" {
+		r.flawf("swagger", `it is no Swagger 2.0 document, which is all that the gateway takes; convert it, and set swagger: "2.0"`)
+	}
+	delete(rest, "basePath")
+	delete(rest, MarkField)
+
+	info := objectOf(rest.take("info"))
+	r.Definition.Title, _ = info.take("title").Text()
+	if len(info) > 0 && encode(info) != defaultInfo {
+		rest["info"] = encode(info)
+	}
+	if config := cmp.Or(rest.take(newConfiguration), rest.take(configuration)); config != "" {
+		rest[configuration] = r.readConfiguration(objectOf(config))
+		rest.dropDefault(configuration, defaultConfiguration)
+	}
+	r.readPaths(objectOf(rest.take("paths")))
+	slices.Sort(r.Hosts)
+	r.Hosts = slices.Compact(r.Hosts)
+	return r.Reading
+}
+
+type reader struct {
+	Reading
+	// cases has the steps of each operation, by its id, and common those of all.
+	cases  map[string][]entity.JSON
+	common []entity.JSON
+}
+
+func (r *reader) flawf(field, format string, args ...any) {
+	r.Flaws = append(r.Flaws, Flaw{field, fmt.Sprintf(format, args...)})
+}
+
+// readConfiguration takes the backends out, and returns the rest.
+func (r *reader) readConfiguration(config object) entity.JSON {
+	assembly := objectOf(config.take("assembly"))
+	var others []entity.JSON
+	for _, step := range listOf(assembly.take("execute")) {
+		// The gateway heeds only the first that names backends.
+		isFirst := len(r.cases)+len(r.common) == 0
+		switch fields := objectOf(step); {
+		case fields["invoke"] == "" && fields["operation-switch"] == "":
+			others = append(others, step)
+		case isFirst && fields["invoke"] != "":
+			r.common = []entity.JSON{step}
+		case isFirst:
+			r.readSwitch(objectOf(fields["operation-switch"]))
+		}
+	}
+	if len(others) > 0 {
+		assembly["execute"] = encode(others)
+	}
+	if len(assembly) > 0 {
+		config["assembly"] = encode(assembly)
+	}
+	return encode(config)
+}
+
+func (r *reader) readSwitch(choice object) {
+	for _, item := range listOf(choice["case"]) {
+		fields := objectOf(item)
+		steps := listOf(fields["execute"])
+		for _, operation := range listOf(fields["operations"]) {
+			if id, _ := operation.Text(); id != "" {
+				r.cases[id] = steps
+			}
+		}
+	}
+}
+
+func (r *reader) readPaths(paths object) {
+	var operations []operation
+	uses := map[string]int{}
+	for _, path := range slices.Sorted(maps.Keys(paths)) {
+		item := objectOf(paths[path])
+		shared := listOf(item.take("parameters"))
+		for _, method := range entity.Methods() {
+			if fields := item.take(strings.ToLower(method)); fields != "" {
+				o := operation{Route: entity.Route{Method: method, Path: path}, custom: custom{Operation: objectOf(fields)}}
+				o.inheritParameters(shared)
+				operations = append(operations, o)
+				uses[o.Operation.text("operationId")]++
+			}
+		}
+		for _, key := range slices.Sorted(maps.Keys(item)) {
+			r.flawf("paths", "the gateway would take %q under the path %q for a method; keep only parameters and methods there, in lower case", key, path)
+		}
+	}
+	if len(operations) == 0 {
+		r.flawf("paths", "it has no operation; add one under paths")
+	}
+	for _, o := range operations {
+		r.aim(&o)
+		o.dropDefaults(uses)
+		r.Definition.Routes = append(r.Definition.Routes, o.route())
+	}
+}

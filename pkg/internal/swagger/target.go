@@ -1,0 +1,52 @@
+package swagger
+
+import (
+	"cmp"
+	"net/url"
+	"regexp"
+	"strings"
+
+	"github.com/wskctl/wskctl/pkg/internal/entity"
+)
+
+// noPackage is how OpenWhisk's URLs say "no package".
+const noPackage = "default"
+
+var webURL = regexp.MustCompile(`^(.*?)/api/v1/web/([^/]+)/([^/]+)/([^/$?]+?)(?:\.(` + strings.Join(entity.Responses(), "|") + `))?([/$?].*)?$`)
+
+// target is the URL of a web function, in its parts.
+type target struct {
+	host     string
+	function entity.Name
+	response string
+	suffix   string
+}
+
+func parseTarget(text string) (t target, ok bool) {
+	parts := webURL.FindStringSubmatch(text)
+	if parts == nil {
+		return target{}, false
+	}
+	for i := 2; i <= 4; i++ {
+		// wsk leaves names as they are.
+		if plain, err := url.PathUnescape(parts[i]); err == nil {
+			parts[i] = plain
+		}
+	}
+	function, err := functionName(parts[2], parts[3], parts[4])
+	return target{parts[1], function, cmp.Or(parts[5], entity.ResponseHTTP), parts[6]}, err == nil
+}
+
+// String needs a function whose name has a namespace.
+func (t target) String() string {
+	name := t.function
+	return t.host + "/api/v1/web/" + url.PathEscape(name.Namespace) + "/" + url.PathEscape(cmp.Or(name.Package, noPackage)) +
+		"/" + url.PathEscape(name.Base) + "." + t.response + t.suffix
+}
+
+func functionName(namespace, pkg, action string) (entity.Name, error) {
+	if pkg != "" && pkg != noPackage {
+		action = pkg + "/" + action
+	}
+	return entity.ParseName(entity.Function, "/"+cmp.Or(namespace, "_")+"/"+action)
+}
