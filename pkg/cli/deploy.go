@@ -36,7 +36,7 @@ func newDeployCommand(console *console) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "deploy [PATH...]",
 		Short: "Make the server match the manifests",
-		Long: `Deploy shows the plan, carries it out, and prints the web functions' URLs.
+		Long: `Deploy shows the plan, carries it out, and prints the URLs of web functions and APIs.
 A PATH is a manifest or a folder of them; the default is the current folder.
 
 Everything that can be checked is checked before the first write. A run that
@@ -168,7 +168,9 @@ func selectOnly(entities []*entity.Entity, names []string, problems *entity.Prob
 	}
 	var roots []entity.Name
 	for _, text := range names {
-		if name, err := entity.ParseName(entity.Function, text); err == nil && dependencies.Has(name) {
+		if api := (entity.Name{Base: text}); api.IsAPI() && dependencies.Has(api) {
+			roots = append(roots, api)
+		} else if name, err := entity.ParseName(entity.Function, text); err == nil && dependencies.Has(name) {
 			roots = append(roots, name)
 		} else {
 			problems.Errorf(entity.Position{}, "--only names %q, which is not declared%s; give an OpenWhisk name, such as package/function", text, entity.Suggest(text, slices.Values(declared)))

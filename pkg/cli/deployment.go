@@ -163,6 +163,7 @@ func carryOut(ctx context.Context, o *output, session *deploy.Session, p *deploy
 	if err != nil {
 		return err
 	}
+	o.report.AddURLs(session.URLs(p)) // a new API has one only now
 	o.report.SetResults(results)
 	o.text.Outcome(o.report)
 	switch summary := o.report.Summary; {

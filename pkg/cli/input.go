@@ -115,7 +115,7 @@ func (f *inputFlags) loadFrom(ctx context.Context, disk *disk, files fs.FS, cons
 		loaded.Folder = ""
 	}
 	if len(loaded.Entities) == 0 && len(loaded.Problems.Errors()) == 0 && (depth != project.Names || f.name == "") {
-		loaded.Problems.Errorf(entity.Position{}, "there is no Package, Function, Trigger or Rule in %s; name the manifests' folder, or start a project with wskctl init", describePaths(paths))
+		loaded.Problems.Errorf(entity.Position{}, "there is no Package, Function, Trigger, Rule or API in %s; name the manifests' folder, or start a project with wskctl init", describePaths(paths))
 	}
 	return loaded, nil
 }

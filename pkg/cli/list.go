@@ -46,9 +46,12 @@ func (l *listOptions) list(ctx context.Context, console *console) error {
 		return err
 	}
 	defer client.Close()
-	state, err := deploy.NewSession(client).List(ctx, nil, nil)
+	state, err := deploy.NewSession(client).List(ctx, map[entity.Kind]int{entity.API: 0}, nil)
 	if err != nil {
 		return err
+	}
+	if state.GatewayFailure != nil {
+		console.warnf("APIs are left out: %v", state.GatewayFailure)
 	}
 	if err := fetchRuleStatus(ctx, client, state.Entities); err != nil {
 		return err

@@ -2,7 +2,9 @@ package convert
 
 import (
 	"cmp"
+	"context"
 	"slices"
+	"strings"
 
 	"github.com/wskctl/wskctl/pkg/apis/v1alpha1"
 	"github.com/wskctl/wskctl/pkg/internal/entity"
@@ -29,9 +31,9 @@ func (c *conversion) identifyAPI(api *v1alpha1.API) {
 	}
 }
 
-func (c *conversion) convertAPI(api *v1alpha1.API) {
+func (c *conversion) convertAPI(ctx context.Context, api *v1alpha1.API) {
 	spec := &api.Spec
-	c.convertShared(*api.GetEntitySpec())
+	c.convertShared(ctx, *api.GetEntitySpec())
 	definition := &entity.Definition{}
 	switch hasRoutes, hasDocument := len(spec.Routes) > 0, spec.OpenAPI != nil; {
 	case hasRoutes && hasDocument:
@@ -48,12 +50,15 @@ func (c *conversion) convertAPI(api *v1alpha1.API) {
 	c.checkDistinct(definition.Routes)
 	slices.SortStableFunc(definition.Routes, entity.Route.Compare)
 	definition.Title = cmp.Or(spec.Name, definition.Title, api.Name)
+	if strings.Contains(definition.Title, `"`) {
+		c.failf("spec.name", "the API's name holds a double quote, which the gateway cannot store; set spec.name to one without")
+	}
 	c.entity.API = definition
 }
 
 func (c *conversion) route(field string, declared v1alpha1.Route) entity.Route {
 	route := entity.Route{
-		Method: cmp.Or(declared.Method, "GET"), Path: declared.Path,
+		Method: cmp.Or(declared.Method, entity.DefaultMethod), Path: declared.Path,
 		Response: cmp.Or(declared.Response, entity.ResponseJSON), Field: field + ".function",
 	}
 	route.Function = c.refer(route.Field, entity.Function, declared.Function)

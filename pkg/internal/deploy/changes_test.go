@@ -43,7 +43,7 @@ func TestUnchangedRedeployOnlyLists(t *testing.T) {
 	}
 	w.deploy(shop(entities...))
 	w.settled(shop(entities...))
-	assert.Len(t, w.requests, 7+1+1+1, "seven, a further page, a trigger with rules, an outside reference")
+	assert.Len(t, w.requests, 7+1+1+1+1, "seven, the APIs to prune, a further page, a trigger with rules, an outside reference")
 
 	w.deploy(shop())
 	assert.Empty(t, w.documents(), "pruning goes past the first page")

@@ -15,7 +15,8 @@ import (
 )
 
 // List asks at once for the catalog, the lists and the reads, so that planning
-// an unchanged project takes one round trip. It expects so many of each kind.
+// an unchanged project takes one round trip. It expects so many of each kind,
+// and asks the gateway only if APIs are among the kinds, be it with zero.
 func (s *Session) List(ctx context.Context, expected map[entity.Kind]int, reads []plan.Read) (*plan.State, error) {
 	state := plan.NewState()
 	state.Listed = true
@@ -38,7 +39,13 @@ func (s *Session) List(ctx context.Context, expected map[entity.Kind]int, reads 
 			return err
 		})
 	}
-	var fetched []*entity.Live
+	var apis, fetched []*entity.Live
+	if _, asked := expected[entity.API]; asked {
+		group.Go(func() error {
+			apis = s.listAPIs(groupCtx, state)
+			return nil
+		})
+	}
 	group.Go(func() error {
 		fetched = s.prefetch(groupCtx, reads)
 		return nil
@@ -46,7 +53,7 @@ func (s *Session) List(ctx context.Context, expected map[entity.Kind]int, reads 
 	if err := group.Wait(); err != nil {
 		return nil, cmp.Or(namespaceErr, err)
 	}
-	for _, live := range slices.Concat(append(lists, fetched)...) {
+	for _, live := range slices.Concat(append(lists, apis, fetched)...) {
 		state.Entities[live.Name] = live
 	}
 	return state, nil
@@ -88,6 +95,10 @@ func (s *Session) readAll(ctx context.Context, reads []plan.Read, state *plan.St
 			mu.Lock()
 			defer mu.Unlock()
 			record(state, read.Name, live)
+			if errors.Is(err, openwhisk.ErrNoGateway) {
+				state.NoGateway = true
+				return nil
+			}
 			return err
 		})
 	}
@@ -112,7 +123,7 @@ func (s *Session) read(ctx context.Context, read plan.Read, known *entity.Live, 
 			live, err = s.get(ctx, plan.Read{Kind: kind, Name: read.Name})
 		}
 	}
-	missing := errors.Is(err, openwhisk.ErrNotFound) || errors.Is(err, openwhisk.ErrForbidden)
+	missing := errors.Is(err, openwhisk.ErrNotFound) || errors.Is(err, openwhisk.ErrForbidden) && read.Kind != entity.API
 	switch {
 	case errors.Is(err, openwhisk.ErrOtherKind):
 		// No kind will show it: its runtime is gone, or its package is no package.

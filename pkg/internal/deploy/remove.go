@@ -63,13 +63,20 @@ func (j *job) remove(ctx context.Context, phase plan.Phase) error {
 }
 
 func (j *job) orphan(ctx context.Context) error {
-	err := j.putLocked(ctx, openwhisk.Put{Entity: &j.change.Live.Entity, AnnotationsOnly: true})
+	err := j.unmark(ctx)
 	if err == nil || ctx.Err() != nil || errors.Is(err, openwhisk.ErrTransient) || errors.Is(err, openwhisk.ErrUnauthorized) {
 		return step("dropping the mark", err)
 	}
 	// Such as a rule whose function is gone.
 	j.warnf("it keeps its mark, as the server refused the write: %v", err)
 	return errKept
+}
+
+func (j *job) unmark(ctx context.Context) error {
+	if live := j.change.Live; live.Kind == entity.API {
+		return j.client.UnmarkAPI(ctx, live)
+	}
+	return j.putLocked(ctx, openwhisk.Put{Entity: &j.change.Live.Entity, AnnotationsOnly: true})
 }
 
 // recheck makes sure that an entity seen a while ago has not changed hands.

@@ -6,6 +6,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/wskctl/wskctl/pkg/internal/entity"
@@ -53,20 +54,29 @@ type Plan struct {
 	state    *plan.State
 	observed time.Time
 	redactor entity.Redactor
+	// apiURLs has the URL of each API that was written, by name.
+	apiURLs sync.Map
 }
 
-// URL is where a web function answers.
+// URL is where a web function or an API answers.
 type URL struct {
 	Name entity.Name
 	URL  string
+	// Routes are an API's, whose paths follow the URL.
+	Routes []entity.Route
 }
 
-// URLs lists the desired web functions.
+// URLs lists the desired web functions and APIs. Only the gateway knows the URL
+// of an API, so a new one is listed once it is written.
 func (s *Session) URLs(p *Plan) []URL {
 	var urls []URL
 	for _, e := range p.Request.Desired {
-		if e.IsWeb() && !slices.Contains(p.LeftOut, e.Name) {
-			urls = append(urls, URL{e.Name, s.client.WebURL(p.Namespace, e.Name)})
+		switch {
+		case slices.Contains(p.LeftOut, e.Name):
+		case e.IsWeb():
+			urls = append(urls, URL{Name: e.Name, URL: s.client.WebURL(p.Namespace, e.Name)})
+		case e.Kind == entity.API && p.apiURL(e.Name) != "":
+			urls = append(urls, URL{e.Name, p.apiURL(e.Name), e.Routes()})
 		}
 	}
 	return urls
@@ -88,7 +98,13 @@ func (s *Session) Plan(ctx context.Context, request plan.Request) (*Plan, error)
 	for _, e := range request.Desired {
 		expected[e.Kind]++
 	}
+	if declaresAPIs(request) || request.Prune && request.Whole {
+		expected[entity.API] = 0 // they come in one page
+	}
 	state, err := s.List(ctx, expected, plan.FirstReads(request.Desired))
+	if err == nil {
+		err = checkGateway(request, state, &problems)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -121,13 +137,13 @@ func (s *Session) planFrom(ctx context.Context, request plan.Request, state *pla
 	planner := plan.New(request, namespace, s.client.Key())
 	for p.Plan == nil {
 		var reads []plan.Read
-		state.Now = s.client.Now()
+		state.Now, state.Host = s.client.Now(), p.Host
 		p.Plan, reads = planner.Make(state)
 		if err := s.readAll(ctx, reads, state); err != nil {
 			return nil, p.redact(err)
 		}
 	}
-	p.redactor = entity.NewRedactor(s.client.Key(), append(formerSecrets(state), request.Desired...)...)
+	p.redactor = entity.NewRedactor(s.client.Key(), slices.Concat(formerSecrets(state), request.Desired, p.keyedAPIs())...)
 	for _, change := range p.Changes {
 		for i := range change.Fields {
 			field := &change.Fields[i]
@@ -153,7 +169,7 @@ func (p *Plan) uploads() []*entity.Entity {
 func formerSecrets(state *plan.State) []*entity.Entity {
 	var secrets []*entity.Entity
 	for _, live := range state.Entities {
-		if live.Mark != nil && len(live.Mark.Secrets.Names) > 0 {
+		if live.Kind == entity.API || live.Mark != nil && len(live.Mark.Secrets.Names) > 0 {
 			secrets = append(secrets, live.Secrets())
 		}
 	}

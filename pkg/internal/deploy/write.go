@@ -57,6 +57,8 @@ func (j *job) writeOnce(ctx context.Context) error {
 		return j.writeTrigger(ctx)
 	case entity.Rule:
 		return j.writeRule(ctx)
+	case entity.API:
+		return j.writeAPI(ctx)
 	default:
 		return j.client.Put(ctx, j.firstPut(false))
 	}

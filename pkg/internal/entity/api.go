@@ -15,6 +15,9 @@ const (
 	ResponseHTTP = "http"
 )
 
+// DefaultMethod is that of a route which names none.
+const DefaultMethod = "GET"
+
 // Methods lists the HTTP methods that the gateway routes.
 func Methods() []string { return []string{"GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS"} }
 

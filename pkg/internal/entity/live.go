@@ -58,11 +58,11 @@ func (l *Live) AsMarked() bool {
 	return l.Updated.IsZero() || l.Updated.Sub(l.Mark.Written).Abs() <= writeTolerance
 }
 
-// Secrets returns an entity that has just the values that the mark calls secret, for a Redactor.
+// Secrets returns an entity that has just the values that are known to be secret, for a Redactor.
 func (l *Live) Secrets() *Entity {
 	secrets := &Entity{Parameters: Values{}}
 	for field, value := range l.fields() {
-		if l.Mark != nil && l.Mark.WasSecret(field) {
+		if value.Secret || l.Mark != nil && l.Mark.WasSecret(field) {
 			secrets.Parameters[field] = Value{JSON: value.JSON, Secret: true}
 		}
 	}

@@ -10,9 +10,10 @@ import (
 
 const maxRoutePathLength = 1024
 
+// The gateway accepts other paths too, and never matches them.
 var (
-	baseSegment   = regexp.MustCompile(`^[\w.~@-]+$`)
-	routeSegment  = regexp.MustCompile(`^([\w.~@!$&'()*+,;=:-]|%[0-9A-Fa-f]{2}|\{[\w.-]+\})+$`)
+	baseSegment   = regexp.MustCompile(`^[\w.-]+$`)
+	routeSegment  = regexp.MustCompile(`^([\w.-]|\{[A-Za-z0-9]+\})+$`)
 	pathParameter = regexp.MustCompile(`\{([^{}/]+)\}`)
 )
 
@@ -35,7 +36,7 @@ func CheckBasePath(path string) error {
 	case path != "/" && strings.HasSuffix(path, "/"):
 		return errors.New("a base path cannot end with /")
 	}
-	return checkPath(path, baseSegment, "ASCII letters, digits and _.~@-")
+	return checkPath(path, baseSegment, "ASCII letters, digits and _.-")
 }
 
 // CheckPath says why the gateway could not serve the route's path, if it could not.
@@ -47,7 +48,7 @@ func (r Route) CheckPath() error {
 	case len(names) != len(slices.Compact(names)):
 		return errors.New("two of its parameters have one name")
 	}
-	return checkPath(r.Path, routeSegment, "what a URL's path can, and parameters such as {id}")
+	return checkPath(r.Path, routeSegment, "ASCII letters, digits, _.- and parameters such as {id}, whose names are letters and digits")
 }
 
 func checkPath(path string, valid *regexp.Regexp, allowed string) error {

@@ -20,7 +20,7 @@ func (s *snapshot) declare(it *item) {
 	}
 	want := it.want
 	// Versions that start with 0.0 only count writes.
-	if !strings.HasPrefix(live.Version, "0.0.") {
+	if !strings.HasPrefix(live.Version, "0.0.") && live.Kind != entity.API {
 		want.Version = live.Version
 	}
 	for name := range s.inheritedBy(live) {
@@ -33,6 +33,8 @@ func (s *snapshot) declare(it *item) {
 	case entity.Rule:
 		trigger := s.fetched[live.Trigger]
 		want.Disabled = trigger == nil || !trigger.Links[live.Name].Active
+	case entity.API:
+		s.declareAPI(it)
 	default:
 	}
 	s.declareFromMark(it)

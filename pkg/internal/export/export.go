@@ -115,6 +115,9 @@ func Run(ctx context.Context, client *openwhisk.Client, o Options) (result *Resu
 	if result, err = x.writeManifests(exported); err != nil {
 		return nil, err
 	}
+	if failure := x.server.gatewayFailure; failure != nil {
+		result.Problems.Warnf(entity.Position{}, "APIs are left out: %v", failure)
+	}
 	for _, it := range items {
 		result.Problems = append(result.Problems, it.remarks...)
 	}

@@ -65,7 +65,7 @@ func (w *manifestWriter) document(name, project string) ([]byte, error) {
 	want := w.want
 	metadata := yamltext.Map().SetText("name", name).SetFilled("labels", yamltext.Map().SetText(v1alpha1.ProjectLabel, project))
 	spec := yamltext.Map()
-	if name != want.Name.Base {
+	if name != want.Name.Base && want.Kind != entity.API {
 		spec.SetText("name", want.Name.Base)
 	}
 	switch want.Kind {
@@ -79,6 +79,8 @@ func (w *manifestWriter) document(name, project string) ([]byte, error) {
 		if spec.SetText("trigger", want.Trigger.String()).SetText("function", want.Function.String()); want.Disabled {
 			spec.Set("enabled", yamltext.Word("false"))
 		}
+	case entity.API:
+		w.api(spec, name)
 	}
 	w.values(spec, "parameters", entity.FieldParameters, want.Parameters)
 	w.values(spec, "env", entity.FieldEnv, want.Parameters)

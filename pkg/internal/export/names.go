@@ -30,10 +30,14 @@ func isDeviceName(stem string) bool { return deviceName.MatchString(stem) }
 // fileStems gives each entity a path without an extension, unique whatever the
 // case. It takes the whole namespace, so that a part is exported under the same names.
 func fileStems(entities []*entity.Live) map[entity.Name]string {
+	var apis []entity.Name
 	siblings := map[entity.Name][]entity.Name{}
 	for _, live := range entities {
-		parent := live.Name.Parent()
-		siblings[parent] = append(siblings[parent], live.Name)
+		if parent := live.Name.Parent(); live.Kind == entity.API {
+			apis = append(apis, live.Name)
+		} else {
+			siblings[parent] = append(siblings[parent], live.Name)
+		}
 	}
 	// A function can outlive its package.
 	for parent := range siblings {
@@ -45,9 +49,10 @@ func fileStems(entities []*entity.Live) map[entity.Name]string {
 	for _, names := range siblings {
 		allocate(names, own, fileName)
 	}
+	allocate(apis, own, fileName)
 	stems := map[entity.Name]string{}
 	for _, live := range entities {
-		stems[live.Name] = path.Join(live.Kind.Noun()+"s", own[live.Name.Parent()], own[live.Name])
+		stems[live.Name] = path.Join(strings.ToLower(live.Kind.Noun())+"s", own[live.Name.Parent()], own[live.Name])
 	}
 	return stems
 }

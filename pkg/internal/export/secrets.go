@@ -109,6 +109,7 @@ func (s *snapshot) withholdSecrets(items []*item) {
 		s.withholdOverrides(it)
 		it.withholdCopies(known)
 		it.withholdAnnotations()
+		it.withholdFromAPI(known)
 		if code := it.want.Exec.Code; code != nil && known.areIn(code.Text) {
 			it.warnf("its source holds a value that is secret elsewhere in the namespace; check it before you share it")
 		}

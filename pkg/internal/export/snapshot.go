@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"sync"
 	"time"
@@ -16,6 +17,7 @@ import (
 
 // snapshot is what is known of the namespace, besides code and feeds.
 type snapshot struct {
+	host      string
 	namespace string
 	key       entity.Key
 	now       time.Time
@@ -29,6 +31,8 @@ type snapshot struct {
 
 	fetched map[entity.Name]*entity.Live
 	refused map[entity.Name]error
+	// gatewayFailure is why the APIs are missing, on a server that has a gateway.
+	gatewayFailure error
 }
 
 func list(ctx context.Context, client *openwhisk.Client) (*snapshot, error) {
@@ -37,7 +41,7 @@ func list(ctx context.Context, client *openwhisk.Client) (*snapshot, error) {
 		return nil, err
 	}
 	s := &snapshot{
-		namespace: namespace, key: client.Key(),
+		host: client.Host(), namespace: namespace, key: client.Key(),
 		listed: map[entity.Name]*entity.Live{}, witnesses: map[entity.Name][]*entity.Mark{},
 		fetched: map[entity.Name]*entity.Live{}, refused: map[entity.Name]error{},
 	}
@@ -54,10 +58,23 @@ func list(ctx context.Context, client *openwhisk.Client) (*snapshot, error) {
 			return err
 		})
 	}
+	var apis []*entity.Live
+	group.Go(func() (err error) {
+		if apis, err = client.List(ctx, entity.API, 0); !errors.Is(err, openwhisk.ErrNoGateway) {
+			s.gatewayFailure = err
+		}
+		return nil
+	})
 	if err := group.Wait(); err != nil {
 		return nil, err
 	}
-	s.now, s.entities = client.Now(), slices.Concat(lists...)
+	if errors.Is(s.gatewayFailure, openwhisk.ErrTransient) {
+		return nil, s.gatewayFailure
+	}
+	for _, api := range apis {
+		s.fetched[api.Name] = api // they are listed whole
+	}
+	s.now, s.entities = client.Now(), slices.Concat(append(lists, apis)...)
 	for _, live := range s.entities {
 		if s.listed[live.Name] = live; live.Mark == nil {
 			continue
@@ -111,6 +128,9 @@ func (s *snapshot) chooseNamed(from []*entity.Live, only []string, place string)
 	var errs []error
 	for _, text := range only {
 		name, err := entity.ParseName(entity.Function, text)
+		if api := (entity.Name{Base: text}); s.has(entity.API, api) {
+			name, err = api, nil
+		}
 		if name = name.In(s.namespace); err != nil || !slices.Contains(names, name.String()) {
 			errs = append(errs, fmt.Errorf("--only names %q, which is not in %s%s; give an OpenWhisk name, such as package/function", text, place, entity.Suggest(text, slices.Values(names))))
 		}
@@ -136,6 +156,7 @@ func (s *snapshot) fetchContext(ctx context.Context, client *openwhisk.Client, c
 			needed[source] = kind
 		}
 	}
+	maps.DeleteFunc(needed, func(name entity.Name, _ entity.Kind) bool { return s.fetched[name] != nil })
 	var mu sync.Mutex
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(client.Parallel())

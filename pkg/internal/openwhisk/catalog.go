@@ -14,6 +14,12 @@ import (
 
 // Namespace returns the name of the key's namespace. It asks the server once.
 func (c *Client) Namespace(ctx context.Context) (string, error) {
+	if c.namespace.Load() == nil {
+		if err := c.asking.Acquire(ctx, 1); err != nil {
+			return "", context.Cause(ctx)
+		}
+		defer c.asking.Release(1)
+	}
 	if known := c.namespace.Load(); known != nil {
 		return *known, nil
 	}

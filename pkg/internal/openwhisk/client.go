@@ -63,6 +63,8 @@ type Client struct {
 	redactor  entity.Redactor
 	clock     clock
 	namespace atomic.Pointer[string]
+	// asking makes those who want the namespace at once share one request.
+	asking *semaphore.Weighted
 }
 
 // New checks the target and makes a client. It sends nothing.
@@ -94,6 +96,7 @@ func New(target Target, options Options) (*Client, error) {
 	return &Client{
 		target: target, options: options, origin: origin, http: httpClient, whisk: library,
 		limiter:   newLimiter(options.Parallel),
+		asking:    semaphore.NewWeighted(1),
 		codeBytes: semaphore.NewWeighted(maxCodeInFlight),
 		redactor:  entity.NewRedactor(target.Key),
 	}, nil

@@ -42,6 +42,7 @@ func checkDeclared(desired []*entity.Entity, declared index) entity.Problems {
 			if found := declared[ref.Name]; found != nil {
 				checkTarget(e, ref, found, &problems)
 				checkPublished(e, ref, found, &problems)
+				checkWeb(e, ref, found, &problems)
 			}
 		}
 		if e.Publish {
@@ -103,6 +104,9 @@ func refuseSecrets(e, published *entity.Entity, problems *entity.Problems) {
 func (r *run) checkAgainstServer(change *Change) {
 	want := change.Desired
 	r.checkSizes(change)
+	if want.Kind == entity.API && r.state.NoGateway {
+		r.blockf(entity.Missing, want, "", "%s needs an API gateway, and this server has none; install one, or remove the API and call the functions at their own URLs", want)
+	}
 	if alarm, ok := r.declared.alarm(want.Feed); ok && change.RegisterFeed {
 		alarm.checkDates(want, r.state.Now, &r.plan.Problems)
 	}

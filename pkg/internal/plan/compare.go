@@ -72,6 +72,7 @@ func (c *comparison) compareListed() {
 	c.compareText("function", live.Function.String(), want.Function.String())
 	c.compareText("deletionPolicy", policy(c.was.Orphan), policy(want.Orphan))
 	c.compareLimits()
+	c.compareAPI()
 	c.compareValues(prefixed(entity.FieldAnnotations, want.Annotations), prefixed(entity.FieldAnnotations, live.Annotations), entity.JSON.Close)
 	if want.Kind != entity.Function {
 		return
@@ -194,7 +195,7 @@ func show(value entity.Value) string {
 
 func (c *comparison) showOld(path string, value entity.Value) string {
 	switch {
-	case c.was.WasSecret(path), path == entity.FieldAnnotations+entity.AnnotationWebAuth:
+	case c.was.WasSecret(path), value.Secret, path == entity.FieldAnnotations+entity.AnnotationWebAuth:
 		return maskedSecret
 	case !c.trustOld, value.Encrypted:
 		return maskedUnknown

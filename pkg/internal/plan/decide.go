@@ -13,7 +13,12 @@ import (
 // decide settles what happens to one desired entity.
 func (r *run) decide(want *entity.Entity) {
 	live := r.state.Entities[want.Name]
-	change := &Change{Desired: want, Live: live, Mark: r.marks[want.Name], Limits: want.Limits}
+	mark := r.marks[want.Name]
+	if want.Kind == entity.API {
+		want = r.withKeys(want)
+		mark = entity.NewMark(want, r.request.Owner, r.key)
+	}
+	change := &Change{Desired: want, Live: live, Mark: mark, Limits: want.Limits}
 	change.Mark.Parent = r.parentMark(want)
 	switch {
 	case live == nil:
@@ -111,7 +116,7 @@ func (c *comparison) drift() string {
 		return fmt.Sprintf("changed outside wskctl: version %s, where we wrote %s", live.Version, was.Version)
 	case c.unlinked:
 		return "no longer linked to its trigger"
-	case c.codeTampered, was.SameSpec(c.change.Mark) && slices.ContainsFunc(c.change.Fields, isNotCode):
+	case c.codeTampered, live.Kind == entity.API && !live.AsMarked(), was.SameSpec(c.change.Mark) && slices.ContainsFunc(c.change.Fields, isDeclared):
 		return "changed outside wskctl"
 	case !was.SameSpec(c.change.Mark) && !live.AsMarked():
 		return "written outside wskctl at " + live.Updated.UTC().Format(time.RFC3339)
@@ -120,8 +125,9 @@ func (c *comparison) drift() string {
 	}
 }
 
-// isNotCode leaves code to its own check, as a rebuild may make other code of the same inputs.
-func isNotCode(field Field) bool { return field.Path != "code" }
+// isDeclared leaves to their own checks the fields that can differ under one
+// manifest: a rebuild may make other code, and a server may have another name.
+func isDeclared(field Field) bool { return field.Path != "code" && field.Path != fieldBackend }
 
 func (c *comparison) reason() string {
 	change := c.change

@@ -10,7 +10,7 @@ import (
 
 // Dependencies says which of the entities need which: package before function,
 // components before sequence, feed before trigger, trigger and function before
-// rule, target before binding.
+// rule, target before binding, function before API.
 func Dependencies(desired []*entity.Entity) *graph.Graph[entity.Name] {
 	declared := newIndex(desired)
 	return dependencies(desired, func(name entity.Name) *entity.Entity { return declared[name] })

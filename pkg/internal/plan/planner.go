@@ -14,6 +14,7 @@ type Planner struct {
 	declared index
 	retired  index
 	marks    map[entity.Name]entity.Mark
+	key      entity.Key
 	// fingerprint is that of the key in use.
 	fingerprint string
 	problems    entity.Problems
@@ -23,7 +24,7 @@ type Planner struct {
 func New(request Request, namespace string, key entity.Key) *Planner {
 	request.Desired = localize(request.Desired, namespace)
 	request.Retired = localize(request.Retired, namespace)
-	p := &Planner{request: request, declared: newIndex(request.Desired), retired: newIndex(request.Retired), marks: map[entity.Name]entity.Mark{}, fingerprint: key.Fingerprint()}
+	p := &Planner{request: request, declared: newIndex(request.Desired), retired: newIndex(request.Retired), marks: map[entity.Name]entity.Mark{}, key: key, fingerprint: key.Fingerprint()}
 	for _, e := range request.Desired {
 		if pkg := p.declared[e.Benefactor()]; pkg != nil {
 			e.Inherit(pkg)

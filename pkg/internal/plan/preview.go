@@ -8,10 +8,14 @@ import (
 
 // Preview applies the request's Prefix: it renames every top-level entity that
 // is declared, and every reference to one. A function in a package that is not
-// declared is renamed itself, as it too needs a copy of its own.
+// declared is renamed itself, as it too needs a copy of its own. An API gets
+// the prefix after the first slash of its base path.
 func Preview(request Request, namespace string) (Request, entity.Problems) {
 	prefix, declared := request.Prefix, newIndex(slices.Concat(request.Desired, request.Retired))
 	rename := func(name entity.Name) entity.Name {
+		if name.IsAPI() {
+			return entity.APIName(prefix + name.Base[1:])
+		}
 		name = name.In(namespace)
 		// Through a binding of an outside package, a name can reach a renamed function too.
 		target := behindBinding(name, declared[name.Parent()]).In(namespace)
@@ -30,7 +34,10 @@ func Preview(request Request, namespace string) (Request, entity.Problems) {
 			renamed[i] = e.Renamed(rename)
 			// A preview is there to be thrown away.
 			renamed[i].Orphan = false
-			if err := entity.CheckSegment(renamed[i].Name.Base); err != nil {
+			if api := renamed[i].API; api != nil {
+				api.Title = prefix + api.Title
+			}
+			if err := checkBase(renamed[i].Name); err != nil {
 				problems.Errorf(e.Origin.Position, "%s has no valid name with the prefix: %v; choose another prefix", e, err)
 			}
 		}
@@ -38,4 +45,11 @@ func Preview(request Request, namespace string) (Request, entity.Problems) {
 	}
 	request.Desired, request.Retired, request.Prefix = renameAll(request.Desired), renameAll(request.Retired), ""
 	return request, problems
+}
+
+func checkBase(name entity.Name) error {
+	if name.IsAPI() {
+		return entity.CheckBasePath(name.Base)
+	}
+	return entity.CheckSegment(name.Base)
 }

@@ -95,6 +95,9 @@ func (r *run) checkReferences(want *entity.Entity) {
 		case found != nil:
 			checkTarget(want, ref, found, &r.plan.Problems)
 			checkPublished(want, ref, found, &r.plan.Problems)
+			if !r.isOpaque(name) {
+				checkWeb(want, ref, found, &r.plan.Problems)
+			}
 		case r.isDeleted(name) && r.declared[name] == nil:
 			r.errorf(want, ref.Field, "%s needs %s, which is no longer declared and would be deleted; declare it again, or change the reference", want, r.state.Entities[name])
 		case name.IsForeign():

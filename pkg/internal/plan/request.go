@@ -47,6 +47,8 @@ type Request struct {
 type State struct {
 	Catalog entity.Catalog
 	Now     time.Time
+	// Host is the name by which the server is reached.
+	Host string
 	// Listed says that Entities has the whole namespace. Otherwise the plan asks
 	// for each entity that it needs.
 	Listed   bool
@@ -55,6 +57,10 @@ type State struct {
 	Absent map[entity.Name]bool
 	// Feeds has the answers to READ, by trigger.
 	Feeds map[entity.Name]entity.FeedStatus
+	// NoGateway says that APIs were asked for, and the server has no gateway.
+	NoGateway bool
+	// GatewayFailure is why a listing lacks the APIs that it asked for.
+	GatewayFailure error
 }
 
 // NewState returns a state that knows nothing.

@@ -25,10 +25,11 @@ func (r *run) standings() []Standing {
 		listed.Parameters, listed.PackageEnv, listed.Exec, listed.Origin = nil, nil, entity.Exec{}, entity.Origin{}
 		standings[i].want = &listed
 		if change := r.changes[want.Name]; change != nil && !change.StatusOnly {
-			standings[i].mark = change.Mark
+			standings[i].mark, listed.API = change.Mark, change.Desired.API
 		} else {
 			live := r.state.Entities[want.Name]
 			standings[i].mark, standings[i].verified = *live.Mark, live.Updated
+			listed.API = live.API // it has the functions' passwords
 		}
 	}
 	return standings
@@ -54,5 +55,5 @@ func (s Standing) Holds(state *State) bool {
 	if live.Kind == entity.Rule {
 		c.compareLink()
 	}
-	return c.markIsCurrent() && len(c.change.Fields) == 0 && !c.unlinked
+	return c.markIsCurrent() && len(c.change.Fields) == 0 && !c.unlinked && routesHold(live, state)
 }

@@ -38,6 +38,9 @@ func (p *Project) collect(entities []*entity.Entity) {
 }
 
 func namePosition(e *entity.Entity) entity.Position {
+	if e.Kind == entity.API {
+		return e.Origin.At("spec.basePath")
+	}
 	if _, ok := e.Origin.Lines["spec.name"]; ok {
 		return e.Origin.At("spec.name")
 	}
@@ -94,21 +97,11 @@ func (p *Project) checkConnections(resources []manifest.Resource) {
 }
 
 func connectionName(r manifest.Resource) string {
-	var ref *v1alpha1.LocalReference
-	switch object := r.Object.(type) {
-	case *v1alpha1.Package:
-		ref = object.Spec.ConnectionRef
-	case *v1alpha1.Function:
-		ref = object.Spec.ConnectionRef
-	case *v1alpha1.Trigger:
-		ref = object.Spec.ConnectionRef
-	case *v1alpha1.Rule:
-		ref = object.Spec.ConnectionRef
-	}
-	if ref == nil {
+	object, ok := r.Object.(interface{ GetEntitySpec() *v1alpha1.EntitySpec })
+	if !ok || object.GetEntitySpec().ConnectionRef == nil {
 		return defaultConnection
 	}
-	return cmp.Or(ref.Name, defaultConnection)
+	return cmp.Or(object.GetEntitySpec().ConnectionRef.Name, defaultConnection)
 }
 
 // checkKubernetesNames warns of names that work here, but would not in a cluster.

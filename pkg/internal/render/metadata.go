@@ -78,6 +78,13 @@ func rename(meta metav1.Object, spec *v1alpha1.EntitySpec, name entity.Name) {
 	}
 }
 
+// renameAPI keeps a valid name, as that is no part of an API's identity.
+func renameAPI(api *v1alpha1.API, e *entity.Entity) {
+	if !isValidName(api.Name) {
+		api.Name, api.Spec.Name = hashed(e.Name.Base, []byte(e.Name.Base)), e.API.Title
+	}
+}
+
 // kubernetesName is package.name where that is valid and unambiguous. Any other
 // name is simplified, and told from its like by a hash.
 func kubernetesName(name entity.Name) string {

@@ -31,7 +31,7 @@ type Options struct {
 
 // Output is a rendered project. After an error it holds only Problems.
 type Output struct {
-	// YAML holds the resources: ConfigMaps, then packages, functions, triggers and rules.
+	// YAML holds the resources: ConfigMaps, then packages, functions, triggers, rules and APIs.
 	YAML []byte
 	// Artifacts are the files that the resources expect under URLBase.
 	Artifacts []Artifact
@@ -116,6 +116,11 @@ func (r *renderer) addEntity(ctx context.Context, d project.Declaration) {
 		rule := &v1alpha1.Rule{TypeMeta: kind, ObjectMeta: meta, Spec: declared.Spec}
 		rename(rule, &rule.Spec.EntitySpec, e.Name)
 		rendered = rule
+	case *v1alpha1.API:
+		api := &v1alpha1.API{TypeMeta: kind, ObjectMeta: meta, Spec: declared.Spec}
+		renameAPI(api, e)
+		api.Spec.Adopt = api.Spec.Adopt || e.Terms.Adopt // GetEntitySpec, below, gives only a copy
+		rendered = api
 	default:
 		r.problems.Errorf(e.Origin.Position, "%s cannot be rendered; deploy it with the command line", e)
 		return

@@ -71,6 +71,7 @@ func (r *reader) readConfiguration(config object) entity.JSON {
 		switch fields := objectOf(step); {
 		case fields["invoke"] == "" && fields["operation-switch"] == "":
 			others = append(others, step)
+			r.checkVariables(step)
 		case isFirst && fields["invoke"] != "":
 			r.common = []entity.JSON{step}
 		case isFirst:
@@ -86,10 +87,22 @@ func (r *reader) readConfiguration(config object) entity.JSON {
 	return encode(config)
 }
 
+// checkVariables refuses what would corrupt the gateway's record of the API.
+func (r *reader) checkVariables(steps ...entity.JSON) {
+	for _, step := range steps {
+		for _, action := range listOf(objectOf(objectOf(step)["set-variable"])["actions"]) {
+			if fields := objectOf(action); strings.Contains(fields.text("value"), `"`) {
+				r.flawf(configuration, "the value of %s holds a double quote, which the gateway cannot store; remove it", fields["set"])
+			}
+		}
+	}
+}
+
 func (r *reader) readSwitch(choice object) {
 	for _, item := range listOf(choice["case"]) {
 		fields := objectOf(item)
 		steps := listOf(fields["execute"])
+		r.checkVariables(steps...)
 		for _, operation := range listOf(fields["operations"]) {
 			if id, _ := operation.Text(); id != "" {
 				r.cases[id] = steps

@@ -73,7 +73,7 @@ func (d Drawing) Text(p Printer) {
 
 // DOT draws for Graphviz, with arrows in the order of deployment.
 func (d Drawing) DOT(p Printer) {
-	shapes := map[entity.Kind]string{entity.Package: "folder", entity.Function: "box", entity.Trigger: "ellipse", entity.Rule: "hexagon"}
+	shapes := map[entity.Kind]string{entity.Package: "folder", entity.Function: "box", entity.Trigger: "ellipse", entity.Rule: "hexagon", entity.API: "house"}
 	p.Linef("digraph wskctl {")
 	p.Linef("  rankdir=LR;")
 	for _, n := range d.nodes {

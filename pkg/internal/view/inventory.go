@@ -56,6 +56,8 @@ func NewInventory(host, namespace string, entities map[entity.Name]*entity.Live,
 		item := newItem(live, entities)
 		if live.IsWeb() {
 			item.URL = webURL(live.Name)
+		} else if live.Hosting != nil {
+			item.URL = live.Hosting.URL
 		}
 		owner, managed := witnessed[live.Name]
 		if live.Mark != nil {

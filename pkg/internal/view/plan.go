@@ -135,7 +135,7 @@ func (p Printer) Outcome(r *Report) {
 	}
 }
 
-// URLs prints where the web functions answer.
+// URLs prints where the web functions, the APIs and their routes answer.
 func (p Printer) URLs(r *Report) {
 	if len(r.URLs) == 0 {
 		return
@@ -143,10 +143,16 @@ func (p Printer) URLs(r *Report) {
 	names, width := slices.Sorted(maps.Keys(r.URLs)), 0
 	for _, name := range names {
 		width = max(width, len(name))
+		for _, route := range r.routes[name] {
+			width = max(width, len(route.Method)+2)
+		}
 	}
 	p.blank()
 	p.linef(bold, "URLs:")
 	for _, name := range names {
 		p.Linef("  %-*s  %s", width, name, r.URLs[name])
+		for _, route := range r.routes[name] {
+			p.Linef("    %-*s  %s", width-2, route.Method, strings.TrimSuffix(r.URLs[name], "/")+route.Path)
+		}
 	}
 }

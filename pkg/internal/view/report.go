@@ -36,6 +36,8 @@ type Report struct {
 	Problems  []Problem         `json:"problems"`
 
 	plan *plan.Plan
+	// routes has those of each API among the URLs.
+	routes map[string][]entity.Route
 }
 
 // Entity names an entity.
@@ -78,7 +80,7 @@ type Problem struct {
 
 // NewReport returns a report of nothing yet.
 func NewReport() *Report {
-	return &Report{Version: reportVersion, Changes: []Change{}, Leftovers: []Entity{}, URLs: map[string]string{}, Problems: []Problem{}}
+	return &Report{Version: reportVersion, Changes: []Change{}, Leftovers: []Entity{}, URLs: map[string]string{}, Problems: []Problem{}, routes: map[string][]entity.Route{}}
 }
 
 // AddProblems records problems.
@@ -100,10 +102,15 @@ func (r *Report) SetPlan(p *plan.Plan, urls []deploy.URL) {
 	for _, live := range p.Leftovers {
 		r.Leftovers = append(r.Leftovers, Entity{live.Kind, live.Name})
 	}
-	for _, url := range urls {
-		r.URLs[url.Name.String()] = url.URL
-	}
+	r.AddURLs(urls)
 	r.plan, r.Summary = p, deploy.Summarize(p, nil)
+}
+
+// AddURLs records where entities answer.
+func (r *Report) AddURLs(urls []deploy.URL) {
+	for _, url := range urls {
+		r.URLs[url.Name.String()], r.routes[url.Name.String()] = url.URL, url.Routes
+	}
 }
 
 // SetResults records what became of the plan's changes, given in the same order.

@@ -31,7 +31,7 @@ type File struct {
 
 // Resource is one declaration, with all the fields that could be read.
 type Resource struct {
-	// Object points to a Package, Function, Trigger or Rule of package v1alpha1.
+	// Object points to a Package, Function, Trigger, Rule or API of package v1alpha1.
 	Object metav1.Object
 	Origin entity.Origin
 	// Dir is the folder that its paths are relative to.

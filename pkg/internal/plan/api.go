@@ -1,0 +1,85 @@
+package plan
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/wskctl/wskctl/pkg/internal/entity"
+)
+
+// fieldBackend is the OpenWhisk host that an API's routes call.
+const fieldBackend = "backend"
+
+// withKeys returns the API with the passwords that its functions will ask for once the plan is done.
+func (r *run) withKeys(want *entity.Entity) *entity.Entity {
+	keyed := *want
+	keyed.API = want.API.Clone()
+	for i, route := range keyed.Routes() {
+		if route.Function.IsZero() {
+			continue
+		}
+		function, name := r.future(entity.Reference{Kind: entity.Function, Name: route.Function})
+		if function == nil || r.isOpaque(name) {
+			continue
+		}
+		keyed.API.Routes[i].Key = function.WebKey()
+		if strings.Contains(function.WebKey(), `"`) {
+			r.errorf(want, route.Field, "%s has a route to %s, whose webAuth holds a double quote, which the gateway cannot store; choose another password", want, function)
+		}
+		// Lists round numbers.
+		if r.declared[name] == nil && hasNumericKey(function) {
+			r.fetch(r.state.Entities[name])
+		}
+	}
+	return &keyed
+}
+
+func hasNumericKey(function *entity.Entity) bool {
+	return function.WebKey() == string(function.Annotations[entity.AnnotationWebAuth].JSON) && function.WebKey() != ""
+}
+
+func (r *run) isOpaque(name entity.Name) bool {
+	live := r.state.Entities[name]
+	return r.declared[name] == nil && live != nil && live.Opaque
+}
+
+// checkWeb refuses a route that the gateway would accept, and answer with 404.
+func checkWeb(e *entity.Entity, ref entity.Reference, found *entity.Entity, problems *entity.Problems) {
+	if e.Kind == entity.API && found.Kind == entity.Function && !found.IsWeb() {
+		problems.Errorf(e.Origin.At(ref.Field), "%s has a route to %s, which is no web function; set web: true on the function", e, found)
+	}
+}
+
+// compareAPI compares the whole API, since an edit by wsk leaves the mark as it is.
+func (c *comparison) compareAPI() {
+	want, live := c.want.API.Outline(), c.live.API.Outline()
+	paths := slices.Concat(slices.Collect(maps.Keys(want)), slices.Collect(maps.Keys(live)))
+	slices.Sort(paths)
+	for _, path := range slices.Compact(paths) {
+		c.compareText(path, live[path], want[path])
+	}
+	c.compareValues(c.want.API.Details(), c.live.API.Details(), exactly)
+
+	// A server may go by several names, so another name is no reason to write unless all is in doubt.
+	if hosting := c.live.Hosting; hosting != nil && hosting.Backend != "" && (c.request.Refresh || hosting.Backend != c.was.Backend) {
+		c.compareText(fieldBackend, hosting.Backend, cmp.Or(c.state.Host, c.was.Backend))
+	}
+}
+
+// routesHold reports whether a listing shows an API's functions as its routes expect them.
+func routesHold(api *entity.Live, state *State) bool {
+	r := run{state: state}
+	return !slices.ContainsFunc(api.Routes(), func(route entity.Route) bool {
+		name := behindBinding(route.Function, r.liveEntity(route.Function.Parent()))
+		if name.IsZero() || name.IsForeign() {
+			return false
+		}
+		function := r.liveEntity(name)
+		if function == nil || !function.IsWeb() {
+			return true
+		}
+		return route.Key != function.WebKey() && (!hasNumericKey(function) || !entity.JSON(route.Key).Close(entity.JSON(function.WebKey())))
+	})
+}
