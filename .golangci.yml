@@ -168,6 +168,7 @@ linters:
             - github.com/wskctl/wskctl/pkg/internal/convert
             - github.com/wskctl/wskctl/pkg/internal/entity
             - github.com/wskctl/wskctl/pkg/internal/manifest$
+            - github.com/wskctl/wskctl/pkg/internal/manifest/resource$
             - github.com/wskctl/wskctl/pkg/internal/source
           deny: *layers
         render:
@@ -186,6 +187,12 @@ linters:
             - github.com/wskctl/wskctl/pkg/apis
             - github.com/wskctl/wskctl/pkg/internal/entity
           deny: *layers
+        formats:
+          list-mode: lax
+          files: ["**/pkg/**", "!**/pkg/internal/manifest/**", "!$test"]
+          allow: [github.com/wskctl/wskctl/pkg/internal/manifest/resource$]
+          deny:
+            - {pkg: github.com/wskctl/wskctl/pkg/internal/manifest/, desc: no format is known outside the loader}
         kustomize-library:
           list-mode: lax
           files: ["**/pkg/**", "!**/pkg/internal/manifest/kustomize/**", "!**/pkg/internal/testcluster/**", "!$test"]
