@@ -104,11 +104,16 @@ func (in *inputs) whyMissing(ref convert.Reference) string {
 // Fetch implements convert.Fetcher.
 func (in *inputs) Fetch(ctx context.Context, request source.Request) (*source.File, error) {
 	file, err := in.fetcher.Fetch(ctx, request)
+	in.noteFailure(err)
+	return file, err
+}
+
+// noteFailure remembers whether a fetch is worth trying again.
+func (in *inputs) noteFailure(err error) {
 	in.mu.Lock()
 	defer in.mu.Unlock()
 	in.final = in.final || source.IsFinal(err)
 	in.transient = in.transient || err != nil && !source.IsFinal(err)
-	return file, err
 }
 
 // failure is the outcome of input that has errors.

@@ -5,10 +5,12 @@ import (
 	"context"
 	"io/fs"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/wskctl/wskctl/pkg/apis/v1alpha1"
 	"github.com/wskctl/wskctl/pkg/internal/entity"
+	"github.com/wskctl/wskctl/pkg/internal/openwhisk"
 	"github.com/wskctl/wskctl/pkg/internal/plan"
 	"github.com/wskctl/wskctl/pkg/internal/project"
 )
@@ -62,14 +64,12 @@ func (s *projectSync) load(ctx context.Context) outcome {
 	}
 	in := s.inputsOf(s.resource)
 	in.onRead = s.workspace.noteStore
-	release, err := s.takeTurn(ctx)
+	loaded, err := s.read(ctx, in, project.Options{
+		FS: s.workspace.checkout.FS(), WorkDir: ".", Paths: []string{folder}, Environment: s.variables.lookUp, Resolver: in, Fetcher: in,
+	})
 	if err != nil {
 		return retrying(err)
 	}
-	loaded := project.Load(ctx, project.Options{
-		FS: s.workspace.checkout.FS(), WorkDir: ".", Paths: []string{folder}, Environment: s.variables.lookUp, Resolver: in, Fetcher: in,
-	})
-	release()
 	defer loaded.Close()
 	if len(loaded.Entities) == 0 && len(loaded.Problems.Errors()) == 0 {
 		loaded.Problems.Errorf(entity.Position{}, "there is no Package, Function, Trigger, Rule or API in %q; correct path, or delete the Project to remove all", folder)
@@ -100,7 +100,7 @@ func (s *projectSync) deploy(ctx context.Context, loaded *project.Project) outco
 	if err != nil {
 		return s.failure(s.link, err)
 	}
-	p.Problems = s.variables.redact(append(p.Problems, loaded.Problems...))
+	p.Problems = s.variables.redact(slices.Concat(p.Problems, loaded.Problems, ignoredDestinations(loaded.Destinations, p.Host, p.Namespace)))
 	s.setErrors(p.Problems.Errors())
 	if result, must := s.review(ctx, spec.OperatorSpec, p); must {
 		if result.reason == reasonDrifted {
@@ -129,6 +129,19 @@ func (s *projectSync) deploy(ctx context.Context, loaded *project.Project) outco
 	s.resource.Status.LastAppliedRevision, s.workspace.generation = revision, s.resource.Generation
 	s.setURLs(s.link.session.URLs(p))
 	return result
+}
+
+// ignoredDestinations warns where the Connection overrules a manifest. The same
+// server often has another address inside a cluster, so that is no error.
+func ignoredDestinations(destinations []entity.Destination, host, namespace string) (problems entity.Problems) {
+	for _, d := range destinations {
+		if d.Host.Text != "" && !openwhisk.SameHost(d.Host.Text, host) {
+			problems.Warnf(d.Host.Position, "the manifest names the server %s, but the Connection chooses %s", openwhisk.DescribeHost(d.Host), host)
+		} else if d.NamesOtherThan(namespace) {
+			problems.Warnf(d.Namespace.Position, "the manifest names the namespace %s, but the Connection chooses %s", d.Namespace.Text, namespace)
+		}
+	}
+	return problems
 }
 
 // finalize needs no files: the marks say what is the Project's.

@@ -2,6 +2,7 @@ package controller
 
 import (
 	"context"
+	"os"
 	"sync"
 
 	"golang.org/x/sync/semaphore"
@@ -36,6 +37,8 @@ type workspace struct {
 	// origin and revision say what checkout is of.
 	origin, revision string
 	checkout         *source.Checkout
+	// dependencies is the folder of the repositories that checkout depends on, once it has had any.
+	dependencies string
 	// generation is the Project's when checkout was last deployed.
 	generation int64
 	// stores are the Secrets and ConfigMaps that this revision has asked for.
@@ -54,6 +57,16 @@ func (w *workspace) replace(origin, revision string, checkout *source.Checkout) 
 		_ = w.checkout.Remove() // a folder left among the temporary files does no harm
 	}
 	w.origin, w.revision, w.checkout, w.stores = origin, revision, checkout, map[string]bool{}
+}
+
+// remove deletes the files. A visit that is still ending just finds none.
+func (w *workspace) remove() {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.checkout != nil {
+		_ = w.checkout.Remove()
+	}
+	_ = os.RemoveAll(w.dependencies)
 }
 
 // have is the revision at hand of that origin, if any is.
@@ -92,7 +105,7 @@ func (p *projects) takeTurn(ctx context.Context) (release func(), err error) {
 func (p *projects) forget(key client.ObjectKey, kind string) {
 	p.links.forget(key, kind)
 	if found, ok := p.workspaces.LoadAndDelete(key); ok {
-		found.(*workspace).replace("", "", nil)
+		found.(*workspace).remove()
 	}
 }
 
@@ -100,12 +113,7 @@ func (p *projects) forget(key client.ObjectKey, kind string) {
 func (p *projects) cleanUpAfter(ctx context.Context) error {
 	<-ctx.Done()
 	for _, found := range p.workspaces.Range {
-		w := found.(*workspace)
-		w.mu.Lock()
-		if w.checkout != nil {
-			_ = w.checkout.Remove() // a visit that is still ending just finds no files
-		}
-		w.mu.Unlock()
+		found.(*workspace).remove()
 	}
 	return nil
 }
