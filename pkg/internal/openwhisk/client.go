@@ -18,6 +18,7 @@ import (
 	"net/http"
 	"net/netip"
 	"net/url"
+	"slices"
 	"sync/atomic"
 	"time"
 
@@ -32,6 +33,9 @@ const (
 	DefaultParallel = 32
 	// maxCodeInFlight bounds the code being sent or fetched at one time.
 	maxCodeInFlight = 64 << 20
+	// maxPacketBody is the most that is worth copying into one piece, which
+	// net/http sends in one write with the headers.
+	maxPacketBody = 4 << 10
 )
 
 // Options tunes a Client. The zero value suits a command line.
@@ -215,22 +219,25 @@ func (c *Client) prepare(ctx context.Context, r request) (*http.Request, error) 
 	prepared.Header.Set("Accept", "application/json")
 	if r.body != nil {
 		prepared.Header.Set("Content-Type", "application/json")
-		prepared.GetBody = func() (io.ReadCloser, error) {
-			pieces := make([]io.Reader, len(r.body))
-			for i, piece := range r.body {
-				pieces[i] = bytes.NewReader(piece)
-			}
-			return io.NopCloser(io.MultiReader(pieces...)), nil
-		}
-		prepared.Body, _ = prepared.GetBody()
-		for _, piece := range r.body {
-			prepared.ContentLength += int64(len(piece))
-		}
+		setBody(prepared, r.body)
 	}
 	if r.ignoreEcho {
 		ctx = context.WithValue(ctx, ignoreEchoKey{}, true)
 	}
 	return prepared.WithContext(ctx), nil
+}
+
+func setBody(prepared *http.Request, pieces [][]byte) {
+	for _, piece := range pieces {
+		prepared.ContentLength += int64(len(piece))
+	}
+	prepared.GetBody = func() (io.ReadCloser, error) {
+		if prepared.ContentLength <= maxPacketBody {
+			return io.NopCloser(bytes.NewReader(bytes.Join(pieces, nil))), nil
+		}
+		return io.NopCloser(new(net.Buffers(slices.Clone(pieces)))), nil
+	}
+	prepared.Body, _ = prepared.GetBody()
 }
 
 // do returns an error only if no whole answer came: the library's reading of

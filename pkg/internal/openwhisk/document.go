@@ -1,7 +1,6 @@
 package openwhisk
 
 import (
-	"encoding/base64"
 	"encoding/json"
 	"strings"
 	"time"
@@ -127,7 +126,8 @@ func (d *document) fillPackage(live *entity.Live, own string) {
 }
 
 func (d *document) fillFunction(live *entity.Live, own string) {
-	live.Exec = entity.Exec{Runtime: d.Exec.Kind, Main: d.Exec.Main, Image: d.Exec.Image, Code: d.Exec.code()}
+	// Until the code is fetched, all that is known of it is whether it is binary.
+	live.Exec = entity.Exec{Runtime: d.Exec.Kind, Main: d.Exec.Main, Image: d.Exec.Image, Code: &entity.Code{Binary: d.Exec.Binary}}
 	// Lists show the runtime only as this annotation.
 	if runtime, ok := take(live.Annotations, entity.AnnotationExec).Text(); ok && d.Exec.Kind == "" {
 		live.Exec.Runtime = runtime
@@ -148,25 +148,6 @@ func (d *document) fillFunction(live *entity.Live, own string) {
 			live.Limits[limit] = value
 		}
 	}
-}
-
-// code keeps a digest, and the text only if it is short. Where the code was not
-// fetched, all that it says is whether it is binary.
-func (e execDocument) code() *entity.Code {
-	if e.Code == nil {
-		return &entity.Code{Binary: e.Binary}
-	}
-	var data []byte
-	var err error
-	if e.Binary {
-		data, err = base64.StdEncoding.DecodeString(strings.TrimSpace(*e.Code))
-	}
-	if !e.Binary || err != nil {
-		data = []byte(*e.Code)
-	}
-	code := entity.NewCode(data, e.Binary)
-	code.Write = nil
-	return code
 }
 
 func (d *document) fillTrigger(live *entity.Live, own string) {

@@ -1,8 +1,10 @@
 package openwhisk
 
 import (
+	"bytes"
 	"context"
 	"fmt"
+	"io"
 	"net/http"
 
 	"golang.org/x/sync/errgroup"
@@ -80,7 +82,18 @@ func (c *Client) GetWithCode(ctx context.Context, name entity.Name, size int64) 
 		return nil, err
 	}
 	defer release()
-	return c.get(ctx, entity.Function, name, "", entity.FetchedWithCode)
+	stored := bytes.NewBuffer(make([]byte, 0, min(size, entity.MaxCodeSize)))
+	live, hasCode, err := c.download(ctx, name, func() (io.Writer, error) {
+		stored.Reset()
+		return stored, nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	if live.Detail = entity.FetchedWithCode; hasCode {
+		live.Exec.Code = digestCode(stored.Bytes(), live.Exec.Code.Binary)
+	}
+	return live, nil
 }
 
 func (c *Client) get(ctx context.Context, kind entity.Kind, name entity.Name, query string, detail entity.Detail) (*entity.Live, error) {

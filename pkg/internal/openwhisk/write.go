@@ -4,11 +4,11 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"encoding/base64"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 
 	"github.com/wskctl/wskctl/pkg/internal/entity"
 )
@@ -125,7 +125,7 @@ func (c *Client) newPutBody(put Put, namespace string) putBody {
 	return body
 }
 
-// openWithExec returns the start of a body, `{"exec":{…},`. The code is a piece
+// openWithExec returns the start of a body, `{"exec":{…},`. The code has pieces
 // of its own so that it is encoded once and never copied.
 func openWithExec(ctx context.Context, exec entity.Exec) ([][]byte, error) {
 	fields := execDocument{Kind: exec.Runtime, Main: exec.Main, Image: exec.Image}
@@ -139,31 +139,8 @@ func openWithExec(ctx context.Context, exec entity.Exec) ([][]byte, error) {
 	if exec.Code == nil {
 		return [][]byte{[]byte(`{"exec":`), object, []byte(",")}, nil
 	}
-	code, err := quoteCode(ctx, exec.Code)
-	return [][]byte{[]byte(`{"exec":{"code":`), code, []byte(","), object[1:], []byte(",")}, err
-}
-
-// quoteCode returns the code as a JSON string.
-func quoteCode(ctx context.Context, code *entity.Code) ([]byte, error) {
-	out := bytes.NewBuffer(make([]byte, 0, sentSize(code)+2))
-	if !code.Binary {
-		if err := code.Write(ctx, out); err != nil {
-			return nil, err
-		}
-		return []byte(entity.String(out.String())), nil
-	}
-	out.WriteByte('"')
-	encoder := base64.NewEncoder(base64.StdEncoding, out)
-	err := errors.Join(code.Write(ctx, encoder), encoder.Close())
-	out.WriteByte('"')
-	return out.Bytes(), err
-}
-
-func sentSize(code *entity.Code) int64 {
-	if code == nil {
-		return 0
-	}
-	return min(code.SentSize(code.Size), entity.MaxCodeSize)
+	code, err := escapeCode(ctx, exec.Code)
+	return slices.Concat([][]byte{[]byte(`{"exec":{"code":"`)}, code, [][]byte{[]byte(`",`), object[1:], []byte(",")}), err
 }
 
 func toList(values entity.Values) []keyValue {

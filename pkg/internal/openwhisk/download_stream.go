@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"unicode/utf8"
 )
@@ -26,7 +27,7 @@ func divertCode(answer io.Reader, code io.Writer) ([]byte, error) {
 		return head.Bytes(), err
 	}
 	head.Truncate(int(decoder.InputOffset()))
-	rest := bufio.NewReader(io.MultiReader(decoder.Buffered(), answer))
+	rest := bufio.NewReaderSize(io.MultiReader(decoder.Buffered(), answer), pieceSize)
 	next, err := rest.ReadByte()
 	for ; err == nil && strings.IndexByte(": \t\r\n", next) >= 0; next, err = rest.ReadByte() {
 		head.WriteByte(next)
@@ -64,6 +65,9 @@ func seekMember(decoder *json.Decoder, name string) bool {
 // copyString decodes a JSON string whose opening quote has been read, in pieces
 // that split no escape and no character.
 func copyString(w io.Writer, r *bufio.Reader) error {
+	if err := copyPlain(w, r); err != nil {
+		return err
+	}
 	piece := append(make([]byte, 0, pieceSize+16), '"')
 	for escaped := false; ; {
 		next, err := r.ReadByte()
@@ -78,6 +82,27 @@ func copyString(w io.Writer, r *bufio.Reader) error {
 			piece = piece[:1]
 		}
 		piece, escaped = append(piece, next), next == '\\' && !escaped
+	}
+}
+
+// copyPlain copies up to the first byte that needs decoding, which in base64 is
+// the closing quote.
+func copyPlain(w io.Writer, r *bufio.Reader) error {
+	for {
+		if _, err := r.Peek(1); err != nil {
+			return err
+		}
+		plain, _ := r.Peek(r.Buffered()) // cannot fail
+		end := slices.IndexFunc(plain, func(b byte) bool { return b == '"' || b == '\\' || b < ' ' || b >= utf8.RuneSelf })
+		if end >= 0 {
+			plain = plain[:end]
+		}
+		if _, err := w.Write(plain); err != nil {
+			return fmt.Errorf("%w: %w", errSpool, err)
+		}
+		if _, err := r.Discard(len(plain)); err != nil || end >= 0 {
+			return err
+		}
 	}
 }
 

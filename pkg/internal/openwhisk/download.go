@@ -21,30 +21,38 @@ type Spool interface {
 // Download fetches a function, and streams its code to spool as the server
 // keeps it: in base64 if Exec.Code.Binary, which is all that Exec.Code says.
 func (c *Client) Download(ctx context.Context, name entity.Name, spool Spool) (*entity.Live, error) {
-	var found document
-	err := c.Retry(ctx, func() error {
+	live, _, err := c.download(ctx, name, func() (io.Writer, error) {
 		if _, err := spool.Seek(0, io.SeekStart); err != nil {
+			return nil, err
+		}
+		return spool, spool.Truncate(0)
+	})
+	return live, err
+}
+
+// download has each attempt write the code to what start returns.
+func (c *Client) download(ctx context.Context, name entity.Name, start func() (io.Writer, error)) (live *entity.Live, hasCode bool, err error) {
+	var found document
+	err = c.Retry(ctx, func() error {
+		code, err := start()
+		if err != nil {
 			return err
 		}
-		if err := spool.Truncate(0); err != nil {
-			return err
-		}
-		a, err := c.sendSpooled(ctx, request{method: http.MethodGet, path: entityPath(entity.Function, name)}, spool)
+		a, err := c.sendSpooled(ctx, request{method: http.MethodGet, path: entityPath(entity.Function, name)}, code)
 		if err != nil {
 			return err
 		}
 		return decode(c, a, &found)
 	})
 	if err != nil {
-		return nil, fmt.Errorf("reading function %s: %w", name, err)
+		return nil, false, fmt.Errorf("reading function %s: %w", name, err)
 	}
 	if found.Name == "" {
-		return nil, c.notOpenWhisk("something unexpected")
+		return nil, false, c.notOpenWhisk("something unexpected")
 	}
-	found.Exec.Code = nil
-	live := found.live(entity.Function, entity.Fetched)
+	live = found.live(entity.Function, entity.Fetched)
 	live.Name = name
-	return live, nil
+	return live, found.Exec.Code != nil, nil
 }
 
 // sendSpooled is send for a function, with its code diverted. It goes round the
@@ -58,6 +66,7 @@ func (c *Client) sendSpooled(ctx context.Context, r request, code io.Writer) (an
 			return answer{}, err
 		}
 		defer response.Body.Close()
+		c.clock.set(response.Header)
 		body, err := divertCode(response.Body, code)
 		if _, malformed := errors.AsType[*json.SyntaxError](err); malformed {
 			final = c.notOpenWhisk("something unexpected")

@@ -21,7 +21,7 @@ import (
 func TestDivertCodeSplitsNoEscape(t *testing.T) {
 	const spelt, text = `\ud83d\ude00\\u00e9\u00e9é😀\"\\\n`, "😀\\u00e9éé😀\"\\\n"
 	for shift := range len(spelt) + 1 {
-		padding := strings.Repeat("x", pieceSize-shift)
+		padding := "plain, then é" + strings.Repeat("x", pieceSize-len("é")-shift)
 		var code bytes.Buffer
 		rest, err := divertCode(strings.NewReader(`{"code":"a","exec":{"x":{"code":"b"},"code" : "`+padding+spelt+`","kind":"k"}}`), &code)
 		require.NoError(t, err)
