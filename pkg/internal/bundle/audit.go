@@ -47,7 +47,7 @@ func (s *step) checkBystanders(ctx context.Context, before []bystander, result *
 			continue
 		}
 		// A copy of an input may keep its time.
-		if got, err := s.copyMember(ctx, io.Discard, &member{file: b.file, mode: now.Mode()}); err != nil || sums[got.sum] {
+		if got, err := s.copyMember(ctx, io.Discard, &member{file: b.file, mode: now.Mode(), want: checksum{size: now.Size()}}); err != nil || sums[got.sum] {
 			continue
 		}
 		if b.ignored {

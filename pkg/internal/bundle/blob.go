@@ -15,8 +15,11 @@ import (
 	"github.com/wskctl/wskctl/pkg/internal/textfile"
 )
 
-// maxBlobSize bounds the work spent on a file that no server would take.
-const maxBlobSize = 256 << 20
+const (
+	// maxBlobSize bounds the work spent on a file that no server would take.
+	maxBlobSize   = 256 << 20
+	maxBufferSize = 64 << 10
+)
 
 // FromBytes makes code of data in memory. Only the extension of name counts.
 func FromBytes(ctx context.Context, name string, data []byte) (*entity.Code, error) {
@@ -125,7 +128,7 @@ func (b blob) copy(ctx context.Context, w io.Writer, through filter) (checksum, 
 			return checksum{}, readError(b.name, err)
 		}
 	}
-	got, err := copySummed(w, r)
+	got, err := copySummed(w, r, sizeOf(file))
 	if err != nil {
 		return checksum{}, readError(b.name, err)
 	}
@@ -151,10 +154,24 @@ type checksum struct {
 	size int64
 }
 
-func copySummed(w io.Writer, r io.Reader) (checksum, error) {
+// copySummed fits its buffer to the size that it expects, as most files are small.
+func copySummed(w io.Writer, r io.Reader, expected int64) (checksum, error) {
 	hash := sha256.New()
-	size, err := io.CopyBuffer(io.MultiWriter(hash, w), r, make([]byte, 8<<10)) // most files are small
+	size, err := io.CopyBuffer(io.MultiWriter(hash, w), r, make([]byte, min(max(expected, bytes.MinRead), maxBufferSize)))
 	return checksum{[sha256.Size]byte(hash.Sum(nil)), size}, err
+}
+
+// sizeOf takes a file for large unless it says otherwise.
+func sizeOf(file io.Reader) int64 {
+	switch file := file.(type) {
+	case memoryFile:
+		return file.Size()
+	case fs.File:
+		if info, err := file.Stat(); err == nil {
+			return info.Size()
+		}
+	}
+	return maxBufferSize
 }
 
 // readError explains a failure of the file system. Any other, such as that of

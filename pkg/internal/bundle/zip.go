@@ -97,7 +97,7 @@ func (b *Bundler) copyMember(ctx context.Context, w io.Writer, m *member) (check
 		return checksum{}, readError(b.tree.Name(m.file), err)
 	}
 	defer contents.Close()
-	got, err := copySummed(w, tree.WithContext(ctx, contents))
+	got, err := copySummed(w, tree.WithContext(ctx, contents), m.want.size)
 	if err != nil {
 		return checksum{}, readError(b.tree.Name(m.file), err)
 	}

@@ -18,6 +18,9 @@ type JSON string
 // ParseJSON puts JSON text in canonical form. Its error quotes nothing, as the
 // text may be secret.
 func ParseJSON(text []byte) (JSON, error) {
+	if isPlainScalar(text) {
+		return JSON(text), nil
+	}
 	if !json.Valid(text) {
 		return "", errors.New("not valid JSON")
 	}
@@ -28,6 +31,14 @@ func ParseJSON(text []byte) (JSON, error) {
 		return "", errors.New("not valid JSON")
 	}
 	return encode(normalizeNumbers(value)), nil
+}
+
+// isPlainScalar tells at a glance that the commonest values are canonical already.
+func isPlainScalar(text []byte) bool {
+	if len(text) < 2 || text[0] != '"' || text[len(text)-1] != '"' {
+		return string(text) == "true" || string(text) == "false"
+	}
+	return !slices.ContainsFunc(text[1:len(text)-1], func(b byte) bool { return b < ' ' || b > '~' || b == '"' || b == '\\' })
 }
 
 // String is the JSON string that holds text.
