@@ -166,7 +166,9 @@ func (c *conversion) failf(field, format string, args ...any) {
 }
 
 // fail reports an error that gives its own cause and remedy.
-func (c *conversion) fail(field string, err error) { c.failf(field, "%s: %v", field, err) }
+func (c *conversion) fail(field string, err error) {
+	c.failf(field, "%s: %v", c.entity.Origin.Key(field), err)
+}
 
 func indexed(field string, index int) string { return fmt.Sprintf("%s[%d]", field, index) }
 

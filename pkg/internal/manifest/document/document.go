@@ -44,7 +44,13 @@ func (e *Error) Error() string { return fmt.Sprintf("line %d: %s", e.Line, e.Mes
 
 // Parse yields the documents of UTF-8 text whose lines end in line feeds. Each
 // is parsed alone, as kubectl does, so a broken one does not hide the others.
-func Parse(text []byte) iter.Seq[Document] {
+func Parse(text []byte) iter.Seq[Document] { return parse(text, false) }
+
+// ParseLegacy is Parse for the files of programs that speak YAML 1.1. What is
+// only a trap, such as no for false or 010 for 8, has that meaning and no flaw.
+func ParseLegacy(text []byte) iter.Seq[Document] { return parse(text, true) }
+
+func parse(text []byte, legacy bool) iter.Seq[Document] {
 	// Joining files leaves their byte order marks at the starts of lines.
 	if mark := []byte("\n\uFEFF"); bytes.Contains(text, mark) {
 		text = bytes.ReplaceAll(text, mark, []byte("\n"))
@@ -55,7 +61,7 @@ func Parse(text []byte) iter.Seq[Document] {
 	return func(yield func(Document) bool) {
 		budget := MaxExpansion
 		for line, part := range split(text) {
-			root, err := parseYAML(part, line, &budget)
+			root, err := parseYAML(part, line, &budget, legacy)
 			if (root != nil || err != nil) && !yield(Document{Root: root, Err: err, Text: part}) {
 				return
 			}

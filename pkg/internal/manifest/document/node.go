@@ -43,6 +43,8 @@ type Field struct {
 	Key   string
 	Line  int
 	Value *Node
+	// Literal is the JSON of a key that reads as a null, a boolean or a number.
+	Literal string
 	// Flaw says what is wrong with the entry, in words that follow the map's name.
 	Flaw string
 }

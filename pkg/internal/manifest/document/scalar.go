@@ -14,6 +14,9 @@ import (
 // A password that starts with ! reads as a tag, so the tag is not quoted.
 const tagFlaw = "has a YAML tag that is not supported or does not fit; remove the tag, or quote text that starts with !"
 
+// maxOctalLength is the most digits that 64 bits need.
+const maxOctalLength = 23
+
 var (
 	decimalInteger = regexp.MustCompile(`^[-+]?[0-9]+$`)
 	leadingZero    = regexp.MustCompile(`^[-+]?0[0-9]+$`)
@@ -81,6 +84,21 @@ func resolveNumber(node *Node, source *yaml.Node) {
 		node.Literal = integer.String()
 	} else {
 		node.Literal = formatFloat(value)
+	}
+}
+
+// acceptLegacy lifts the flaw of a boolean word, and of a number with a leading zero.
+func acceptLegacy(node *Node) {
+	digits := strings.ReplaceAll(node.Text, "_", "")
+	switch {
+	case node.Kind == Bool:
+		node.Flaw = ""
+	case node.Kind == Number && leadingZero.MatchString(digits) && len(digits) <= maxOctalLength:
+		number, isOctal := new(big.Int).SetString(digits, 8)
+		if !isOctal {
+			number, _ = new(big.Int).SetString(digits, 10)
+		}
+		node.Literal, node.Flaw = number.String(), ""
 	}
 }
 

@@ -14,7 +14,7 @@ const mergeTag = "!!merge"
 
 // parseYAML reads one document that starts on the given line, and takes what
 // its aliases add out of budget.
-func parseYAML(text []byte, line int, budget *int) (*Node, *Error) {
+func parseYAML(text []byte, line int, budget *int, legacy bool) (*Node, *Error) {
 	if len(text) > MaxSize {
 		return nil, sizeError(line)
 	}
@@ -28,7 +28,7 @@ func parseYAML(text []byte, line int, budget *int) (*Node, *Error) {
 	if len(root.Content) == 0 {
 		return nil, nil
 	}
-	b := builder{offset: line - 2, budget: budget, anchors: map[*yaml.Node]*Node{}}
+	b := builder{offset: line - 2, budget: budget, legacy: legacy, anchors: map[*yaml.Node]*Node{}}
 	return b.build(root.Content[0], 0)
 }
 
@@ -49,6 +49,7 @@ func compose(text []byte) (*yaml.Node, error) {
 type builder struct {
 	offset  int // from the library's lines to the file's
 	budget  *int
+	legacy  bool
 	anchors map[*yaml.Node]*Node
 }
 
@@ -73,7 +74,9 @@ func (b *builder) build(source *yaml.Node, level int) (*Node, *Error) {
 	}
 	switch {
 	case source.Kind == yaml.ScalarNode:
-		resolveScalar(node, source)
+		if resolveScalar(node, source); b.legacy {
+			acceptLegacy(node)
+		}
 	case source.Tag == "!!seq":
 		node.Kind, node.Items = List, children
 	case source.Tag == "!!map":
@@ -108,10 +111,11 @@ func (b *builder) fields(source *yaml.Node, children []*Node) []Field {
 	var merges []int
 	for i := 0; i+1 < len(children); i += 2 {
 		key, value := children[i], children[i+1]
-		field := Field{Key: key.Text, Line: source.Content[i].Line + b.offset, Value: value}
+		field := Field{Key: key.Text, Line: source.Content[i].Line + b.offset, Value: value, Literal: key.Literal}
 		switch {
 		case source.Content[i].Tag == mergeTag:
 			merges = append(merges, len(fields))
+		case b.legacy && key.Literal != "", b.legacy && key.Kind == String && !strings.Contains(key.Text, ":"):
 		case source.Style&yaml.FlowStyle != 0 && value.Kind == Null && value.Text == "":
 			// The key is likely a piece of a value, so it is not quoted.
 			field.Flaw = "has an entry with no value; put a space after each colon, quote text that holds a comma or a brace, or write null"
@@ -124,12 +128,12 @@ func (b *builder) fields(source *yaml.Node, children []*Node) []Field {
 	if len(merges) == 0 {
 		return fields
 	}
-	return merge(fields, merges[0])
+	return b.merge(fields, merges[0])
 }
 
 // merge replaces the field at index with the fields of the maps that it names.
 // The map's own keys win, and then the earlier of the merged ones.
-func merge(fields []Field, index int) []Field {
+func (b *builder) merge(fields []Field, index int) []Field {
 	sources := []*Node{fields[index].Value}
 	if sources[0].Kind == List {
 		sources = sources[0].Items
@@ -147,6 +151,8 @@ func merge(fields []Field, index int) []Field {
 			if i, taken := owner[field.Key]; !taken || field.Flaw != "" {
 				owner[field.Key] = len(fields)
 				fields = append(fields, field)
+			} else if i < index && b.legacy {
+				fields[i], owner[field.Key] = field, index
 			} else if i < index {
 				fields[i].Flaw = fmt.Sprintf("sets %q before a << that also has it, and kubectl would let the merged value win; move << to the top", field.Key)
 			}

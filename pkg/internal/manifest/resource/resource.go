@@ -67,6 +67,13 @@ type ProjectName struct {
 	Position entity.Position
 }
 
+// Lack is an error that stops only the commands that need what it is about,
+// such as a required value that is empty.
+type Lack struct {
+	entity.Problem
+	Use Use
+}
+
 // Set is all that some files declare, in the order of the files.
 type Set struct {
 	Resources    []Resource
@@ -79,6 +86,7 @@ type Set struct {
 	// and that a search passes over.
 	Owned []string
 	Unset []Unset
+	Lacks []Lack
 	// Predecessors are the marks that stand for ours, on entities that have none of ours.
 	Predecessors []entity.Predecessor
 	// Destinations has one for each project that names its server, key or namespace.
@@ -98,6 +106,7 @@ func (s *Set) Add(other Set) {
 	s.SecretFiles = append(s.SecretFiles, other.SecretFiles...)
 	s.Owned = append(s.Owned, other.Owned...)
 	s.Unset = append(s.Unset, other.Unset...)
+	s.Lacks = append(s.Lacks, other.Lacks...)
 	s.Predecessors = append(s.Predecessors, other.Predecessors...)
 	s.Destinations = append(s.Destinations, other.Destinations...)
 	if s.Inputs == nil {

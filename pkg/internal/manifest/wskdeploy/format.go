@@ -1,0 +1,131 @@
+// Package wskdeploy reads the manifest and deployment files of Apache
+// OpenWhisk's wskdeploy. docs/wskdeploy.md lists where it differs on purpose.
+package wskdeploy
+
+import (
+	"context"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/wskctl/wskctl/pkg/internal/entity"
+	"github.com/wskctl/wskctl/pkg/internal/manifest/resource"
+)
+
+// The files that wskdeploy looks for, without their extension.
+const (
+	manifestStem   = "manifest"
+	deploymentStem = "deployment"
+)
+
+// Format is wskdeploy's.
+type Format struct{}
+
+// Read pairs each manifest with its deployment files, and reads them.
+func (Format) Read(ctx context.Context, in resource.Input, files []resource.File) resource.Set {
+	l := newLoader(in)
+	manifests, deployments := l.sort(files)
+	paired := map[string]bool{}
+	for _, manifest := range manifests {
+		own := l.deploymentsOf(manifest, deployments, len(manifests) == 1)
+		for _, file := range own {
+			paired[file.Path] = true
+			l.set.Owned = append(l.set.Owned, file.Path)
+		}
+		l.readManifest(ctx, &manifestFile{File: manifest}, own)
+	}
+	l.addAPIs()
+	for _, file := range deployments {
+		switch {
+		case paired[file.Path]:
+		case file.Named:
+			l.errorf(start(file), "this is a deployment file, which only adds to a manifest; name its manifest too")
+		default:
+			l.notef(entity.Position{File: file.Name}, "passed over a deployment file; to use it, name it and its manifest as paths")
+		}
+	}
+	if len(manifests) > 0 {
+		l.checkParameters(manifests[0])
+		l.set.Predecessors = []entity.Predecessor{
+			{Tool: "wskdeploy", Annotation: annotationManaged, Field: "projectName"},
+			{Tool: "wskdeploy", Annotation: "managed", Field: "__OW_PROJECT_NAME"},
+		}
+	}
+	return l.set
+}
+
+// sort tells manifests from deployment files. In a folder with a manifest.yaml,
+// that is the only manifest.
+func (l *loader) sort(files []resource.File) (manifests, deployments []resource.File) {
+	overrides, _ := l.in.Tree.Real(l.in.Overrides) // reported when it is read
+	for _, file := range files {
+		switch {
+		case l.in.Overrides != "" && file.Path == overrides && len(files) > 1:
+		case isDeployment(file, len(files) > 1):
+			deployments = append(deployments, file)
+		default:
+			manifests = append(manifests, file)
+		}
+	}
+	main := slices.IndexFunc(manifests, func(file resource.File) bool { return !file.Named && isCalled(file.Name, manifestStem) })
+	if main < 0 {
+		return manifests, deployments
+	}
+	for i, file := range manifests {
+		if i != main {
+			l.notef(entity.Position{File: file.Name}, "passed over a manifest beside %s; name it as a path to deploy it", path.Base(manifests[main].Name))
+		}
+	}
+	return manifests[main : main+1], deployments
+}
+
+// deploymentsOf returns a manifest's deployment files, of which the last wins.
+func (l *loader) deploymentsOf(manifest resource.File, candidates []resource.File, alone bool) []resource.File {
+	own := slices.DeleteFunc(slices.Clone(candidates), func(file resource.File) bool {
+		return !file.Named || !alone && file.Dir != manifest.Dir
+	})
+	if l.in.Overrides != "" {
+		if file, ok := l.readFile(l.in.Overrides); ok {
+			own = append(own, file)
+		}
+		return own
+	}
+	if len(own) > 0 || manifest.Path == "" {
+		return own
+	}
+	if !manifest.Named {
+		return l.deploymentIn(manifest.Dir)
+	}
+	if beside := l.find(manifest.Dir, deploymentStem); beside != "" && beside != manifest.Path {
+		if file, problems := l.in.ReadFile(beside); len(problems) > 0 || !isForeign(file) {
+			l.notef(entity.Position{File: file.Name}, "this deployment file is not read, as only its manifest was named; name both, or their folder")
+		}
+	}
+	return nil
+}
+
+// deploymentIn returns the deployment.yaml of a folder, unless it is another program's.
+func (l *loader) deploymentIn(dir string) []resource.File {
+	if name := l.find(dir, deploymentStem); name != "" {
+		if file, ok := l.readFile(name); ok && !isForeign(file) {
+			return []resource.File{file}
+		}
+	}
+	return nil
+}
+
+// find returns the path of stem.yaml, else of stem.yml, or nothing.
+func (l *loader) find(dir, stem string) string {
+	entries, _ := fs.ReadDir(l.in.Tree.FS, dir) // a folder that cannot be read has neither
+	for _, extension := range []string{".yaml", ".yml"} {
+		for _, entry := range entries {
+			if strings.EqualFold(entry.Name(), stem+extension) && !entry.IsDir() {
+				return path.Join(dir, entry.Name())
+			}
+		}
+	}
+	return ""
+}
+
+func start(file resource.File) entity.Position { return entity.Position{File: file.Name, Line: 1} }

@@ -1,0 +1,45 @@
+package wskdeploy
+
+import "slices"
+
+// The keys of each level, in manifests and deployment files alike. They are those
+// that wskdeploy takes, once took, or promises in its specification.
+
+func rootKeys() []string {
+	return []string{"project", "packages", "filepath", "application", "package"}
+}
+
+func projectKeys() []string {
+	return []string{
+		"name", "version", "description", "inputs", "config", "packages", "package",
+		"namespace", "credential", "apiHost", "apigwAccessToken", "baseUrl",
+	}
+}
+
+func entityKeys(keys ...string) []string {
+	return slices.Concat(keys, []string{"annotations", "name", "description", "displayName"})
+}
+
+func packageKeys() []string {
+	return entityKeys("version", "public", "publishSecrets", "inputs", "dependencies", "actions", "sequences", "triggers", "rules", "apis",
+		"license", "namespace", "credential", "apiHost", "apigwAccessToken", "repositories", "feeds")
+}
+
+func webKeys(keys ...string) []string {
+	return entityKeys(slices.Concat(keys, []string{"web", "web-export", "raw-http", "final", "require-whisk-auth", "web-custom-options"})...)
+}
+
+func actionKeys() []string {
+	return webKeys("function", "location", "code", "runtime", "kind", "main", "docker", "native", "conductor", "feed",
+		"limits", "inputs", "include", "exclude", "version", "namespace", "credential", "exposedUrl", "outputs")
+}
+
+func sequenceKeys() []string { return webKeys("actions") }
+
+func triggerKeys() []string {
+	return entityKeys("feed", "source", "inputs", "namespace", "credential", "events")
+}
+
+func ruleKeys() []string { return entityKeys("trigger", "action", "rule") }
+
+func dependencyKeys() []string { return entityKeys("location", "version", "inputs") }

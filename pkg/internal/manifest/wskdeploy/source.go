@@ -1,0 +1,171 @@
+package wskdeploy
+
+import (
+	"io/fs"
+	"net/url"
+	"regexp"
+	"strings"
+
+	"github.com/wskctl/wskctl/pkg/apis/v1alpha1"
+	"github.com/wskctl/wskctl/pkg/internal/entity"
+	"github.com/wskctl/wskctl/pkg/internal/manifest/resource"
+)
+
+const (
+	pathCode    = "spec.code"
+	pathRuntime = "spec.runtime"
+
+	nativeImage = "openwhisk/dockerskeleton"
+)
+
+var webAddress = regexp.MustCompile(`(?i)^https?://`)
+
+// source is what an action's code tells about its runtime.
+type source struct {
+	// noun says what the code is. It is empty if that is unknown.
+	noun string
+	// family is that of a single file's extension.
+	family string
+}
+
+// readSource reads what an action runs, and what it runs in.
+func (p *packageReader) readSource(f *function, keys section) {
+	file, inline := keys.get("function", "location"), keys.get("code")
+	hasImage := p.readImage(f, keys)
+	var code source
+	switch {
+	case file.given() && inline.given():
+		p.errorf(inline.at, "the action has both code and %s; keep one", file.key)
+		f.check(pathCode, false)
+	case file.given():
+		code = p.readFunctionKey(f, file, keys)
+	case inline.given():
+		// Variables are not resolved here: template literals and PHP look just like them.
+		if f.check(pathCode, p.expectScalar(inline)) {
+			f.spec.Code, code.noun = &v1alpha1.Code{Inline: inline.node.Text}, "inline code"
+			f.call(pathCode+".inline", inline)
+		}
+	case !f.check(pathCode, hasImage) && !keys.faulty:
+		p.errorf(f.Origin.Position, "the action has nothing to run; set function, code, docker or native")
+	}
+	if main, ok := p.text(keys.get("main"), resource.InField); f.check("spec.main", ok) && f.spec.Code != nil {
+		f.spec.Main = main
+		f.locate("spec.main", keys.get("main").at)
+	}
+	if !hasImage {
+		p.readRuntime(f, keys, code)
+	}
+}
+
+// readImage reports whether the action is meant to run in an image.
+func (p *packageReader) readImage(f *function, keys section) bool {
+	const path = "spec.image"
+	if native, ok := p.flag(keys.get("native")); native || !f.check(path, ok) {
+		f.spec.Image = nativeImage
+		f.locate(path, keys.get("native").at)
+		return true
+	}
+	image, ok := p.text(keys.get("docker"), resource.InField)
+	f.spec.Image = image
+	f.locate(path, keys.get("docker").at)
+	return !f.check(path, ok) || image != ""
+}
+
+// readFunctionKey reads a path or a URL. Whether there is such a file is for
+// those commands to say that need it.
+func (p *packageReader) readFunctionKey(f *function, key field, keys section) source {
+	written, ok := p.text(key, resource.InField)
+	switch {
+	case !ok:
+	case written == "":
+		p.lackf(resource.InField, key.at, "%s comes out empty; give its variable a value", key.key)
+	case webAddress.MatchString(written) && !p.mayRequest(key):
+	case webAddress.MatchString(written):
+		f.spec.Code, f.Terms.Unpinned = &v1alpha1.Code{URL: written}, true
+		f.call(pathCode+".url", key)
+		p.warnUnzipped(keys)
+		if address, err := url.Parse(written); err == nil {
+			return source{"this URL", familyOf(address.Path)}
+		}
+		return source{}
+	case strings.Contains(written, "://"): // not quoted, as it may hold credentials
+		p.errorf(key.at, "%s is a URL that cannot be downloaded; write one that starts with https://, or a path", key.key)
+	default:
+		return p.readPath(f, key, p.relative(written), keys)
+	}
+	f.check(pathCode, false)
+	return source{}
+}
+
+func (p *packageReader) readPath(f *function, key field, written string, keys section) source {
+	file, err := p.manifest.follow(p.in.Tree, written)
+	if !f.check(pathCode, err == nil) {
+		p.errorf(key.at, "%s cannot be read: %v; correct %s", written, err, key.key)
+		return source{}
+	}
+	f.spec.Code = &v1alpha1.Code{Path: written}
+	f.call(pathCode+".path", key)
+	switch info, err := fs.Stat(p.in.Tree.FS, file); {
+	case err != nil:
+		return source{family: familyOf(written)}
+	case info.IsDir():
+		p.readArchive(f, file, keys)
+		return source{noun: "a folder"}
+	default:
+		p.warnUnzipped(keys)
+		return source{written, familyOf(written)}
+	}
+}
+
+// relative drops the slash before a path that exists in the manifest's folder,
+// to which wskdeploy appends every path.
+func (p *packageReader) relative(written string) string {
+	if trimmed := strings.TrimLeft(written, "/"); trimmed != written && p.stat(trimmed) != nil {
+		return trimmed
+	}
+	return written
+}
+
+// stat returns nil if a written path leads to nothing.
+func (p *packageReader) stat(written string) fs.FileInfo {
+	file, err := p.manifest.follow(p.in.Tree, written)
+	if err != nil {
+		return nil
+	}
+	info, _ := fs.Stat(p.in.Tree.FS, file)
+	return info
+}
+
+func (l *loader) warnUnzipped(keys section) {
+	for _, key := range []string{"include", "exclude"} {
+		if f := keys.get(key); f.given() {
+			l.warnf(f.at, "%s is ignored, as function is no folder; point function at a folder, or remove it", key)
+		}
+	}
+}
+
+func (p *packageReader) readRuntime(f *function, keys section, code source) {
+	key := keys.get("runtime", "kind")
+	written, ok := p.text(key, resource.InField)
+	runtime := normalizeRuntime(written)
+	family, _ := entity.RuntimeFamily(runtime)
+	f.Terms.Family = code.family
+	f.locate(pathRuntime, key.at)
+	switch {
+	case !ok:
+	case family == entity.RuntimeImage:
+		p.errorf(key.at, "the runtime %s needs an image; set docker or native", family)
+	case family == entity.RuntimeSequence:
+		p.errorf(key.at, "%s is no runtime; declare the action under sequences", family)
+	case runtime == "" && code.family != "":
+		f.spec.Runtime = code.family + ":default"
+	case runtime == "" && code.noun != "" && !keys.faulty:
+		p.errorf(f.Origin.Position, "the runtime cannot be told from %s; set runtime, such as nodejs:default", code.noun)
+	case code.family != "" && family != code.family && isKnownFamily(family) && !p.in.Strict:
+		f.spec.Runtime = code.family + ":default"
+		p.warnf(key.at, "the runtime %s does not suit the file's extension, so %s is used; correct it, or keep it with wskdeploy's --strict", written, f.spec.Runtime)
+	default:
+		f.spec.Runtime = runtime
+	}
+	f.check(pathRuntime, f.spec.Runtime != "")
+}

@@ -1,0 +1,73 @@
+package wskdeploy
+
+import (
+	"io/fs"
+	"strings"
+
+	"github.com/wskctl/wskctl/pkg/apis/v1alpha1"
+	"github.com/wskctl/wskctl/pkg/internal/entity"
+	"github.com/wskctl/wskctl/pkg/internal/manifest/document"
+	"github.com/wskctl/wskctl/pkg/internal/manifest/resource"
+	"github.com/wskctl/wskctl/pkg/internal/source/tree"
+)
+
+// readSwagger adds the API of project.config. The file is the gateway's, which
+// has variables of its own, so none is resolved in it.
+func (s *scope) readSwagger(m *manifestFile) {
+	const path = "spec.openAPI"
+	file, ok := s.findSwagger(m)
+	if !ok {
+		return
+	}
+	s.set.Owned = append(s.set.Owned, file.Path)
+	root, ok := s.parse(file)
+	if !ok {
+		return
+	}
+	basePath := root.node.TextOf("basePath")
+	for _, key := range []string{"swagger", "info", "paths", "basePath"} {
+		if root.node.Get(key) == nil {
+			s.errorf(root.at, "the Swagger file has no %s; add it, as Swagger 2.0 describes", key)
+			return
+		}
+	}
+	if !strings.HasPrefix(basePath, "/") {
+		s.errorf(root.with(root.node.Get("basePath")).at, "basePath does not start with a slash; write it as in /shop")
+		return
+	}
+	object := &v1alpha1.API{Spec: v1alpha1.APISpec{BasePath: basePath, OpenAPI: v1alpha1.Values{}}}
+	d := m.declare(object, "api", m.swagger.at)
+	d.call(path, field{key: "the Swagger file", at: root.at})
+	for _, entry := range s.entries(root) {
+		v := s.encode(entry,
+			func(f field) value { return value{json: entity.String(f.node.Text)} },
+			func(_ field, entry document.Field) string { return entry.Key })
+		object.Spec.OpenAPI[entry.key] = []byte(v.json)
+		d.locate(path+"."+entry.key, entry.at)
+		d.check(path, !v.broken)
+	}
+	d.call("spec.basePath", field{key: "basePath", at: d.Origin.At(path + ".basePath")})
+	s.add(d)
+}
+
+// findSwagger looks beside the manifest, and then in the working folder, as wskdeploy does.
+func (s *scope) findSwagger(m *manifestFile) (resource.File, bool) {
+	written, ok := s.text(m.swagger, resource.InName)
+	if !ok {
+		return resource.File{}, false
+	}
+	name, err := m.follow(s.in.Tree, written)
+	if err == nil {
+		_, err = fs.Stat(s.in.Tree.FS, name)
+	}
+	if other, joinErr := tree.Join(s.in.Tree.WorkDir, written); err != nil && joinErr == nil && m.depth == 0 {
+		if _, statErr := fs.Stat(s.in.Tree.FS, other); statErr == nil {
+			name, err = other, nil
+		}
+	}
+	if err != nil {
+		s.errorf(m.swagger.at, "the Swagger file %s cannot be read: %v; correct config, which is relative to the manifest", written, tree.Cause(err))
+		return resource.File{}, false
+	}
+	return s.readFile(name)
+}
