@@ -38,6 +38,8 @@ type step struct {
 	at    entity.Position
 	// dir is where the command runs, and target is the function's path.
 	dir, target string
+	// prerequisite has its folder as a path in the file system.
+	prerequisite entity.Command
 	// inPlace says that the build adds to sources at target, rather than making it.
 	inPlace bool
 	inputs  inputs
@@ -94,6 +96,13 @@ func (s *step) findPlaces(result *Result) {
 		result.fail(fieldBuildDir, fmt.Errorf("%s is a file; name the folder to run the command in", s.tree.Name(dir.path)))
 	}
 	s.dir = dir.resolved
+	if s.Prerequisite.Run != "" {
+		first, _, err := s.locate(s.Local, s.Prerequisite.Dir)
+		if err != nil {
+			result.fail(fieldBuildDir, err)
+		}
+		s.prerequisite = entity.Command{Dir: first.resolved, Run: s.Prerequisite.Run}
+	}
 	s.inPlace = tree.Holds(s.target, s.Dir) || tree.Holds(s.target, dir.path) || slices.ContainsFunc(s.build.Inputs, func(written string) bool {
 		input, err := tree.Join(s.Dir, written)
 		return err == nil && tree.Holds(s.target, input)
@@ -156,24 +165,46 @@ func runCommand(ctx context.Context, steps []*step) (map[*step]Result, error) {
 	first := slices.MinFunc(steps, func(a, b *step) int {
 		return cmp.Or(cmp.Compare(a.at.File, b.at.File), cmp.Compare(a.at.Line, b.at.Line))
 	})
-	output, err := first.builder.Run(ctx, first.dir, first.build.Run)
+	failure := first.execute(ctx)
 	results := map[*step]Result{}
 	for i, s := range steps {
-		if err == nil {
+		if failure == nil {
 			results[s] = s.collect(ctx, before[i])
-			continue
+		} else {
+			results[s] = Result{Findings: []Finding{*failure}}
 		}
-		failure := fmt.Errorf("the build failed: %w; run it in %s to find out more, and correct it", err, first.folderName())
-		results[s] = Result{Findings: []Finding{{Field: fieldBuildRun, At: first.at, Err: failure, Detail: output}}}
 	}
 	return results, ctx.Err()
+}
+
+// execute runs the step's command, after its prerequisite. It returns nil if both succeed.
+func (s *step) execute(ctx context.Context) *Finding {
+	own := entity.Command{Dir: s.dir, Run: s.build.Run}
+	if s.prerequisite.Run != "" {
+		failure := s.prerequisites.get(s.prerequisite, func() *Finding {
+			return s.try(ctx, s.prerequisite, entity.Position{File: s.tree.Name(s.prerequisite.Dir)})
+		})
+		if failure != nil || own == s.prerequisite {
+			return failure
+		}
+	}
+	return s.try(ctx, own, s.at)
+}
+
+func (s *step) try(ctx context.Context, command entity.Command, at entity.Position) *Finding {
+	output, err := s.builder.Run(ctx, command.Dir, command.Run)
+	if err == nil {
+		return nil
+	}
+	err = fmt.Errorf("the build failed: %w; run it in %s to find out more, and correct it", err, s.folderName(command.Dir))
+	return &Finding{Field: fieldBuildRun, At: at, Err: err, Detail: output}
 }
 
 // collect bundles what the command left. It reads afresh, so it uses no memo.
 func (s *step) collect(ctx context.Context, before []bystander) (result Result) {
 	if _, err := fs.Stat(s.tree.FS, s.target); errors.Is(err, fs.ErrNotExist) {
 		result.fail(fieldPath, fmt.Errorf("the build ran in %s, but did not make %s; correct the command or the path, which is relative to %s",
-			s.folderName(), s.tree.Name(s.target), s.base()))
+			s.folderName(s.dir), s.tree.Name(s.target), s.base()))
 		return result
 	}
 	if result = s.fromPath(ctx, s.Local); !result.failed() {
@@ -185,9 +216,9 @@ func (s *step) collect(ctx context.Context, before []bystander) (result Result) 
 	return result
 }
 
-func (s *step) folderName() string {
-	if s.dir == s.tree.WorkDir {
+func (s *step) folderName(dir string) string {
+	if dir == s.tree.WorkDir {
 		return "the current folder"
 	}
-	return s.tree.Name(s.dir)
+	return s.tree.Name(dir)
 }

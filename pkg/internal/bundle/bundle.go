@@ -16,6 +16,7 @@ import (
 
 	"golang.org/x/sync/semaphore"
 
+	"github.com/wskctl/wskctl/pkg/internal/entity"
 	"github.com/wskctl/wskctl/pkg/internal/source"
 	"github.com/wskctl/wskctl/pkg/internal/source/tree"
 )
@@ -66,6 +67,8 @@ type Bundler struct {
 	downloads memo[Download, downloaded]
 	sums      memo[string, summed] // of builds' inputs, before any has run
 	workshops memo[string, *workshop]
+	// prerequisites has the failure of each that has run, or nil.
+	prerequisites memo[entity.Command, *Finding]
 }
 
 type downloaded struct {

@@ -46,8 +46,19 @@ func (g *ignores) has(file string, isDir bool) bool {
 	if tree.Holds(file, g.home) {
 		return false
 	}
-	name := path.Base(file)
-	return name == "node_modules" || name == "__pycache__" || g.scope(path.Dir(file)).ignores(file, isDir)
+	return g.isInstalled(file) || g.scope(path.Dir(file)).ignores(file, isDir)
+}
+
+// isInstalled reports whether a package manager or an interpreter makes a folder.
+func (g *ignores) isInstalled(folder string) bool {
+	switch path.Base(folder) {
+	case "node_modules", "__pycache__", "virtualenv":
+		return true
+	case "vendor": // Go's holds sources
+		_, err := fs.Stat(g.tree.FS, path.Join(path.Dir(folder), "composer.json"))
+		return err == nil
+	}
+	return false
 }
 
 func (s ignoreScope) ignores(file string, isDir bool) bool {

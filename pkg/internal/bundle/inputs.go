@@ -26,6 +26,9 @@ func (in inputs) digest(s *step) string {
 	field("run", s.build.Run)
 	field("dir", path.Clean(s.build.Dir))
 	field("path", path.Clean(s.Path))
+	if s.Prerequisite.Run != "" {
+		field("first", s.Prerequisite.Run)
+	}
 	for _, include := range s.Include {
 		field("from", include.From)
 		field("to", include.To)

@@ -46,7 +46,7 @@ func (x *index) nodeLacks(main string) (lacks []error) {
 
 	// The runtime reads "file.function" as a function of that file.
 	if file, _, named := strings.Cut(main, "."); named && !x.hasModule(file) {
-		lacks = append(lacks, fmt.Errorf("spec.main names the module %q, which the archive lacks; add %[1]s.js, or correct spec.main", file))
+		lacks = append(lacks, fmt.Errorf("main names the module %q, which the archive lacks; add %[1]s.js, or correct main", file))
 	} else if !named && !x.hasModule(".") && !x.hasModule(manifest.Main) {
 		lacks = append(lacks, errors.New("the archive has no entry point; put index.js or index.mjs at its root, or a package.json whose main is one of its files"))
 	}
@@ -126,6 +126,6 @@ func appendMissing(lacks []error, list string, missing []string, install string)
 	if len(missing) == 0 {
 		return lacks
 	}
-	return append(lacks, fmt.Errorf("%s lists %s, which the archive lacks; let spec.code.build run %s, or leave %[1]s out if the code does without it",
+	return append(lacks, fmt.Errorf("%s lists %s, which the archive lacks; let a build step run %s, or leave %[1]s out if the code does without it",
 		list, listSome(missing), install))
 }

@@ -27,6 +27,9 @@ type Local struct {
 	Path    string
 	Include []v1alpha1.Include
 	Exclude []string
+	// Pared and Prerequisite are those of entity.Terms.
+	Pared        bool
+	Prerequisite entity.Command
 }
 
 // base says in messages what paths are relative to.
@@ -98,12 +101,18 @@ func (b *Bundler) fromPath(ctx context.Context, local Local) (result Result) {
 	case result.Folder || len(local.Include) > 0:
 		b.archive(ctx, local, file, &result)
 	default:
-		open := func() (io.ReadCloser, error) { return b.tree.Open(file.resolved) }
-		if result.Code, result.index, err = (blob{name: b.tree.Name(file.path), extension: extension(file.path), open: open}).code(ctx); err != nil {
-			result.fail(fieldPath, err)
-		}
+		b.single(ctx, file, &result)
 	}
 	return result
+}
+
+// single digests a file that is sent as it is.
+func (b *Bundler) single(ctx context.Context, file place, result *Result) {
+	open := func() (io.ReadCloser, error) { return b.tree.Open(file.resolved) }
+	var err error
+	if result.Code, result.index, err = (blob{name: b.tree.Name(file.path), extension: extension(file.path), open: open}).code(ctx); err != nil {
+		result.fail(fieldPath, err)
+	}
 }
 
 // place is a file by the path that the user wrote, and by its path without symbolic links.

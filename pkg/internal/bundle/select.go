@@ -47,6 +47,10 @@ func (b *Bundler) archive(ctx context.Context, local Local, at place, result *Re
 		result.fail(fieldPath, err)
 	}
 	members := slices.SortedFunc(maps.Values(s.members), func(a, b *member) int { return strings.Compare(a.name, b.name) })
+	if local.Pared && len(members) == 1 && !result.failed() {
+		s.unwrap(ctx, members[0])
+		return
+	}
 	if s.check(members); result.failed() {
 		return
 	}
@@ -57,6 +61,16 @@ func (b *Bundler) archive(ctx context.Context, local Local, at place, result *Re
 	}
 	result.Code, result.index = code, b.indexMembers(members)
 	code.Contents = result.index.contents
+}
+
+// unwrap sends an archive's only file in its place.
+func (s *selection) unwrap(ctx context.Context, m *member) {
+	file, info, err := s.locate(Local{Dir: "."}, m.file)
+	if err != nil {
+		s.result.fail(m.field, err)
+	} else if s.checkFile(ctx, Local{}, file, info, s.result); !s.result.failed() {
+		s.single(ctx, file, s.result)
+	}
 }
 
 func (s *selection) addFolder(ctx context.Context, exclude []string) {
@@ -77,7 +91,7 @@ func (s *selection) walk(ctx context.Context, field, dir string, wanted func(rel
 		case err != nil:
 			s.result.fail(field, readError(s.tree.Name(file), err))
 		case file == dir:
-		case isPrivateName(entry.Name()) || !wanted(rel, entry.IsDir()):
+		case isPrivateName(entry.Name()) || s.local.Pared && tree.IsLeftover(entry.Name()) || !wanted(rel, entry.IsDir()):
 			if entry.IsDir() {
 				return fs.SkipDir
 			}

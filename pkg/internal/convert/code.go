@@ -91,7 +91,11 @@ func (c *conversion) checkCompanions(spec *v1alpha1.Code, chosen string) {
 // checkCode reports an error in reading code. An image needs no code, and the
 // server drops a blank one.
 func (c *conversion) checkCode(field string, err error) {
-	if err != nil && (c.entity.Exec.Image == "" || !errors.Is(err, bundle.ErrBlank)) {
+	switch lines := c.entity.Origin.Lines; {
+	case err == nil, c.entity.Exec.Image != "" && errors.Is(err, bundle.ErrBlank):
+	case lines != nil && lines["apiVersion"] == 0: // another deployer's format, which has no such field
+		c.failf(field, "%v", err)
+	default:
 		c.fail(field, err)
 	}
 }
@@ -102,6 +106,7 @@ func (c *conversion) localCode(ctx context.Context, spec *v1alpha1.Code) sourceC
 		return sourceCode{}
 	}
 	local := bundle.Local{Dir: c.resource.Dir, Piped: c.resource.Piped, Path: spec.Path, Include: spec.Include, Exclude: spec.Exclude}
+	local.Pared, local.Prerequisite = c.resource.Terms.Pared, c.resource.Terms.Prerequisite
 	if spec.Build != nil || c.faults[fieldBuild] { // the path may be the build's to make
 		return sourceCode{code: c.unbuiltCode(ctx, local, spec.Build), file: spec.Path, field: fieldPath}
 	}

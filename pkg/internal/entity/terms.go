@@ -21,7 +21,15 @@ type Terms struct {
 	// Substitutes names the service that the trigger's feed stands in for. On a
 	// server without that feed, the trigger is unsupported.
 	Substitutes string
+	// Pared leaves the leftovers of editors and deployers out of the function's
+	// folder, and sends a lone file as it is, not as an archive.
+	Pared bool
+	// Prerequisite runs before the function's build, once for all that share it.
+	Prerequisite Command
 }
+
+// Command is a command line, and the folder to run it in, relative to the manifest.
+type Command struct{ Dir, Run string }
 
 // Predecessor is how another deployer marks what it owns: an annotation whose
 // value is an object with the project's name in one field.

@@ -65,6 +65,9 @@ func (r *Reader) newInput(ctx context.Context, settings Settings) resource.Input
 	if settings.Variable == nil {
 		settings.Variable = func(string) (string, bool) { return "", false }
 	}
+	if settings.VariableNear == nil {
+		settings.VariableNear = func(name string, _ ...string) (string, bool) { return settings.Variable(name) }
+	}
 	return resource.Input{Settings: settings, Tree: r.tree, ReadFile: func(file string) (resource.File, entity.Problems) {
 		return r.readText(ctx, file)
 	}}

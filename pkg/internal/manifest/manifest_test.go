@@ -105,6 +105,8 @@ func TestEnvFile(t *testing.T) {
 		"single quotes keep everything":                   {text: `A=' "a" # \n\' # c`, want: map[string]string{"A": ` "a" # \n\`}},
 		"double quotes have a few escapes":                {text: `A="\"a\"\n\d\\"`, want: map[string]string{"A": "\"a\"\n\\d\\"}},
 		"a quoted value may span lines":                   {text: "\uFEFFA=\"a\r\nb\"\r\nB=2\r\nB=3\r\n", want: map[string]string{"A": "a\nb", "B": "3"}},
+		"JSON will do":                                    {text: `{"A": "a\nb", "B": 2, "C": {"d": true}, "E": null}`, want: map[string]string{"A": "a\nb", "B": "2", "C": `{"d":true}`}},
+		"unless it is broken":                             {text: "{\n\"A\": hunter2}", problem: ".env:2: the file starts as JSON"},
 		"a stray line is named but not quoted":            {text: "A='a\nb'\nhunter2\n", problem: ".env:3: the line is no assignment"},
 		"so is an open quote":                             {text: "A=1\nB=\"hunter2\n", problem: ".env:2: the value's quote is not closed"},
 		"and text after a quote":                          {text: "A='hunter2'x", problem: ".env:1: the value's quote"},

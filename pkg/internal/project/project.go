@@ -122,7 +122,7 @@ func Load(ctx context.Context, o Options) *Project {
 	reader := manifest.NewReader(o.FS, o.WorkDir)
 	folder := projectFolder(o)
 	values := newResolver(o, reader, folder)
-	o.Variable = values.variable
+	o.Variable, o.VariableNear = values.variable, values.variableNear
 	set := reader.Read(ctx, manifest.Inputs{Paths: o.Paths, Stdin: o.Stdin, BaseDir: o.BaseDir, Settings: o.Settings})
 	values.addStores(set.Stores)
 	p := &Project{Problems: set.Problems, Predecessors: set.Predecessors, Destinations: set.Destinations, Inputs: set.Inputs}

@@ -37,7 +37,7 @@ type resolver struct {
 
 	mu       sync.Mutex
 	stores   map[storeID][]manifest.Store
-	envFiles map[string]*manifest.EnvFile // by base name; nil if there is none
+	envFiles map[string]*manifest.EnvFile // by path; nil if there is none
 	reported map[storeID]bool
 	problems entity.Problems
 }
@@ -209,19 +209,26 @@ func (r *resolver) sharedEnvFile() *manifest.EnvFile {
 	return r.envFile(defaultEnvFile)
 }
 
-// envFile reads the first file of a name, once. A folder, such as a Python
-// environment called .env, does not count.
+// envFile reads the first file of a name.
 func (r *resolver) envFile(name string) *manifest.EnvFile {
+	for _, folder := range r.folders {
+		if file := r.envFileAt(path.Join(folder, name)); file != nil {
+			return file
+		}
+	}
+	return nil
+}
+
+// envFileAt reads a file once. A folder, such as a Python environment called
+// .env, does not count.
+func (r *resolver) envFileAt(name string) *manifest.EnvFile {
 	if file, ok := r.envFiles[name]; ok {
 		return file
 	}
 	r.envFiles[name] = nil
-	for _, folder := range r.folders {
-		if info, err := fs.Stat(r.fsys, path.Join(folder, name)); err == nil && !info.IsDir() {
-			r.envFiles[name] = r.reader.ReadEnvFile(path.Join(folder, name))
-			r.problems = append(r.problems, r.envFiles[name].Problems...)
-			break
-		}
+	if info, err := fs.Stat(r.fsys, name); err == nil && !info.IsDir() {
+		r.envFiles[name] = r.reader.ReadEnvFile(name)
+		r.problems = append(r.problems, r.envFiles[name].Problems...)
 	}
 	return r.envFiles[name]
 }

@@ -10,10 +10,17 @@ import (
 )
 
 // variable looks a name up for the formats that interpolate.
-func (r *resolver) variable(name string) (string, bool) {
+func (r *resolver) variable(name string) (string, bool) { return r.variableNear(name) }
+
+func (r *resolver) variableNear(name string, envFiles ...string) (string, bool) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	value, place := r.lookUpEnvironment([]string{name})
+	for _, file := range envFiles {
+		if place == "" && r.namedEnvFile == nil {
+			value, place, _ = lookUp(r.envFileAt(file), name)
+		}
+	}
 	if place == "" {
 		value, place, _ = lookUp(r.sharedEnvFile(), name) // a broken file is among r.problems
 	}

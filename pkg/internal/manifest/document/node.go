@@ -27,6 +27,8 @@ type Node struct {
 	Line int
 	// Text is a scalar as it was written, without quotes.
 	Text string
+	// Plain says that a YAML scalar has no quotes, tag or block indicator.
+	Plain bool
 	// Literal is the JSON of a null, a boolean or a number.
 	Literal string
 	Items   []*Node

@@ -24,6 +24,7 @@ var (
 
 // resolveScalar decides what a scalar means.
 func resolveScalar(node *Node, source *yaml.Node) {
+	node.Plain = source.Style == 0
 	switch source.Tag {
 	case "!!null":
 		node.Kind, node.Literal = Null, "null"

@@ -29,6 +29,10 @@ type Input struct {
 type Settings struct {
 	// Variable looks in the environment, and then in the env file. Input's is never nil.
 	Variable func(name string) (value string, set bool)
+	// VariableNear is Variable for a project with env files of its own, given by
+	// their paths. They come before the usual one, unless the user named another.
+	// Input's is never nil.
+	VariableNear func(name string, envFiles ...string) (value string, set bool)
 	// AllowUnset takes an unset variable for an empty one.
 	AllowUnset bool
 	// Checkout fetches a version of a git repository, and returns its folder in

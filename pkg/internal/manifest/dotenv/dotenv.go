@@ -1,0 +1,114 @@
+// Package dotenv reads env files. It does so by hand because the usual libraries
+// expand $NAME, drop backslashes, and quote the file in their errors.
+package dotenv
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"regexp"
+	"strings"
+
+	"github.com/wskctl/wskctl/pkg/internal/entity"
+	"github.com/wskctl/wskctl/pkg/internal/manifest/document"
+)
+
+var (
+	envAssignment = regexp.MustCompile(`^[ \t]*(?:export[ \t]+)?([\pL\pN_.-]+)[ \t]*=`)
+	envComment    = regexp.MustCompile(`[ \t]#`)
+	envQuoted     = regexp.MustCompile(`(?s)^[ \t]*(?:'([^']*)'|"((?:[^"\\]|\\.)*)")[ \t]*(?:#[^\n]*)?(?:\n|$)`)
+)
+
+// File is a file of NAME=value lines, or of one JSON object.
+type File struct {
+	// Name is the file as messages call it.
+	Name      string
+	Variables map[string]Variable
+	Problems  entity.Problems
+}
+
+// Variable is one assignment in a File.
+type Variable struct {
+	Value string
+	Line  int
+}
+
+// Parse reads UTF-8 text whose lines end in line feeds.
+func Parse(name string, text []byte) *File {
+	f := &File{Name: name, Variables: map[string]Variable{}}
+	if strings.HasPrefix(strings.TrimSpace(string(text)), "{") {
+		f.parseJSON(text)
+	} else {
+		f.parse(string(text))
+	}
+	return f
+}
+
+// parseJSON takes a value that is no string as its JSON, and null as unset.
+func (f *File) parseJSON(text []byte) {
+	var values map[string]entity.JSON
+	if err := json.Unmarshal(text, &values); err != nil {
+		line := 1
+		if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+			line += bytes.Count(text[:max(syntax.Offset-1, 0)], []byte("\n"))
+		}
+		f.Problems.Errorf(f.At(line), "the file starts as JSON, but is not valid; check the quotes, commas and brackets")
+		return
+	}
+	for doc := range document.Parse(text) {
+		if doc.Err != nil {
+			f.Problems.Errorf(f.At(doc.Err.Line), "%s", doc.Err.Message)
+			return
+		}
+		for _, field := range doc.Root.Fields {
+			if value, isText := values[field.Key].Text(); isText {
+				f.Variables[field.Key] = Variable{value, field.Line}
+			} else if field.Value.Kind != document.Null {
+				f.Variables[field.Key] = Variable{string(values[field.Key]), field.Line}
+			}
+		}
+	}
+}
+
+// At is a line of the file.
+func (f *File) At(line int) entity.Position { return entity.Position{File: f.Name, Line: line} }
+
+func (f *File) parse(text string) {
+	for line := 1; text != ""; {
+		rest := f.parseStatement(strings.TrimPrefix(text, "\uFEFF"), line)
+		line += strings.Count(text[:len(text)-len(rest)], "\n")
+		text = rest
+	}
+}
+
+// parseStatement reads the line or the assignment at the start of text, and
+// returns what follows. A later assignment replaces an earlier one, as in a shell.
+func (f *File) parseStatement(text string, line int) (rest string) {
+	first, rest, _ := strings.Cut(text, "\n")
+	if trimmed := strings.TrimSpace(first); trimmed == "" || trimmed[0] == '#' {
+		return rest
+	}
+	assignment := envAssignment.FindStringSubmatch(first)
+	if assignment == nil {
+		f.Problems.Errorf(f.At(line), "the line is no assignment; write NAME=value, with quotes around a value of several lines")
+		return rest
+	}
+	name, value := assignment[1], first[len(assignment[0]):]
+	if start := strings.TrimLeft(value, " \t"); !strings.HasPrefix(start, `"`) && !strings.HasPrefix(start, "'") {
+		f.Variables[name] = Variable{strings.TrimSpace(envComment.Split(value, 2)[0]), line}
+		return rest
+	}
+	text = text[len(assignment[0]):]
+	quoted := envQuoted.FindStringSubmatch(text)
+	if quoted == nil {
+		f.Problems.Errorf(f.At(line), "the value's quote is not closed, or text follows it; put one pair of quotes around the whole value")
+		return "" // what follows may be the rest of the value
+	}
+	f.Variables[name] = Variable{quoted[1] + unescape(quoted[2]), line}
+	return text[len(quoted[0]):]
+}
+
+// unescape reads text from between double quotes. Other backslashes stay.
+func unescape(text string) string {
+	return strings.NewReplacer(`\n`, "\n", `\r`, "\r", `\"`, `"`, `\$`, `$`, `\\`, `\`).Replace(text)
+}
