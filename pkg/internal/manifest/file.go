@@ -108,6 +108,9 @@ func parse(file resource.File, contents io.Reader) parsed {
 		return parsed{Set: oversized(file, io.MultiReader(bytes.NewReader(data), contents))}
 	}
 	if file.Text, err = textfile.Normalize(data); err != nil {
+		// A format's own file is as much meant for us as a named one.
+		file.Text = bytes.ToValidUTF8(data, []byte("?"))
+		file.Named = file.Named || formatOf(file) >= 0
 		return parsed{Set: native.Refuse(file, bytes.NewReader(data), entity.Position{File: file.Name, Line: firstBinaryLine(data)}, notTextMessage)}
 	}
 	if format := formatOf(file); format >= 0 {

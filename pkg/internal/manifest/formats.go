@@ -8,13 +8,14 @@ import (
 
 	"github.com/wskctl/wskctl/pkg/internal/entity"
 	"github.com/wskctl/wskctl/pkg/internal/manifest/resource"
+	"github.com/wskctl/wskctl/pkg/internal/manifest/wskdeploy"
 	"github.com/wskctl/wskctl/pkg/internal/source/tree"
 	"github.com/wskctl/wskctl/pkg/internal/textfile"
 )
 
 // formats lists other deployers' formats, in the order that they are asked.
 func formats() []resource.Format {
-	return []resource.Format{}
+	return []resource.Format{wskdeploy.Format{}}
 }
 
 // formatOf returns the index of the format that recognizes a file, or -1.

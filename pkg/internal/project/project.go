@@ -149,6 +149,7 @@ func Load(ctx context.Context, o Options) *Project {
 	}
 	p.Problems = append(p.Problems, values.problems...)
 	p.checkUnset(set.Unset, o)
+	p.checkLacks(set.Lacks, o.Depth)
 	p.readName(set)
 	p.checkConnections(set.Resources)
 	if o.Depth != Names {

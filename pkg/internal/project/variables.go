@@ -27,11 +27,23 @@ func (r *resolver) variableNear(name string, envFiles ...string) (string, bool) 
 	return value, place != ""
 }
 
+// needs reports whether a load needs what a variable is used for.
+func needs(depth Depth, use resource.Use) bool {
+	return use == resource.InName || use == resource.InField && depth != Names || depth == Full
+}
+
+// checkLacks reports the errors about what the run needs.
+func (p *Project) checkLacks(lacks []resource.Lack, depth Depth) {
+	for _, lack := range lacks {
+		if needs(depth, lack.Use) {
+			p.Problems = append(p.Problems, lack.Problem)
+		}
+	}
+}
+
 // checkUnset lists in one problem all the variables that the run needs and lacks.
 func (p *Project) checkUnset(uses []resource.Unset, o Options) {
-	uses = slices.DeleteFunc(slices.Clone(uses), func(u resource.Unset) bool {
-		return u.Use == resource.InValue && o.Depth != Full || u.Use == resource.InField && o.Depth == Names
-	})
+	uses = slices.DeleteFunc(slices.Clone(uses), func(u resource.Unset) bool { return !needs(o.Depth, u.Use) })
 	if len(uses) == 0 {
 		return
 	}
