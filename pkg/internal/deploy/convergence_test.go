@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -23,43 +24,57 @@ import (
 var seeds = flag.Uint64("seeds", 60, "how many random histories TestConvergence plays")
 
 // Whatever failed, and wherever runs were stopped, the next clean run reaches
-// the state of a fresh deploy.
+// the state of a fresh deploy. Every third history is that of a preview.
 func TestConvergence(t *testing.T) {
 	for seed := range *seeds {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			t.Parallel()
 			random, w := seeded(seed), newWorld(t)
-			others := w.addOthers()
 			p := newRandomProject(random)
+			ours, surround := shop, (*world).addOthers
+			if seed%3 == 0 {
+				ours, surround = preview, besideMain(p.entities())
+			}
+			others := surround(w)
 			for range 3 {
 				for range 1 + random.IntN(3) {
 					p.edit(random)
-					request := shop(p.entities()...)
+					request := ours(p.entities()...)
 					if random.IntN(8) == 0 {
-						request = shop()
+						request = ours()
 					}
 					w.deployBadly(request, seeded(random.Uint64()))
 				}
 				if random.IntN(2) == 0 {
 					p.edit(random)
 				}
-				w.converge(shop(p.entities()...), others)
+				w.converge(ours(p.entities()...), surround, others)
 			}
-			w.deployBadly(shop(), seeded(random.Uint64()))
-			w.converge(shop(), others)
+			w.deployBadly(ours(), seeded(random.Uint64()))
+			w.converge(ours(), surround, others)
 		})
+	}
+}
+
+// besideMain is addOthers for a preview, to which the main deployment is another's too.
+func besideMain(main []*entity.Entity) func(*world) map[string]string {
+	return func(w *world) map[string]string {
+		w.deploy(shop(main...))
+		return w.addOthers()
 	}
 }
 
 // addOthers puts another project and unmarked entities in the namespace.
 func (w *world) addOthers() map[string]string {
-	w.deploy(project("theirs", pkg("theirs"), function("theirs/feed", "theirs"), fed("theirs-t", "theirs/feed", "k", "v"), rule("theirs-r", "theirs-t", "theirs/feed")))
+	w.deploy(project("theirs", pkg("theirs"), web(function("theirs/feed", "theirs"), ""), routes("/theirs", "/x", "theirs/feed"),
+		fed("theirs-t", "theirs/feed", "k", "v"), rule("theirs-r", "theirs-t", "theirs/feed")))
 	w.must(http.MethodPut, "triggers/unmarked", "{}")
 	w.must(http.MethodPut, "rules/unmarked-r", `{"trigger":"/_/unmarked","action":"/_/theirs/feed"}`)
+	w.addRoute("/unmarked", "/x", "theirs/feed")
 	return w.documents()
 }
 
-func (w *world) converge(request plan.Request, others map[string]string) {
+func (w *world) converge(request plan.Request, surround func(*world) map[string]string, others map[string]string) {
 	p := w.deploy(request)
 	for _, change := range p.Changes {
 		// A name that was cleared for a replacement which is no longer wanted looks deleted.
@@ -70,7 +85,7 @@ func (w *world) converge(request plan.Request, others map[string]string) {
 	w.settled(request)
 
 	fresh := newWorld(w.t)
-	fresh.addOthers()
+	surround(fresh)
 	fresh.deploy(request)
 	require.Equal(w.t, fresh.state(), w.state())
 	require.Equal(w.t, fresh.registrations, w.registrations)
@@ -82,7 +97,11 @@ var history = regexp.MustCompile(`"(updated|written|dateChanged|dateChangedISO|s
 
 func (w *world) state() map[string]string {
 	state := w.documents()
+	names := slices.Clone(topNames)
 	for _, name := range topNames {
+		names = append(names, previewPrefix+name)
+	}
+	for _, name := range names {
 		if status, registration := w.alarm("READ", name, ""); status == http.StatusOK {
 			state["alarm "+name] = registration
 		} else if status, _ := w.alarm("DELETE", name, ""); status == http.StatusOK {

@@ -1,6 +1,8 @@
 package deploy_test
 
 import (
+	"slices"
+
 	"github.com/wskctl/wskctl/pkg/internal/entity"
 	"github.com/wskctl/wskctl/pkg/internal/plan"
 )
@@ -57,6 +59,24 @@ func fed(name, feed, parameter, value string) *entity.Entity {
 
 func rule(name, trigger, function string) *entity.Entity {
 	return &entity.Entity{Kind: entity.Rule, Name: named(name), Trigger: named(trigger), Function: named(function)}
+}
+
+// routes is an API with a GET route for each pair of a path and a function.
+func routes(basePath string, pairs ...string) *entity.Entity {
+	e := &entity.Entity{Kind: entity.API, Name: entity.APIName(basePath), API: &entity.Definition{Title: "title"}}
+	for pair := range slices.Chunk(pairs, 2) {
+		e.API.Routes = append(e.API.Routes, entity.Route{Method: "GET", Path: pair[0], Function: named(pair[1]), Response: entity.ResponseHTTP})
+	}
+	slices.SortFunc(e.API.Routes, entity.Route.Compare)
+	return e
+}
+
+// web makes a function a web function, with a password unless that is empty.
+func web(e *entity.Entity, password entity.JSON) *entity.Entity {
+	if e.Annotations[entity.AnnotationWeb] = (entity.Value{JSON: "true"}); password != "" {
+		e.Annotations[entity.AnnotationWebAuth] = entity.Value{JSON: password, Secret: password != "true"}
+	}
+	return e
 }
 
 func with(e *entity.Entity, edit func(*entity.Entity)) *entity.Entity {

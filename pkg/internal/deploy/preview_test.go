@@ -13,9 +13,11 @@ import (
 	"github.com/wskctl/wskctl/pkg/internal/plan"
 )
 
+const previewPrefix = "pr42-"
+
 func preview(entities ...*entity.Entity) plan.Request {
-	request := project("pr42-shop", entities...)
-	request.Prefix = "pr42-"
+	request := project(previewPrefix+"shop", entities...)
+	request.Prefix = previewPrefix
 	return request
 }
 

@@ -18,6 +18,7 @@ const (
 	asSequence
 	asTrigger
 	asRule
+	asAPI
 )
 
 // slot is what one name holds. Few names make edits collide: kinds change, and
@@ -34,6 +35,7 @@ type randomProject map[string]*slot
 var (
 	topNames    = []string{"a", "b", "c", "d", "e", "f", "g", "h", "i", "j"}
 	memberNames = []string{"x", "y", "feed"}
+	basePaths   = []string{"/", "/a", "/a/b"}
 )
 
 func newRandomProject(random *rand.Rand) randomProject {
@@ -43,6 +45,9 @@ func newRandomProject(random *rand.Rand) randomProject {
 		for _, member := range memberNames {
 			p[name+"/"+member] = &slot{memberRole(random, member), random.Uint64(), random.Uint64(), random.Uint64()}
 		}
+	}
+	for _, path := range basePaths {
+		p[path] = &slot{apiRole(random), random.Uint64(), random.Uint64(), random.Uint64()}
 	}
 	return p
 }
@@ -58,6 +63,8 @@ func memberRole(random *rand.Rand, member string) role {
 	return pick(random, []role{absent, asFunction, asFunction, asSequence})
 }
 
+func apiRole(random *rand.Rand) role { return pick(random, []role{absent, asAPI, asAPI}) }
+
 func pick[T any](random *rand.Rand, from []T) T { return from[random.IntN(len(from))] }
 
 func seeded(seed uint64) *rand.Rand { return rand.New(rand.NewPCG(seed, 0)) }
@@ -68,6 +75,8 @@ func (p randomProject) edit(random *rand.Rand) {
 		s, newRole := p[name], topRole(random)
 		if s.role == asPackage && random.IntN(2) == 0 {
 			s, newRole = p[name+"/"+member], memberRole(random, member)
+		} else if random.IntN(5) == 0 {
+			s, newRole = p[pick(random, basePaths)], apiRole(random)
 		}
 		if part := pick(random, []*uint64{nil, &s.values, &s.shape, &s.links}); part != nil {
 			*part = random.Uint64()
@@ -103,7 +112,37 @@ func (p randomProject) entities() []*entity.Entity {
 			}
 		}
 	}
+	for _, path := range basePaths {
+		if p[path].role == asAPI {
+			b.addAPI(path, p[path])
+		}
+	}
 	return b.entities
+}
+
+func (b *builder) addAPI(basePath string, s *slot) {
+	find := func(name entity.Name) *entity.Entity {
+		return b.entities[slices.IndexFunc(b.entities, func(e *entity.Entity) bool { return e.Name == name })]
+	}
+	functions := slices.DeleteFunc(slices.Clone(b.functions), func(function string) bool {
+		name := named(function)
+		if name.Package != "" && find(name.Parent()).IsBinding() {
+			name = find(name.Parent()).Binding.Child(name.Base)
+		}
+		return !find(name).IsWeb()
+	})
+	if len(functions) == 0 {
+		return
+	}
+	var pairs []string
+	// wsk would give the first two one operation id.
+	paths, links := []string{"/x/y", "/x.y", "/z/{id}"}, seeded(s.links)
+	for _, path := range paths[:1+s.shape%3] {
+		pairs = append(pairs, path, pick(links, functions))
+	}
+	e := routes(basePath, pairs...)
+	e.API.Custom = pick(seeded(s.values), []map[string]entity.JSON{nil, {"tags": "[]"}, {"x-n": "12345678901234567890"}})
+	b.entities = append(b.entities, e)
 }
 
 func (b *builder) add(name string, s *slot) {
@@ -190,6 +229,9 @@ func decorate(e *entity.Entity, random *rand.Rand) {
 	e.Version = pick(random, []string{"", "", "1.0.0", "2.0.0"})
 	if e.Kind != entity.Function {
 		return
+	}
+	if random.IntN(2) == 0 {
+		web(e, pick(random, []entity.JSON{"", "true", `"one"`, `"two"`, "12345678901234567891"}))
 	}
 	if random.IntN(3) == 0 {
 		e.Annotations[entity.AnnotationAPIKey] = entity.Value{JSON: "true"}

@@ -126,6 +126,20 @@ func (w *world) must(method, path, body string) string {
 	return answer
 }
 
+// gateway manages APIs as wsk does.
+func (w *world) gateway(method, action, query, body string) string {
+	w.t.Helper()
+	uuid, _, _ := strings.Cut(string(w.key), ":")
+	return w.must(method, "/api/v1/web/whisk.system/apimgmt/"+action+".http?accesstoken=any&spaceguid="+uuid+query, body)
+}
+
+// addRoute does what wsk api create does.
+func (w *world) addRoute(basePath, path, function string) {
+	w.t.Helper()
+	w.gateway(http.MethodPost, "createApi", "", fmt.Sprintf(`{"apidoc":{"namespace":"_","gatewayBasePath":%q,"gatewayPath":%q,"gatewayMethod":"GET","action":
+		{"name":%q,"namespace":"_","backendMethod":"GET","backendUrl":"https://whisk.invalid/api/v1/web/_/default/f.http","authkey":"any"}}}`, basePath, path, function))
+}
+
 func (w *world) has(path string) bool {
 	status, _ := w.call(http.MethodGet, path, "")
 	return status == http.StatusOK
@@ -210,6 +224,15 @@ func (w *world) documents() map[string]string {
 			path := collection + strings.TrimPrefix(row.Namespace, "guest") + "/" + row.Name
 			all[path] = w.must(http.MethodGet, path, "")
 		}
+	}
+	var listing struct {
+		APIs []struct{ Value struct{ APIDoc entity.JSON } }
+	}
+	require.NoError(w.t, json.Unmarshal([]byte(w.gateway(http.MethodGet, "getApi", "", "")), &listing))
+	for _, row := range listing.APIs {
+		var document struct{ BasePath string }
+		require.NoError(w.t, json.Unmarshal([]byte(row.Value.APIDoc), &document))
+		all["apis"+document.BasePath] = string(row.Value.APIDoc)
 	}
 	return all
 }

@@ -32,6 +32,13 @@ func samples() []*Entity {
 		{Kind: Trigger, Name: Name{Base: "hourly"}, Feed: &Feed{Name: Name{"whisk.system", "alarms", "alarm"}, Parameters: Values{"cron": {JSON: `"0 * * * *"`}, "trigger_payload": secret}}},
 		{Kind: Rule, Name: Name{Base: "settle"}, Trigger: Name{Base: "hourly"}, Function: Name{Base: "both"}, Disabled: true},
 		{Kind: Function, Name: Name{Base: "built"}, Exec: Exec{Runtime: "go:1.20", Code: &Code{Digest: archive, Build: &Build{Digest: "build:1234"}}}},
+		{Kind: API, Name: APIName("/shop/v1"), Orphan: true, API: &Definition{
+			Title: "Shop", Custom: map[string]JSON{"tags": "[]", "x-limit": "12345678901234567"},
+			Routes: []Route{
+				{Method: "GET", Path: "/orders/{id}", Function: Name{Package: "shop", Base: "checkout"}, Response: ResponseHTTP, Key: "hunter2"},
+				{Method: "POST", Path: "/other", Custom: `{"invoke":{"target-url":"https://example.com"}}`},
+			},
+		}},
 	}
 }
 
@@ -56,6 +63,9 @@ func sampleMark(e *Entity) Mark {
 	mark := NewMark(e, Owner{Project: "shop", Manager: ManagerCLI}, testKey)
 	mark.Version, mark.Written = "0.0.7", time.Date(2026, 1, 2, 3, 4, 5, 0, time.UTC)
 	mark.Parent, mark.Pending = ParentMark{Name: e.Parent(), Orphan: e.Name.Package != ""}, e.Kind == Rule
+	if e.Kind == API {
+		mark.Backend = "https://openwhisk.example.com"
+	}
 	return mark
 }
 

@@ -142,6 +142,50 @@ func (g *generator) byHand() {
 	if g.chance() {
 		g.w.call(http.MethodPost, "_/rules/"+rule, object{"status": "inactive"})
 	}
+	g.routesByHand(pick(g, "web", "web.json", "the web")) // apimgmt cuts a name at an &
+}
+
+func (g *generator) routesByHand(function string) {
+	action := object{"name": function, "namespace": "_", "backendMethod": "GET", "backendUrl": g.w.url + "/api/v1/web/_/default/f.http", "authkey": "any"}
+	annotations := object{"web-export": true, "raw-http": false, "final": true}
+	if g.chance() {
+		annotations["require-whisk-auth"], action["secureKey"] = "hunter2-route", "hunter2-route"
+	}
+	g.w.put("actions/"+function, object{"exec": object{"kind": "nodejs:20", "code": "main()"}, "annotations": pairs(annotations)})
+	for range 1 + g.IntN(4) {
+		route := object{
+			"namespace": "_", "action": action, "apiName": pick(g, "", "no", "a: b"), "gatewayBasePath": pick(g, "/", "/shop", "/Shop", "/shop/v1"),
+			"gatewayPath": pick(g, "/", "/a", "/a/b-c", "/b/{id}"), "gatewayMethod": pick(g, "GET", "POST"),
+		}
+		response := pick(g, "json", "http", "text")
+		if route["gatewayPath"] == "/b/{id}" {
+			response = "http"
+			route["pathParameters"] = []object{{"name": "id", "in": "path", "required": true, "type": "string", "description": pick(g, "Default description for 'id'", "Mine")}}
+		}
+		g.w.gateway(http.MethodPost, "createApi", "&responsetype="+response, object{"apidoc": route})
+	}
+}
+
+// api is the spec of an API whose routes lead to a web function.
+func (g *generator) api(pkg, function string) object {
+	spec := object{"basePath": pick(g, "/app", "/app/v1.0"), "deletionPolicy": pick(g, "Delete", "Orphan")}
+	if g.chance() {
+		spec["name"] = pick(g, "on", "My API")
+	}
+	if !g.chance() {
+		name := path.Join(pkg, function)
+		spec["routes"] = []object{
+			{"path": "/a/b", "function": name}, {"path": "/a.b", "function": "/guest/" + name, "response": "svg"},
+			{"path": "/{id}", "method": "DELETE", "function": name, "response": "http"},
+		}[:1+g.IntN(3)]
+		return spec
+	}
+	operation := object{"x-openwhisk": object{"package": pkg, "action": function}, "description": g.text(), "x-mine": g.value(2)}
+	if g.chance() {
+		operation["operationId"] = "mine"
+	}
+	spec["openAPI"] = object{"swagger": "2.0", "info": object{"version": "2"}, "x-mine": g.value(2), "paths": object{"/a": object{"get": operation}, "/{id}": object{"put": operation}}}
+	return spec
 }
 
 // byWskctl deploys the project "app".
@@ -183,6 +227,8 @@ func (g *generator) byWskctl() {
 	feed := object{"name": name, "parameters": parameters, "parametersFrom": secret(pick(g, "one", "json"), "trigger_payload")}
 	trigger := declare("Trigger", g.name(), object{"feed": feed, "parametersFrom": secret("two", "token")})
 	declare("Rule", g.name(), object{"trigger": trigger, "function": pick(g, functions...), "enabled": g.chance()})
+	web := declare("Function", g.name(), object{"package": pkg, "sequence": functions[:1], "web": true, "webAuth": object{"value": pick[any](g, true, "hunter2-api")}})
+	documents = append(documents, object{"apiVersion": "wskctl.dev/v1alpha1", "kind": "API", "metadata": object{"name": "app"}, "spec": g.api(pkg, web)})
 
 	manifest, err := json.Marshal(object{"apiVersion": "v1", "kind": "List", "items": documents})
 	require.NoError(g.w.t, err)

@@ -105,6 +105,43 @@ func (w *world) dump() facts {
 			all[noun+" "+name] = w.factsOf(raw)
 		}
 	}
+	maps.Copy(all, w.dumpAPIs())
+	return all
+}
+
+// dumpAPIs leaves out the marks, the host, the order of the cases, and how a function's name is spelt.
+func (w *world) dumpAPIs() facts {
+	var listing struct {
+		APIs []struct {
+			Value struct{ APIDoc map[string]entity.JSON }
+		}
+	}
+	text := strings.NewReplacer(w.url, "", "%20", " ").Replace(string(w.gateway(http.MethodGet, "getApi", "", nil)))
+	require.NoError(w.t, json.Unmarshal([]byte(text), &listing))
+	all := facts{}
+	for _, row := range listing.APIs {
+		document, fields := row.Value.APIDoc, map[string]string{}
+		var config struct {
+			CORS     entity.JSON
+			Assembly struct {
+				Execute []struct {
+					Switch struct {
+						Case []struct{ Operations, Execute entity.JSON }
+					} `json:"operation-switch"`
+				}
+			}
+		}
+		require.NoError(w.t, json.Unmarshal([]byte(document["x-ibm-configuration"]), &config))
+		for _, c := range config.Assembly.Execute[0].Switch.Case {
+			fields["case "+string(c.Operations)] = string(c.Execute)
+		}
+		document["x-ibm-configuration"] = config.CORS
+		delete(document, "x-wskctl")
+		for key, value := range document {
+			fields[key] = string(value)
+		}
+		all["API "+fields["basePath"]] = fields
+	}
 	return all
 }
 

@@ -63,9 +63,24 @@ func (w *world) ServeHTTP(out http.ResponseWriter, r *http.Request) {
 // call uses the raw API. A path is below /api/v1/namespaces/.
 func (w *world) call(method, path string, body object) []byte {
 	w.t.Helper()
+	return w.send(method, "namespaces/"+path, body)
+}
+
+// gateway manages APIs as wsk does.
+func (w *world) gateway(method, action, query string, body object) []byte {
+	w.t.Helper()
+	uuid, _, _ := strings.Cut(w.box.Auth(), ":")
+	return w.send(method, "web/whisk.system/apimgmt/"+action+".http?accesstoken=any&spaceguid="+uuid+query, body)
+}
+
+func (w *world) send(method, path string, body object) []byte {
+	w.t.Helper()
 	text, err := json.Marshal(body)
 	require.NoError(w.t, err)
-	request := httptest.NewRequestWithContext(w.t.Context(), method, "/api/v1/namespaces/"+strings.ReplaceAll(path, " ", "%20"), bytes.NewReader(text))
+	if body == nil {
+		text = nil
+	}
+	request := httptest.NewRequestWithContext(w.t.Context(), method, "/api/v1/"+strings.ReplaceAll(path, " ", "%20"), bytes.NewReader(text))
 	request.Header.Set("Content-Type", "application/json")
 	request.Header.Set("Authorization", "Basic "+base64.StdEncoding.EncodeToString([]byte(w.box.Auth())))
 	answer := httptest.NewRecorder()

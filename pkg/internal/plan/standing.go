@@ -50,7 +50,7 @@ func (s Standing) Holds(state *State) bool {
 	if live == nil || live.Kind != s.want.Kind || live.Mark == nil || !live.AsMarked() && !live.Updated.Equal(s.verified) {
 		return false
 	}
-	c := comparison{run: &run{state: state, asked: map[Read]bool{}}, change: &Change{Mark: s.mark}, want: s.want, live: live, was: *live.Mark}
+	c := comparison{run: &run{Planner: &Planner{}, state: state, asked: map[Read]bool{}}, change: &Change{Mark: s.mark}, want: s.want, live: live, was: *live.Mark}
 	c.compareListed()
 	if live.Kind == entity.Rule {
 		c.compareLink()
