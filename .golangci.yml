@@ -210,6 +210,7 @@ linters:
             - github.com/wskctl/wskctl/pkg/internal/plan
             - github.com/wskctl/wskctl/pkg/internal/project
             - github.com/wskctl/wskctl/pkg/internal/source
+            - github.com/wskctl/wskctl/pkg/internal/swagger
           deny: *layers
         command-line:
           list-mode: lax

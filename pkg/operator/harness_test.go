@@ -39,7 +39,7 @@ const (
 
 var (
 	cluster *testcluster.Cluster
-	kinds   = []string{"Connection", "Project", "Package", "Function", "Trigger", "Rule"}
+	kinds   = []string{"Connection", "Project", "Package", "Function", "Trigger", "Rule", "API"}
 )
 
 func TestMain(m *testing.M) {

@@ -89,6 +89,7 @@ func cacheOptions(o *options) cache.Options {
 			&v1alpha1.Function{}:   shard,
 			&v1alpha1.Trigger{}:    shard,
 			&v1alpha1.Rule{}:       shard,
+			&v1alpha1.API{}:        shard,
 			&corev1.Secret{}:       store,
 			&corev1.ConfigMap{}:    store,
 		},

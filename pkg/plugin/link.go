@@ -6,6 +6,7 @@ import (
 
 	"github.com/wskctl/wskctl/pkg/apis/v1alpha1"
 	"github.com/wskctl/wskctl/pkg/internal/entity"
+	"github.com/wskctl/wskctl/pkg/internal/swagger"
 )
 
 // address is how resources refer to each other: by OpenWhisk name, within one
@@ -87,6 +88,10 @@ func (l linker) addNeeds(n *node) {
 	case *v1alpha1.Rule:
 		need(kindTrigger, object.Spec.Trigger)
 		need(kindFunction, object.Spec.Function)
+	case *v1alpha1.API:
+		for _, function := range swagger.Functions(&object.Spec) {
+			need(kindFunction, function.String())
+		}
 	}
 }
 

@@ -51,6 +51,24 @@ connection/default      Ready
 `, s.succeed("status wskfn/send-mail"))
 }
 
+func TestStatusDrawsAnAPIAboveItsFunctions(t *testing.T) {
+	s := connected(t)
+	s.stalled(s.create("Function", "checkout", `{image: e}`), "no such runtime")
+	s.waiting(s.create("API", "shop", `{basePath: /shop, routes: [{path: /a, function: checkout}, {path: /b, function: /guest/checkout}]}`), "waiting for checkout")
+	s.ready(s.create("API", "doc", `{basePath: /doc, openAPI: {paths: {/a: {get: {x-openwhisk: {package: mail, action: send}}}}}}`))
+
+	assert.Equal(t, `
+connection/default          Ready
+├── api/doc                 Ready
+│   └── function mail/send  External
+└── api/shop                Waiting   waiting for checkout
+    └── function/checkout   Stalled   no such runtime
+
+Root causes:
+  function/checkout is Stalled: no such runtime
+`, s.succeed("status"))
+}
+
 func TestStatusKeepsConnectionsApart(t *testing.T) {
 	s := connected(t)
 	s.failing(s.create("Package", "shop", `{}`), "OpenWhisk is down")

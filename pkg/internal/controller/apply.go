@@ -70,6 +70,7 @@ func (v *visit) apply(ctx context.Context, link *link, p *deploy.Plan) ([]deploy
 			skipped = resultError(result)
 		case result.Status == deploy.Done:
 			v.reportDone(ctx, change)
+			v.wakeRoutes(ctx, change)
 		}
 	}
 	if failed != nil {

@@ -1,6 +1,6 @@
 // Package controller keeps OpenWhisk equal to the resources in a cluster. One
 // loop serves every kind; a handler says what syncing and finalizing mean, and
-// the four entity kinds share one handler through a small adapter each.
+// the five entity kinds share one handler through a small adapter each.
 package controller
 
 import (

@@ -28,7 +28,7 @@ func (n neighbours) claimants(ctx context.Context, name entity.Name) ([]object, 
 // no resource declares, or a suspended one does, is looked for on the server instead.
 func (n neighbours) unready(ctx context.Context, obj object) ([]object, error) {
 	var unready []object
-	for _, name := range withParents(outlineOf(obj).needs) {
+	for _, name := range outlineOf(obj).needs() {
 		claimants, err := n.claimants(ctx, name)
 		if err != nil {
 			return nil, err
@@ -84,7 +84,7 @@ func (n neighbours) dependants(ctx context.Context, obj object) ([]object, error
 	name := outlineOf(obj).name
 	found, err := n.related(ctx, obj.GetNamespace(), needKey(n.link.key.Name, name))
 	return slices.DeleteFunc(found, func(other object) bool {
-		needsIt := slices.ContainsFunc(withParents(outlineOf(other).needs), func(need entity.Name) bool { return need.In(n.link.namespace) == name })
+		needsIt := slices.ContainsFunc(outlineOf(other).needs(), func(need entity.Name) bool { return need.In(n.link.namespace) == name })
 		return !needsIt || !holdsFinalizer(other) || idOf(other) == idOf(obj)
 	}), err
 }

@@ -157,23 +157,31 @@ func (s *entitySync) succeed(ctx context.Context, want *entity.Entity, p *deploy
 		s.wakeDependants(ctx, s.resource, anyResource)
 	}
 
-	status := s.resource.GetEntityStatus()
-	status.Entity, status.Version = want.Name.Qualified(p.Namespace), p.Standings[0].Version()
-	if function, ok := s.resource.(*v1alpha1.Function); ok {
-		function.Status.URL, function.Status.Replicas = "", nil
-		for _, url := range s.link.session.URLs(p) {
-			function.Status.URL = url.URL
-		}
-		if instances, capped := want.Limits[entity.LimitInstances]; capped {
-			function.Status.Replicas = new(int32(instances))
-		}
-	}
+	s.setStatus(want, p)
 	result := ready(reasonDeployed, "%s is deployed", want)
 	result.wrote = len(p.Changes) > 0
 	if want.Feed != nil {
 		result.after = wait.Jitter(feedCheckInterval-time.Since(next.feedsChecked), 0.1)
 	}
 	return result
+}
+
+func (s *entitySync) setStatus(want *entity.Entity, p *deploy.Plan) {
+	status := s.resource.GetEntityStatus()
+	status.Entity, status.Version = want.Name.Qualified(p.Namespace), p.Standings[0].Version()
+	var address string
+	for _, url := range s.link.session.URLs(p) {
+		address = url.URL
+	}
+	switch resource := s.resource.(type) {
+	case *v1alpha1.API:
+		resource.Status.URL = address
+	case *v1alpha1.Function:
+		resource.Status.URL, resource.Status.Replicas = address, nil
+		if instances, capped := want.Limits[entity.LimitInstances]; capped {
+			resource.Status.Replicas = new(int32(instances))
+		}
+	}
 }
 
 func sameInheritance(a, b *entity.Entity) bool {

@@ -37,21 +37,10 @@ func relationKeys(obj client.Object) []string {
 	if !o.name.IsZero() {
 		keys = append(keys, claimKey(o.connection, o.name))
 	}
-	for _, name := range withParents(o.needs) {
+	for _, name := range o.needs() {
 		keys = append(keys, needKey(o.connection, name))
 	}
 	return keys
-}
-
-// withParents adds the functions' packages, any of which may be a binding.
-func withParents(names []entity.Name) []entity.Name {
-	var all []entity.Name
-	for _, name := range names {
-		if all = append(all, name); name.Package != "" {
-			all = append(all, name.Parent())
-		}
-	}
-	return all
 }
 
 // find returns this loop's resources that have the key. They are the cache's

@@ -9,6 +9,7 @@ import (
 	"github.com/wskctl/wskctl/pkg/apis/v1alpha1"
 	"github.com/wskctl/wskctl/pkg/internal/convert"
 	"github.com/wskctl/wskctl/pkg/internal/entity"
+	"github.com/wskctl/wskctl/pkg/internal/swagger"
 )
 
 // object is a resource of any of our kinds.
@@ -50,6 +51,7 @@ func entityKinds() []kind {
 		{string(entity.Function), func() object { return &v1alpha1.Function{} }, func() client.ObjectList { return &v1alpha1.FunctionList{} }},
 		{string(entity.Trigger), func() object { return &v1alpha1.Trigger{} }, func() client.ObjectList { return &v1alpha1.TriggerList{} }},
 		{string(entity.Rule), func() object { return &v1alpha1.Rule{} }, func() client.ObjectList { return &v1alpha1.RuleList{} }},
+		{string(entity.API), func() object { return &v1alpha1.API{} }, func() client.ObjectList { return &v1alpha1.APIList{} }},
 	}
 }
 
@@ -58,9 +60,11 @@ func entityKinds() []kind {
 type outline struct {
 	kind       string
 	connection string
-	// name is the entity's, and needs are the entities that it refers to.
-	name  entity.Name
-	needs []entity.Name
+	// name is the entity's, and references are to other entities.
+	name       entity.Name
+	references []entity.Name
+	// api has an API's references, which can take the reading of a document.
+	api *v1alpha1.APISpec
 	// stores are the Secrets, ConfigMaps and Flux sources that it reads, as "Kind/name".
 	stores []string
 }
@@ -104,8 +108,27 @@ func outlineOf(obj client.Object) outline {
 	case *v1alpha1.Rule:
 		o.identify(entity.Rule, obj, "")
 		o.need(obj.Spec.Trigger, obj.Spec.Function)
+	case *v1alpha1.API:
+		o.kind, o.connection = string(entity.API), connectionName(obj.Spec.OperatorSpec)
+		o.name, o.api = entity.APIName(obj.Spec.BasePath), &obj.Spec
 	}
 	return o
+}
+
+// needs lists the entities that the resource refers to, and the functions'
+// packages, any of which may be a binding.
+func (o outline) needs() []entity.Name {
+	references := o.references
+	if o.api != nil {
+		references = swagger.Functions(o.api)
+	}
+	var all []entity.Name
+	for _, name := range references {
+		if all = append(all, name); name.Package != "" {
+			all = append(all, name.Parent())
+		}
+	}
+	return all
 }
 
 func (o *outline) identify(kind entity.Kind, obj entityObject, pkg string) {
@@ -124,7 +147,7 @@ func connectionName(spec v1alpha1.OperatorSpec) string {
 func (o *outline) need(references ...string) {
 	for _, text := range references {
 		if name, err := entity.ParseName(entity.Function, text); err == nil {
-			o.needs = append(o.needs, name)
+			o.references = append(o.references, name)
 		}
 	}
 }

@@ -103,6 +103,7 @@ func (m *memory) keptOwner(pkg entity.Name) (owner entity.Owner, kept bool) {
 }
 
 // expectations says what a listing will find, and which triggers to read beside it.
+// The gateway is asked only if that includes an API.
 func (m *memory) expectations(users []object) (expected map[entity.Kind]int, reads []plan.Read) {
 	expected = map[entity.Kind]int{}
 	triggers := map[entity.Name]bool{}

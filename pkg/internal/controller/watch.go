@@ -20,6 +20,7 @@ import (
 	"github.com/wskctl/wskctl/pkg/apis/v1alpha1"
 	"github.com/wskctl/wskctl/pkg/internal/convert"
 	"github.com/wskctl/wskctl/pkg/internal/entity"
+	"github.com/wskctl/wskctl/pkg/internal/plan"
 )
 
 // The delays between retries of a transient failure, which go on for ever.
@@ -110,9 +111,22 @@ func (l *loop) tellRelated() eventhandler.EventHandler {
 	}
 }
 
-// wakeDependants also reaches those that name a function through a binding of its package.
 func (o *operator) wakeDependants(ctx context.Context, obj object, want func(object) bool) {
-	subject, namespace := outlineOf(obj), obj.GetNamespace()
+	o.wakeUsers(ctx, obj.GetNamespace(), outlineOf(obj), want)
+}
+
+// wakeRoutes wakes the APIs that lead to a function, if a change alters how they must call it.
+func (v *visit) wakeRoutes(ctx context.Context, change *plan.Change) {
+	want, live := change.Desired, change.Live
+	if change.Subject().Kind != entity.Function || want != nil && live != nil && want.IsWeb() == live.IsWeb() && want.WebKey() == live.WebKey() {
+		return
+	}
+	function := outline{connection: outlineOf(v.obj).connection, name: change.Subject().Name}
+	v.loop.wakeUsers(ctx, v.obj.GetNamespace(), function, func(user object) bool { return outlineOf(user).api != nil })
+}
+
+// wakeUsers also reaches those that name a function through a binding of its package.
+func (o *operator) wakeUsers(ctx context.Context, namespace string, subject outline, want func(object) bool) {
 	if subject.name.IsZero() {
 		return
 	}
@@ -129,7 +143,7 @@ func (o *operator) wakeDependants(ctx context.Context, obj object, want func(obj
 // wakeDeletions wakes the deletions that may be waiting for obj's.
 func (o *operator) wakeDeletions(ctx context.Context, obj object) {
 	subject := outlineOf(obj)
-	for _, name := range withParents(subject.needs) {
+	for _, name := range subject.needs() {
 		o.wakeRelated(ctx, obj.GetNamespace(), claimKey(subject.connection, name), func(other object) bool { return isDeleting(other) })
 	}
 	var connection v1alpha1.Connection
