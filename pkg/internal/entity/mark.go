@@ -111,28 +111,33 @@ func NewMark(e *Entity, owner Owner, key Key) Mark {
 // malformed, or that was copied from another entity, counts as absent. Of a
 // newer format, only the format and the owner are read.
 func ParseMark(name Name, value JSON) *Mark {
-	var header struct {
-		Format int    `json:"format"`
-		Entity string `json:"entity"`
-		Owner
-	}
-	err := json.Unmarshal([]byte(value), &header)
-	if header.Entity != "" && header.Entity != name.String() {
-		return nil
-	}
-	if header.Format > MarkFormat {
-		return &Mark{Format: header.Format, Entity: name, Owner: header.Owner}
-	}
 	var body struct {
 		Mark
 		// As text, since a base path reads like a name with a namespace.
 		Entity string `json:"entity"`
 	}
-	if err != nil || json.Unmarshal([]byte(value), &body) != nil || body.Format != MarkFormat || body.Entity == "" || body.Manager == "" {
+	if json.Unmarshal([]byte(value), &body) != nil || body.Format != MarkFormat {
+		return parseNewerMark(name, value)
+	}
+	if body.Entity != name.String() || body.Entity == "" || body.Manager == "" {
 		return nil
 	}
 	body.Mark.Entity = name
 	return &body.Mark
+}
+
+// parseNewerMark takes what it can, as any field may have changed its type.
+func parseNewerMark(name Name, value JSON) *Mark {
+	var header struct {
+		Format int    `json:"format"`
+		Entity string `json:"entity"`
+		Owner
+	}
+	_ = json.Unmarshal([]byte(value), &header)
+	if header.Format <= MarkFormat || header.Entity != "" && header.Entity != name.String() {
+		return nil
+	}
+	return &Mark{Format: header.Format, Entity: name, Owner: header.Owner}
 }
 
 // JSON is the annotation's value.

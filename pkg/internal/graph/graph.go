@@ -8,7 +8,9 @@ import "slices"
 // follows the order in which nodes and needs were added. The zero value is empty.
 type Graph[N comparable] struct {
 	nodes []N
-	needs map[N][]N
+	// places finds a node in nodes. All else goes by place, which is smaller and needs no hashing.
+	places map[N]int
+	needs  [][]int
 }
 
 // Add adds a node, unless it is there already.
@@ -16,23 +18,24 @@ func (g *Graph[N]) Add(node N) {
 	if g.Has(node) {
 		return
 	}
-	if g.needs == nil {
-		g.needs = map[N][]N{}
+	if g.places == nil {
+		g.places = map[N]int{}
 	}
-	g.nodes = append(g.nodes, node)
-	g.needs[node] = nil
+	g.places[node] = len(g.nodes)
+	g.nodes, g.needs = append(g.nodes, node), append(g.needs, nil)
 }
 
 // Has reports whether the node was added.
 func (g *Graph[N]) Has(node N) bool {
-	_, ok := g.needs[node]
+	_, ok := g.places[node]
 	return ok
 }
 
 // Need makes node wait for needed. It does nothing unless both were added.
 func (g *Graph[N]) Need(node, needed N) {
-	if g.Has(node) && g.Has(needed) {
-		g.needs[node] = append(g.needs[node], needed)
+	from, hasFrom := g.places[node]
+	if to, hasTo := g.places[needed]; hasFrom && hasTo {
+		g.needs[from] = append(g.needs[from], to)
 	}
 }
 
@@ -41,9 +44,59 @@ func (g *Graph[N]) Nodes() []N { return slices.Clone(g.nodes) }
 
 // Needs lists what the node waits for directly.
 func (g *Graph[N]) Needs(node N) []N {
-	var needs []N
-	seen := map[N]bool{}
-	for _, needed := range g.needs[node] {
+	place, ok := g.places[node]
+	if !ok {
+		return nil
+	}
+	return g.at(g.distinctNeeds(place))
+}
+
+// Closure lists the roots and all that they need, each after what it needs.
+func (g *Graph[N]) Closure(roots ...N) []N {
+	var places []int
+	for _, root := range roots {
+		if place, ok := g.places[root]; ok {
+			places = append(places, place)
+		}
+	}
+	order, _ := g.search(places)
+	return g.at(order)
+}
+
+// Order lists every node, each after what it needs, as far as cycles allow.
+func (g *Graph[N]) Order() []N { return g.Closure(g.nodes...) }
+
+// Cycles returns paths that end where they start. Without the last step of
+// each, the graph has none.
+func (g *Graph[N]) Cycles() (cycles [][]N) {
+	_, found := g.searchAll()
+	for _, cycle := range found {
+		cycles = append(cycles, g.at(cycle))
+	}
+	return cycles
+}
+
+// BreakCycles drops the last step of every cycle.
+func (g *Graph[N]) BreakCycles() {
+	_, cycles := g.searchAll()
+	for _, cycle := range cycles {
+		from, to := cycle[len(cycle)-2], cycle[len(cycle)-1]
+		g.needs[from] = slices.DeleteFunc(g.needs[from], func(needed int) bool { return needed == to })
+	}
+}
+
+func (g *Graph[N]) at(places []int) []N {
+	nodes := slices.Grow([]N(nil), len(places))
+	for _, place := range places {
+		nodes = append(nodes, g.nodes[place])
+	}
+	return nodes
+}
+
+func (g *Graph[N]) distinctNeeds(place int) []int {
+	var needs []int
+	seen := map[int]bool{}
+	for _, needed := range g.needs[place] {
 		if !seen[needed] {
 			seen[needed] = true
 			needs = append(needs, needed)
@@ -52,55 +105,38 @@ func (g *Graph[N]) Needs(node N) []N {
 	return needs
 }
 
-// Closure lists the roots and all that they need, each after what it needs.
-func (g *Graph[N]) Closure(roots ...N) []N {
-	order, _ := g.search(roots)
-	return order
-}
-
-// Order lists every node, each after what it needs, as far as cycles allow.
-func (g *Graph[N]) Order() []N { return g.Closure(g.nodes...) }
-
-// Cycles returns paths that end where they start. Without the last step of
-// each, the graph has none.
-func (g *Graph[N]) Cycles() [][]N {
-	_, cycles := g.search(g.nodes)
-	return cycles
-}
-
-// BreakCycles drops the last step of every cycle.
-func (g *Graph[N]) BreakCycles() {
-	for _, cycle := range g.Cycles() {
-		from, to := cycle[len(cycle)-2], cycle[len(cycle)-1]
-		g.needs[from] = slices.DeleteFunc(g.needs[from], func(needed N) bool { return needed == to })
+func (g *Graph[N]) searchAll() (order []int, cycles [][]int) {
+	all := make([]int, len(g.nodes))
+	for place := range all {
+		all[place] = place
 	}
+	return g.search(all)
 }
 
-func (g *Graph[N]) search(roots []N) (order []N, cycles [][]N) {
-	const finished = -1
-	var path []N
-	depth := make(map[N]int, len(roots))
-	var visit func(node N)
-	visit = func(node N) {
-		if at, seen := depth[node]; seen {
+func (g *Graph[N]) search(roots []int) (order []int, cycles [][]int) {
+	const unseen, finished = 0, -1
+	var path []int
+	// depth counts from 1 for the nodes on the path.
+	depth := make([]int, len(g.nodes))
+	var visit func(place int)
+	visit = func(place int) {
+		if at := depth[place]; at != unseen {
 			if at != finished {
-				cycles = append(cycles, append(slices.Clone(path[at:]), node))
+				cycles = append(cycles, append(slices.Clone(path[at-1:]), place))
 			}
 			return
 		}
-		depth[node] = len(path)
-		path = append(path, node)
-		for _, needed := range g.Needs(node) {
+		path = append(path, place)
+		depth[place] = len(path)
+		for _, needed := range g.distinctNeeds(place) {
 			visit(needed)
 		}
 		path = path[:len(path)-1]
-		depth[node] = finished
-		order = append(order, node)
+		depth[place] = finished
+		order = append(order, place)
 	}
 	for _, root := range roots {
-		if g.Has(root) {
-			visit(root)
-		}
+		visit(root)
 	}
 	return order, cycles
 }

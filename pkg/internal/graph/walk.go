@@ -26,84 +26,93 @@ type Outcome[N comparable] struct {
 // outcome of every node that did not succeed.
 func (g *Graph[N]) Walk(ctx context.Context, limit int, visit func(N) error) map[N]Outcome[N] {
 	type result struct {
-		node N
-		err  error
+		place int
+		err   error
 	}
 	w := g.newWalk()
 	results := make(chan result)
 	for running := 0; ; running-- {
 		for ; running < max(limit, 1) && !w.ready.empty() && ctx.Err() == nil; running++ {
-			node := w.ready.pop()
-			go func() { results <- result{node, visit(node)} }()
+			place := w.ready.pop()
+			go func() { results <- result{place, visit(g.nodes[place])} }()
 		}
 		if running == 0 {
 			break
 		}
 		done := <-results
-		w.finish(done.node, done.err)
+		w.finish(done.place, done.err)
 	}
 	reason := context.Cause(ctx)
 	if reason == nil {
 		reason = ErrCycle
 	}
-	for node := range w.waiting {
-		w.outcomes[node] = Outcome[N]{Err: reason, Skipped: true}
+	for place, unmet := range w.waiting {
+		if unmet != settled {
+			w.outcomes[g.nodes[place]] = Outcome[N]{Err: reason, Skipped: true}
+		}
 	}
 	return w.outcomes
 }
 
+// settled stands in walk.waiting for a node that has succeeded, failed or been skipped.
+const settled = -1
+
+// walk keeps what it knows of each node by the node's place.
 type walk[N comparable] struct {
-	dependants map[N][]N
-	// waiting counts the unmet needs of each node that has no outcome yet.
-	waiting  map[N]int
-	ready    *queue[N]
+	nodes      []N
+	dependants [][]int
+	// waiting counts each node's unmet needs.
+	waiting  []int
+	ready    queue
 	outcomes map[N]Outcome[N]
 }
 
 func (g *Graph[N]) newWalk() *walk[N] {
 	w := &walk[N]{
-		dependants: map[N][]N{},
-		waiting:    make(map[N]int, len(g.nodes)),
-		ready:      &queue[N]{chain: make(map[N]int, len(g.nodes))},
+		nodes:      g.nodes,
+		dependants: make([][]int, len(g.nodes)),
+		waiting:    make([]int, len(g.nodes)),
+		ready:      queue{chain: make([]int, len(g.nodes))},
 		outcomes:   map[N]Outcome[N]{},
 	}
-	for _, node := range slices.Backward(g.Order()) {
-		w.waiting[node] = len(g.needs[node])
-		for _, needed := range g.needs[node] {
-			w.dependants[needed] = append(w.dependants[needed], node)
-			w.ready.chain[needed] = max(w.ready.chain[needed], w.ready.chain[node]+1)
+	order, _ := g.searchAll()
+	for _, place := range slices.Backward(order) {
+		w.waiting[place] = len(g.needs[place])
+		for _, needed := range g.needs[place] {
+			w.dependants[needed] = append(w.dependants[needed], place)
+			w.ready.chain[needed] = max(w.ready.chain[needed], w.ready.chain[place]+1)
 		}
 	}
-	for _, node := range g.nodes {
-		if w.waiting[node] == 0 {
-			w.ready.push(node)
+	for place, unmet := range w.waiting {
+		if unmet == 0 {
+			w.ready.push(place)
 		}
 	}
 	return w
 }
 
-func (w *walk[N]) finish(node N, err error) {
-	delete(w.waiting, node)
-	if err != nil {
+func (w *walk[N]) finish(place int, err error) {
+	w.waiting[place] = settled
+	if node := w.nodes[place]; err != nil {
 		w.outcomes[node] = Outcome[N]{Err: err}
-		w.skipDependants(node, Outcome[N]{Err: err, Skipped: true, Cause: node, Blocked: true})
+		w.skipDependants(place, Outcome[N]{Err: err, Skipped: true, Cause: node, Blocked: true})
 		return
 	}
-	for _, dependant := range w.dependants[node] {
-		if unmet, open := w.waiting[dependant]; open {
-			w.waiting[dependant]--
-			if unmet == 1 {
-				w.ready.push(dependant)
-			}
+	for _, dependant := range w.dependants[place] {
+		if w.waiting[dependant] == settled {
+			continue
+		}
+		if w.waiting[dependant]--; w.waiting[dependant] == 0 {
+			w.ready.push(dependant)
 		}
 	}
 }
 
-func (w *walk[N]) skipDependants(node N, outcome Outcome[N]) {
-	for _, dependant := range w.dependants[node] {
-		if _, open := w.waiting[dependant]; open {
-			delete(w.waiting, dependant)
-			w.outcomes[dependant] = outcome
+func (w *walk[N]) skipDependants(place int, outcome Outcome[N]) {
+	for _, dependant := range w.dependants[place] {
+		if w.waiting[dependant] != settled {
+			w.waiting[dependant] = settled
+			w.outcomes[w.nodes[dependant]] = outcome
 			w.skipDependants(dependant, outcome)
 		}
 	}
@@ -111,30 +120,30 @@ func (w *walk[N]) skipDependants(node N, outcome Outcome[N]) {
 
 // queue hands out first the nodes with the longest chain of dependants, since
 // that chain bounds the walk's time; among equals, the oldest.
-type queue[N comparable] struct {
-	chain   map[N]int
-	byChain [][]N
+type queue struct {
+	chain   []int
+	byChain [][]int
 }
 
-func (q *queue[N]) push(node N) {
-	chain := q.chain[node]
+func (q *queue) push(place int) {
+	chain := q.chain[place]
 	for len(q.byChain) <= chain {
 		q.byChain = append(q.byChain, nil)
 	}
-	q.byChain[chain] = append(q.byChain[chain], node)
+	q.byChain[chain] = append(q.byChain[chain], place)
 }
 
 // empty also drops the used-up top levels, which pop relies on.
-func (q *queue[N]) empty() bool {
+func (q *queue) empty() bool {
 	for len(q.byChain) > 0 && len(q.byChain[len(q.byChain)-1]) == 0 {
 		q.byChain = q.byChain[:len(q.byChain)-1]
 	}
 	return len(q.byChain) == 0
 }
 
-func (q *queue[N]) pop() N {
+func (q *queue) pop() int {
 	top := &q.byChain[len(q.byChain)-1]
-	node := (*top)[0]
+	place := (*top)[0]
 	*top = (*top)[1:]
-	return node
+	return place
 }

@@ -46,13 +46,13 @@ type Output struct {
 
 // activationDocument is an activation as the server shows it. In a list it has no logs or response.
 type activationDocument struct {
-	ID          string     `json:"activationId"`
-	Namespace   string     `json:"namespace"`
-	Name        string     `json:"name"`
-	Annotations []keyValue `json:"annotations"`
-	Start       float64    `json:"start"`
-	End         float64    `json:"end"`
-	Logs        []string   `json:"logs"`
+	ID          string        `json:"activationId"`
+	Namespace   string        `json:"namespace"`
+	Name        string        `json:"name"`
+	Annotations []storedValue `json:"annotations"`
+	Start       float64       `json:"start"`
+	End         float64       `json:"end"`
+	Logs        []string      `json:"logs"`
 	Response    struct {
 		Status  string          `json:"status"`
 		Success bool            `json:"success"`

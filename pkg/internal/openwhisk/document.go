@@ -2,6 +2,8 @@ package openwhisk
 
 import (
 	"encoding/json"
+	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -10,21 +12,21 @@ import (
 
 // document is an entity of any kind as the server shows it, in a list or alone.
 type document struct {
-	Namespace   string     `json:"namespace"`
-	Name        string     `json:"name"`
-	Version     string     `json:"version"`
-	Updated     float64    `json:"updated"`
-	Publish     bool       `json:"publish"`
-	Annotations []keyValue `json:"annotations"`
-	Parameters  []keyValue `json:"parameters"`
+	Namespace   string        `json:"namespace"`
+	Name        string        `json:"name"`
+	Version     string        `json:"version"`
+	Updated     float64       `json:"updated"`
+	Publish     bool          `json:"publish"`
+	Annotations []storedValue `json:"annotations"`
+	Parameters  []storedValue `json:"parameters"`
 
 	// Binding is an object, which may be empty, or false.
 	Binding json.RawMessage `json:"binding"`
 	Actions []member        `json:"actions"`
 	Feeds   []member        `json:"feeds"`
 
-	Exec   execDocument                 `json:"exec"`
-	Limits map[entity.Limit]entity.JSON `json:"limits"`
+	Exec   execDocument                     `json:"exec"`
+	Limits map[entity.Limit]json.RawMessage `json:"limits"`
 
 	Rules map[string]link `json:"rules"`
 
@@ -34,11 +36,26 @@ type document struct {
 }
 
 type keyValue struct {
-	Key        string      `json:"key"`
-	Value      entity.JSON `json:"value"`
-	Init       bool        `json:"init,omitempty"`
-	Encryption string      `json:"encryption,omitempty"`
+	Key   string      `json:"key"`
+	Value entity.JSON `json:"value"`
+	Init  bool        `json:"init,omitempty"`
 }
+
+// storedValue is a keyValue as the server spells it.
+type storedValue struct {
+	Key        string          `json:"key"`
+	Value      json.RawMessage `json:"value"`
+	Init       bool            `json:"init"`
+	Encryption string          `json:"encryption"`
+}
+
+// canonical is empty for a value that is missing.
+func (v storedValue) canonical() entity.JSON {
+	value, _ := entity.ParseJSON(v.Value)
+	return value
+}
+
+func (v storedValue) isMark() bool { return v.Key == entity.AnnotationMark }
 
 type member struct {
 	Name string `json:"name"`
@@ -92,13 +109,13 @@ func (d *document) live(kind entity.Kind, detail entity.Detail) *entity.Live {
 		Kind:        kind,
 		Name:        pathName{d.Namespace, d.Name}.name(own),
 		Version:     d.Version,
-		Annotations: toValues(d.Annotations),
+		Annotations: toValues(slices.DeleteFunc(slices.Clone(d.Annotations), storedValue.isMark)),
 		Parameters:  toValues(d.Parameters),
 	}}
 	if d.Updated > 0 {
 		live.Updated = time.UnixMilli(int64(d.Updated))
 	}
-	live.Mark = entity.ParseMark(live.Name, take(live.Annotations, entity.AnnotationMark))
+	live.Mark = d.mark(live.Name)
 	switch kind {
 	case entity.Package:
 		d.fillPackage(live, own)
@@ -110,6 +127,20 @@ func (d *document) live(kind entity.Kind, detail entity.Detail) *entity.Live {
 		live.Trigger, live.Function = d.Trigger.name(own), d.Action.name(own)
 	}
 	return live
+}
+
+// mark is most of a listing, so it is put in canonical form only if it does not read as it is.
+func (d *document) mark(name entity.Name) *entity.Mark {
+	for _, annotation := range slices.Backward(d.Annotations) {
+		if !annotation.isMark() {
+			continue
+		}
+		if mark := entity.ParseMark(name, entity.JSON(annotation.Value)); mark != nil {
+			return mark
+		}
+		return entity.ParseMark(name, annotation.canonical())
+	}
+	return nil
 }
 
 func (d *document) fillPackage(live *entity.Live, own string) {
@@ -143,9 +174,9 @@ func (d *document) fillFunction(live *entity.Live, own string) {
 	}
 	live.Limits = entity.Limits{}
 	for limit, text := range d.Limits {
-		var value int
-		if text != "null" && json.Unmarshal([]byte(text), &value) == nil {
-			live.Limits[limit] = value
+		// A limit that is null is not set.
+		if value, err := strconv.ParseFloat(string(text), 64); err == nil {
+			live.Limits[limit] = int(value)
 		}
 	}
 }
@@ -173,10 +204,10 @@ func storedName(text, own string) (entity.Name, bool) {
 	return name.In(own), err == nil
 }
 
-func toValues(list []keyValue) entity.Values {
+func toValues(list []storedValue) entity.Values {
 	values := make(entity.Values, len(list))
 	for _, item := range list {
-		values[item.Key] = entity.Value{JSON: item.Value, Env: item.Init, Encrypted: item.Encryption != ""}
+		values[item.Key] = entity.Value{JSON: item.canonical(), Env: item.Init, Encrypted: item.Encryption != ""}
 	}
 	return values
 }
