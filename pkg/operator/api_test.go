@@ -18,7 +18,6 @@ import (
 const (
 	theAPI    = "API/shop"
 	apimgmt   = "/api/v1/web/whisk.system/apimgmt/"
-	createAPI = "POST " + apimgmt + "createApi.http"
 	deleteAPI = "DELETE " + apimgmt + "deleteApi.http"
 	// asFirst names the first key's tenant, whose URLs start with managed.
 	asFirst = "?accesstoken=any&spaceguid=first"
@@ -138,6 +137,15 @@ func TestABasePathHasOneOwner(t *testing.T) {
 	n.awaitGone("API/rival")
 	assert.Equal(t, []string{"/shop", "/theirs"}, n.whisk.apis())
 	assert.False(t, n.whisk.gatewayHas("x-wskctl")())
+}
+
+func TestAnAPIMovesWithTheKeysUUID(t *testing.T) {
+	t.Parallel()
+	n := newGateway(t, "1h")
+	n.useKey(secondKey)
+	n.eventually("the URL changes", func() bool { return n.status(theAPI).URL == n.whisk.URL+"/api/second/shop" })
+	n.whisk.must(http.MethodGet, "/api/second/shop/pay", "")
+	n.whisk.must(http.MethodGet, managed+"/shop/pay", "")
 }
 
 func TestTheRelistFindsAnAPIsDrift(t *testing.T) {

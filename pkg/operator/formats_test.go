@@ -1,0 +1,125 @@
+package operator_test
+
+import (
+	"fmt"
+	"net/http"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/wskctl/wskctl/pkg/internal/testgit"
+)
+
+const (
+	echoCode = "function main(p) { return {echo: p} }\n"
+
+	wskdeployShop = `project:
+  name: shop
+  packages:
+    shop:
+      inputs:
+        currency: ${CURRENCY:-EUR}
+      actions:
+        checkout:
+          function: checkout.js
+          runtime: ${RUNTIME:-nodejs:default}
+          web: true
+          inputs:
+            token: Bearer ${PAYMENTS_TOKEN}
+      triggers:
+        hourly: {}
+      rules:
+        settle: {trigger: hourly, action: checkout}
+      apis:
+        shop:
+          shop:
+            pay:
+              checkout: {method: GET}
+`
+)
+
+// assertEventsKeepSecrets completes the tenant's own checks, of every status and the log.
+func (n *tenant) assertEventsKeepSecrets() {
+	events := n.kubectl("get", "events", "-o", "yaml")
+	assert.Contains(n, events, "Created")
+	assert.NotContains(n, events, "hunter2")
+}
+
+func TestAWskdeployProjectTakesItsVariables(t *testing.T) {
+	t.Parallel()
+	n, repo := newTenant(t), testgit.New(t)
+	repo.Push(map[string]string{"manifest.yaml": wskdeployShop, "checkout.js": echoCode})
+	n.connect("1h")
+	// The operator's own environment has this variable.
+	n.followOnce(repo, "")
+	n.await(theProject, "InvalidSpec", "PAYMENTS_TOKEN (manifest.yaml:13)")
+
+	n.apply("ConfigMap/settings", "data: {CURRENCY: CHF}")
+	n.followOnce(repo, `variablesFrom: [{configMapRef: {name: settings}}, {secretRef: {name: payments}, key: token, as: PAYMENTS_TOKEN, optional: true},
+		{secretRef: {name: overrides}, optional: true}]`)
+	n.await(theProject, waits, "variables are not set: PAYMENTS_TOKEN")
+	assert.Empty(t, n.whisk.seen(writes))
+
+	n.apply("Secret/payments", "stringData: {token: hunter2-a}")
+	n.awaitReady(theProject)
+	assert.True(t, n.whisk.shows("packages/shop", "CHF")())
+	assert.Contains(t, n.whisk.must(http.MethodGet, managed+"/shop/pay", ""), "Bearer hunter2-a")
+
+	n.whisk.reset()
+	n.apply("Secret/overrides", "stringData: {PAYMENTS_TOKEN: hunter2-b}")
+	n.eventually("the later source wins", n.whisk.shows("actions/shop/checkout", "Bearer hunter2-b"))
+	n.awaitReady(theProject)
+	assert.Equal(t, []string{"PUT actions/shop/checkout"}, n.whisk.seen(writes))
+	n.apply("ConfigMap/settings", "data: {CURRENCY: USD}")
+	n.eventually("the ConfigMap is followed", n.whisk.shows("packages/shop", "USD"))
+	n.delete("Secret/overrides")
+	n.eventually("the earlier source is back", n.whisk.shows("actions/shop/checkout", "Bearer hunter2-a"))
+
+	n.apply("Secret/overrides", "stringData: {RUNTIME: hunter2-runtime}")
+	n.await(theProject, "InvalidSpec", "(secret)")
+	n.assertEventsKeepSecrets()
+	assert.EqualValues(t, 1, repo.Clones.Load())
+}
+
+func TestAProjectTakesOverFromWskdeploy(t *testing.T) {
+	t.Parallel()
+	n, repo := newTenant(t), testgit.New(t)
+	repo.Push(map[string]string{"manifest.yaml": wskdeployShop, "checkout.js": echoCode})
+	const code = `"exec":{"kind":"nodejs:default","code":"// old"},`
+	synced := func(project, path, members string) {
+		n.whisk.must(http.MethodPut, path+"?overwrite=true", fmt.Sprintf(
+			`{%s"annotations":[{"key":"whisk-managed","value":{"projectName":%q,"projectHash":"0a","file":"manifest.yaml","projectDeps":[]}}]}`, members, project))
+	}
+	synced("shop", "packages/shop", "")
+	synced("other", "actions/shop/checkout", code)
+	synced("shop", "actions/shop/dropped", code)
+	synced("other", "actions/theirs", code)
+	synced("shop", "triggers/hourly", "")
+	synced("shop", "rules/settle", `"trigger":"/_/hourly","action":"/_/shop/checkout",`)
+	n.whisk.addRoute("/shop", "/pay")
+	n.connect("1h")
+	n.apply("Secret/variables", "stringData: {PAYMENTS_TOKEN: hunter2}")
+	const variables = "variablesFrom: [{secretRef: {name: variables}}]"
+	n.followOnce(repo, variables)
+	n.await(theProject, "OwnershipConflict", "other")
+	assert.Empty(t, n.whisk.seen(writes))
+
+	synced("shop", "actions/shop/checkout", code)
+	n.sync(theProject)
+	n.awaitReady(theProject)
+	assert.Empty(t, n.whisk.seen("^DELETE "))
+	assert.EqualValues(t, 1, n.project().Counts.Leftover)
+	assert.True(t, n.whisk.shows("rules/settle", `"status":"active"`)())
+	assert.True(t, n.whisk.shows("actions/shop/checkout", "Project/shop")())
+	assert.True(t, n.whisk.gatewayHas("Project/shop")())
+
+	n.whisk.reset()
+	n.followOnce(repo, "prune: true, "+variables)
+	n.awaitReady(theProject)
+	assert.Equal(t, []string{"DELETE actions/shop/dropped"}, n.whisk.seen(writes))
+
+	n.delete(theProject)
+	n.awaitGone(theProject)
+	assert.Equal(t, []string{"actions/theirs"}, n.whisk.entities())
+	assert.Empty(t, n.whisk.apis())
+}
