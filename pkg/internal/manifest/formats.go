@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/wskctl/wskctl/pkg/internal/entity"
+	"github.com/wskctl/wskctl/pkg/internal/manifest/digitalocean"
 	"github.com/wskctl/wskctl/pkg/internal/manifest/resource"
 	"github.com/wskctl/wskctl/pkg/internal/manifest/wskdeploy"
 	"github.com/wskctl/wskctl/pkg/internal/source/tree"
@@ -15,7 +16,7 @@ import (
 
 // formats lists other deployers' formats, in the order that they are asked.
 func formats() []resource.Format {
-	return []resource.Format{wskdeploy.Format{}}
+	return []resource.Format{digitalocean.Format{}, wskdeploy.Format{}}
 }
 
 // formatOf returns the index of the format that recognizes a file, or -1.
@@ -42,6 +43,11 @@ func (s *search) addForeign(found Set, files []resource.File) {
 	for _, file := range files {
 		s.projects[file.Dir] = true
 	}
+	s.own(found)
+}
+
+// own keeps the search out of what a format has dealt with.
+func (s *search) own(found Set) {
 	for _, owned := range found.Owned {
 		s.seen[owned], s.claimed[owned] = true, true
 	}

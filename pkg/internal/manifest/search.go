@@ -44,6 +44,8 @@ type search struct {
 	links []place
 	// kustomized lists the folders with a kustomization that were met, not named.
 	kustomized []place
+	// surveying leaves other deployers' files waiting.
+	surveying bool
 }
 
 func newSearch(r *Reader, input resource.Input, claimed map[string]bool) *search {
@@ -74,7 +76,7 @@ func (s *search) run(ctx context.Context, paths []string) {
 	}
 	s.readForeign(ctx)
 	for _, folder := range folders {
-		s.visitFolder(ctx, folder)
+		s.visitNamedFolder(ctx, folder)
 	}
 	for folder := range s.fruitful {
 		if s.claimed[folder] {
@@ -123,19 +125,25 @@ func (s *search) visitFolder(ctx context.Context, folder place) {
 			s.visitFile(ctx, child, false)
 		}
 	}
-	s.readForeign(ctx)
+	if !s.surveying {
+		s.readForeign(ctx)
+	}
 	for _, subfolder := range subfolders {
-		if s.claimed[subfolder.resolved] || s.seen[subfolder.resolved] {
-			continue
-		}
-		if s.hasKustomization(subfolder) {
-			s.kustomized = append(s.kustomized, subfolder)
-			continue
-		}
-		before := s.set.Len()
-		if s.visitFolder(ctx, subfolder); s.set.Len() > before {
-			s.fruitful[subfolder.resolved] = true
-		}
+		s.visitSubfolder(ctx, subfolder)
+	}
+}
+
+func (s *search) visitSubfolder(ctx context.Context, folder place) {
+	if s.claimed[folder.resolved] || s.seen[folder.resolved] {
+		return
+	}
+	if s.hasKustomization(folder) {
+		s.kustomized = append(s.kustomized, folder)
+		return
+	}
+	before := s.set.Len()
+	if s.visitFolder(ctx, folder); s.set.Len() > before {
+		s.fruitful[folder.resolved] = true
 	}
 }
 

@@ -1,0 +1,179 @@
+package digitalocean
+
+import (
+	"encoding/json"
+	"io"
+	"path"
+	"regexp"
+	"runtime"
+	"slices"
+	"strings"
+
+	"github.com/wskctl/wskctl/pkg/apis/v1alpha1"
+	"github.com/wskctl/wskctl/pkg/internal/entity"
+	"github.com/wskctl/wskctl/pkg/internal/manifest/layout"
+	"github.com/wskctl/wskctl/pkg/internal/source/tree"
+)
+
+const (
+	shellScript   = "build.sh"
+	windowsScript = "build.cmd"
+	// remoteBuilder exists only in the containers of DigitalOcean's remote builds.
+	remoteBuilder = "/bin/defaultBuild"
+)
+
+var (
+	outsidePath = regexp.MustCompile(`(?:\.\./)+\w[\w./-]*`)
+	// replacedModule matches a go.mod that needs a folder above its own.
+	replacedModule = regexp.MustCompile(`(?m)^[^/\n]*\S*[ \t\w.]*=>\s*"?\.\./`)
+)
+
+// recipe is how a folder is built. It is zero if it needs no build.
+type recipe struct {
+	// file is the script or the package.json, and text what that holds.
+	file, text string
+	command    string
+}
+
+// library is the folder lib.
+type library struct {
+	recipe
+	hasFiles bool
+}
+
+func (r *reader) readLibrary() library {
+	if !r.IsFolder(libFolder) {
+		return library{}
+	}
+	entries := r.List(libFolder)
+	if list := entries.File(includeFile, oldIncludeFile, ignoreFile); list != "" {
+		r.Problems.Errorf(r.At(list, 1), "the list has no effect in lib; move it to the folder of a function")
+	}
+	return library{r.findRecipe(entries), len(entries.Visible()) > 0}
+}
+
+func (r *reader) findRecipe(entries layout.Entries) recipe {
+	own, other := shellScript, windowsScript
+	if runtime.GOOS == "windows" {
+		own, other = other, own
+	}
+	switch file := entries.File(own, other, layout.PackageFile); path.Base(file) {
+	case other:
+		r.Problems.Errorf(r.At(file, 1), "the script does not run on this system; add a %s beside it", own)
+	case windowsScript:
+		return recipe{file, r.Peek(file), `.\` + windowsScript}
+	case shellScript:
+		text := r.Peek(file)
+		return recipe{file, text, r.shellCommand(file, text)}
+	case layout.PackageFile:
+		var module struct{ Scripts struct{ Build string } }
+		text := r.Peek(file)
+		if _ = json.Unmarshal([]byte(text), &module); module.Scripts.Build != "" { // npm says what is wrong with it
+			return recipe{file, text, layout.NPMInstall(entries) + " && npm run build"}
+		}
+		return recipe{file, text, layout.NPMInstall(entries) + " --omit=dev"}
+	}
+	return recipe{}
+}
+
+// shellCommand also runs a script that lost its execute bit, or gained carriage
+// returns, on its way through Windows.
+func (r *reader) shellCommand(script, text string) string {
+	interpreter := "bash"
+	first, _, _ := strings.Cut(text, "\n")
+	if named, ok := strings.CutPrefix(first, "#!"); ok {
+		interpreter = strings.TrimSpace(named)
+	}
+	file, err := r.In.Tree.Open(r.Path(script))
+	if err != nil {
+		return "./" + shellScript // which says why
+	}
+	defer file.Close()
+	head, _ := io.ReadAll(io.LimitReader(file, int64(len(first))+8))
+	switch info, err := file.Stat(); {
+	case slices.Contains(head, '\r') && strings.HasSuffix(interpreter, "sh"):
+		return interpreter + ` -c "$(tr -d '\r' <` + shellScript + `)" ./` + shellScript
+	case err == nil && info.Mode()&0o111 != 0 && strings.HasPrefix(string(head), "#!"):
+		return "./" + shellScript
+	default:
+		return interpreter + " ./" + shellScript
+	}
+}
+
+func (f function) readBuild(folder string, entries layout.Entries) {
+	own := f.findRecipe(entries)
+	if own.command != "" {
+		f.setBuild(folder, folder, own)
+	}
+	// A script of lib may write anywhere, and a function's build may read lib.
+	if own.command != "" || f.lib.command != "" && path.Base(f.lib.file) != layout.PackageFile {
+		f.useLibrary(folder)
+	}
+}
+
+func (f function) setBuild(folder, dir string, how recipe) {
+	f.spec.Code.Build = &v1alpha1.Build{Run: how.command, Dir: dir, Inputs: []string{folder}}
+	f.draft.Locate(fieldCode+".build", f.At(how.file, 1))
+	f.addInputs(dir, how)
+}
+
+// useLibrary has lib built first, and counted among the inputs of the function's build.
+func (f function) useLibrary(folder string) {
+	if f.lib.command != "" && f.draft.Terms.Prerequisite.Run == "" {
+		f.draft.Terms.Prerequisite = entity.Command{Dir: libFolder, Run: f.lib.command}
+		if f.spec.Code.Build == nil {
+			f.setBuild(folder, libFolder, f.lib.recipe)
+		}
+		f.addInputs(libFolder, f.lib.recipe)
+	}
+	if f.spec.Code.Build != nil && f.lib.hasFiles {
+		f.addInput(libFolder)
+	}
+}
+
+// addInputs adds the paths outside its folder that a recipe spells out.
+func (f function) addInputs(dir string, how recipe) {
+	for _, written := range outsidePath.FindAllString(how.text, -1) {
+		entry, err := f.Find(path.Join(dir, written))
+		switch {
+		case err != nil, strings.Contains(written, "/"+envFile), strings.Contains(written, "node_modules"):
+		case tree.Holds(f.Path(entry.Path), f.Path(dir)), tree.Holds(f.Path(entry.Path), f.Path(f.spec.Code.Path)), tree.Holds(libFolder, entry.Path):
+		case !entry.IsDir || len(f.List(entry.Path).Visible()) > 0:
+			f.addInput(entry.Path)
+		}
+	}
+}
+
+func (f function) addInput(input string) {
+	if build := f.spec.Code.Build; !slices.Contains(build.Inputs, input) {
+		build.Inputs = append(build.Inputs, input)
+	}
+}
+
+// isBuilt reports whether a build may make a path.
+func (f function) isBuilt(file string) bool {
+	return f.spec.Code.Build != nil || f.lib.command != "" && tree.Holds(libFolder, file)
+}
+
+// checkRemote finds the functions that only DigitalOcean's builders can make. Go
+// needs none as a rule, since OpenWhisk's runtime compiles it.
+func (f function) checkRemote(source layout.Entry) {
+	remote, local := f.flag("remoteBuild"), f.flag("localBuild")
+	if remote && local {
+		f.failf("localBuild", "%s has both remoteBuild and localBuild; remove one", f.what)
+	}
+	if !source.IsDir || f.spec.Code == nil {
+		return
+	}
+	const cause = "DigitalOcean's remote build service"
+	entries := f.List(source.Path)
+	script, module := entries.File(shellScript), entries.File("go.mod")
+	switch terms := &f.draft.Terms; {
+	case script != "" && strings.Contains(f.Peek(script), remoteBuilder):
+		terms.Unsupported = "its script calls " + remoteBuilder + ", which is part of " + cause + "; have the script build the function itself"
+	case remote && entries.File(shellScript, windowsScript, layout.PackageFile) != "":
+		terms.Unsupported = "remoteBuild asks for " + cause + "; remove that key to build on this machine"
+	case script == "" && module != "" && replacedModule.MatchString(f.Peek(module)):
+		terms.Unsupported = "its go.mod needs a folder outside the function, which only " + cause + " sees; add a " + shellScript + " that compiles it or vendors its modules"
+	}
+}

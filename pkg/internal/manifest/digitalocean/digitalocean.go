@@ -1,0 +1,199 @@
+// Package digitalocean reads DigitalOcean Functions projects: the folders say
+// what exists, and project.yml, if there is one, says more about it.
+package digitalocean
+
+import (
+	"context"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/wskctl/wskctl/pkg/internal/entity"
+	"github.com/wskctl/wskctl/pkg/internal/manifest/document"
+	"github.com/wskctl/wskctl/pkg/internal/manifest/layout"
+	"github.com/wskctl/wskctl/pkg/internal/manifest/resource"
+)
+
+const (
+	libFolder = "lib"
+	envFile   = ".env"
+)
+
+// listOfNames is how packages and functions start, whatever else is wrong with the file.
+var listOfNames = regexp.MustCompile(`(?m)^[ \t-]*(packages|functions|actions)[ \t]*:?[ \t]*(#.*)?\n(\s*#.*\n)*\s*-\s*name\b`)
+
+// configNames are the names of a project's file, in order of precedence.
+func configNames() []string { return []string{"project.yml", "project.yaml", "projectconfig.yml"} }
+
+// rank is the place of a file's name among configNames, or -1.
+func rank(file string) int { return slices.Index(configNames(), strings.ToLower(path.Base(file))) }
+
+// Format is project.yml. Other programs use that name too, so the content decides.
+type Format struct{}
+
+// Recognizes implements resource.Format. A search takes only the usual names,
+// since a project may keep a file for each environment.
+func (Format) Recognizes(file resource.File) bool {
+	usual := rank(file.Name) >= 0
+	if !usual && !file.Named {
+		return false
+	}
+	root, err := parse(newTemplate(string(file.Text)))
+	if err != nil || root == nil || root.Kind != document.Map {
+		return listOfNames.Match(file.Text) && (usual || !strings.Contains(string(file.Text), "apiVersion"))
+	}
+	switch packages := root.Get("packages"); {
+	case root.Get("apiVersion") != nil:
+		return false
+	case packages != nil && packages.Kind == document.List:
+		return usual && len(packages.Items) == 0 || slices.ContainsFunc(packages.Items, func(pkg *document.Node) bool {
+			return pkg.Get("functions") != nil || pkg.Get("actions") != nil || pkg.Get("binding") != nil || usual && pkg.Get("name") != nil
+		})
+	default:
+		foreign := slices.ContainsFunc(root.Fields, func(f document.Field) bool {
+			return f.Key == "packages" && f.Value.Kind == document.Map || !slices.Contains(projectKeys(), f.Key)
+		})
+		return usual && (!foreign && len(root.Fields) > 0 || listOfNames.Match(file.Text))
+	}
+}
+
+// Read implements resource.Format. Each folder is a project, with one file.
+func (Format) Read(_ context.Context, in resource.Input, files []resource.File) resource.Set {
+	var set resource.Set
+	files = slices.SortedStableFunc(slices.Values(files), func(a, b resource.File) int { return rank(a.Name) - rank(b.Name) })
+	chosen := map[string]string{}
+	for _, file := range files {
+		switch first, taken := chosen[file.Dir]; {
+		case !taken:
+			chosen[file.Dir] = file.Name
+			set.Add(read(layout.Open(in, file.Dir), &file))
+		case file.Named:
+			set.Problems.Errorf(entity.Position{File: file.Name}, "%s describes the same folder; name only one of the two", first)
+		default:
+			set.Problems.Notef(entity.Position{File: file.Name}, "passed over, since %s describes this folder; remove one of the two", first)
+		}
+	}
+	return set
+}
+
+// Sign returns a file that only this deployer's projects have, or nothing.
+func Sign(p *layout.Project) string {
+	for _, folder := range []string{".deployed", ".nimbella"} {
+		if p.IsFolder(folder) {
+			return folder
+		}
+	}
+	for _, pkg := range p.Packages() {
+		for _, entry := range p.List(pkg.Path).Visible() {
+			if !entry.IsDir {
+				continue
+			}
+			if file := p.List(entry.Path).File(includeFile); file != "" {
+				return file
+			}
+		}
+	}
+	return ""
+}
+
+// Config returns the file that has the name of a project's, whatever it holds.
+func Config(p *layout.Project) string {
+	for _, entry := range p.List(".") {
+		if !entry.IsDir && rank(entry.Path) >= 0 {
+			return entry.Path
+		}
+	}
+	return ""
+}
+
+// HasFunctions reports whether the folders alone yield a function.
+func HasFunctions(p *layout.Project) bool {
+	return slices.ContainsFunc(p.Packages(), func(pkg layout.Entry) bool {
+		return slices.ContainsFunc(p.List(pkg.Path).Visible(), func(e layout.Entry) bool {
+			if !e.IsDir {
+				_, runtime := splitFileName(e.Name())
+				return runtime != ""
+			}
+			entries := p.List(e.Path)
+			return len(entries.Families()) > 0 || entries.File(includeFile, layout.PackageFile) != ""
+		})
+	})
+}
+
+// ReadFolder reads a project whose project.yml is absent, or is too empty or too
+// broken to be recognized.
+func ReadFolder(p *layout.Project) resource.Set {
+	config := Config(p)
+	if config == "" {
+		return read(p, nil)
+	}
+	text, ok := p.Read(config)
+	if !ok {
+		return p.Set
+	}
+	return read(p, &resource.File{Name: p.At(config, 0).File, Text: []byte(text)})
+}
+
+// reader reads one project.
+type reader struct {
+	*layout.Project
+	// file is the name of project.yml.
+	file     string
+	template *template
+	// origins has the values that came from variables.
+	origins   map[*document.Node]*origin
+	lib       library
+	schedules []schedule
+}
+
+func read(p *layout.Project, config *resource.File) resource.Set {
+	r := &reader{Project: p, origins: map[*document.Node]*origin{}}
+	r.Own(layout.Folder, libFolder)
+	var root *document.Node
+	if config != nil {
+		var ok bool
+		if root, ok = r.load(*config); !ok {
+			return r.Set
+		}
+	}
+	r.readProject(r.section("the project", root))
+	r.recordUnset(root)
+	return r.Set
+}
+
+// load parses project.yml and fills in its variables. Its root is nil if it is empty.
+func (r *reader) load(file resource.File) (root *document.Node, ok bool) {
+	r.file, r.template = file.Name, newTemplate(string(file.Text))
+	root, err := parse(r.template)
+	if err != nil {
+		r.Problems.Errorf(r.line(err.Line), "%s", err.Message)
+		return nil, false
+	}
+	if root == nil {
+		return nil, true
+	}
+	if r.Cost.Add(resource.CostOf(root)); r.Cost.Excess() == "" {
+		r.substitute(root)
+	}
+	return root, r.Cost.Excess() == ""
+}
+
+// parse returns the file's one document, or nil.
+func parse(t *template) (root *document.Node, err *document.Error) {
+	for doc := range document.Parse([]byte(t.text)) {
+		switch {
+		case doc.Err != nil:
+			return nil, doc.Err
+		case root != nil:
+			return nil, &document.Error{Line: doc.Root.Line, Message: "the file has a second document; remove the line with --- before it"}
+		}
+		root = doc.Root
+	}
+	return root, nil
+}
+
+// line is the position of a line of the template.
+func (r *reader) line(number int) entity.Position {
+	return entity.Position{File: r.file, Line: r.template.line(number)}
+}

@@ -1,0 +1,139 @@
+package digitalocean
+
+import (
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/wskctl/wskctl/pkg/apis/v1alpha1"
+	"github.com/wskctl/wskctl/pkg/internal/manifest/layout"
+	"github.com/wskctl/wskctl/pkg/internal/source/tree"
+)
+
+const (
+	includeFile    = ".include"
+	oldIncludeFile = ".source"
+	ignoreFile     = ".ignore"
+	// maxLookDepth bounds the look for a file that tells the runtime, and ends a loop of links.
+	maxLookDepth = 3
+)
+
+// readFolder selects a folder's files and its build, and returns the runtime
+// family that they tell.
+func (f function) readFolder(folder string) (family string) {
+	entries := f.List(folder)
+	include, ignore := entries.File(includeFile, oldIncludeFile), entries.File(ignoreFile)
+	f.spec.Code = &v1alpha1.Code{Path: folder}
+	f.draft.Terms.Pared = true
+	before := len(f.Problems.Errors())
+	f.readBuild(folder, entries)
+	selected := entries
+	switch {
+	case include != "" && ignore != "":
+		f.Problems.Errorf(f.At(ignore, 1), "the folder also has %s, which lists all that is deployed; remove one of the two", path.Base(include))
+	case include != "":
+		selected = f.readInclude(folder, include)
+	default:
+		f.readIgnore(folder, ignore)
+		if env := entries.File(envFile); env != "" {
+			f.Problems.Warnf(f.At(env, 0), "an env file is never uploaded; set its values under environment in project.yml")
+		}
+	}
+	if len(f.Problems.Errors()) > before {
+		f.spec.Code = nil
+		f.draft.Fault(fieldCode)
+	}
+	if family = f.family(selected, maxLookDepth); family == "" && entries.File(layout.PackageFile) != "" {
+		return "nodejs"
+	}
+	return family
+}
+
+// family goes by the files that are nearest to the root of the archive. Where
+// those disagree, a main file decides.
+func (r *reader) family(entries layout.Entries, depth int) string {
+	families := entries.Families()
+	if len(families) > 1 {
+		families = slices.DeleteFunc(slices.Clone(entries), func(e layout.Entry) bool { return !slices.Contains(layout.Mains(), e.Name()) }).Families()
+		depth = 0
+	}
+	if len(families) == 1 {
+		return families[0]
+	}
+	if depth == 0 {
+		return ""
+	}
+	var below layout.Entries
+	for _, entry := range entries.Visible() {
+		if entry.IsDir && entry.Name() != "virtualenv" {
+			below = append(below, r.List(entry.Path)...)
+		}
+	}
+	return r.family(below, depth-1)
+}
+
+// readInclude returns what the list names. A build may be yet to make some of it.
+func (f function) readInclude(folder, list string) (selected layout.Entries) {
+	text, ok := f.Read(list)
+	if ok && strings.TrimSpace(text) == "" {
+		f.Problems.Errorf(f.At(list, 1), "the list is empty; name the files and folders to deploy, or remove it")
+	}
+	code := f.spec.Code
+	code.Exclude = []string{"*"}
+	for i, line := range strings.Split(text, "\n") {
+		item, at := strings.ReplaceAll(strings.TrimSpace(line), `\`, "/"), f.At(list, i+1)
+		if item == "" {
+			continue
+		}
+		include := v1alpha1.Include{From: path.Join(folder, item)}
+		switch entry, err := f.Find(include.From); {
+		case path.IsAbs(item) || !tree.Holds(folder, include.From) && !tree.Holds(libFolder, include.From):
+			f.Problems.Errorf(at, "%s is outside the function's folder; name a path inside it, or below ../../../lib", item)
+			continue
+		case err == nil:
+			selected = append(selected, entry)
+		case f.isBuilt(include.From):
+			selected = append(selected, layout.Entry{Path: include.From})
+		default:
+			f.Problems.Errorf(at, "%s cannot be read: %v; name a file or a folder, without wildcards", item, err)
+			continue
+		}
+		if !tree.Holds(folder, include.From) {
+			include.To = path.Base(include.From)
+			f.useLibrary(folder)
+		}
+		f.draft.Locate(fmt.Sprintf("%s.include[%d]", fieldCode, len(code.Include)), at)
+		code.Include = append(code.Include, include)
+	}
+	return selected
+}
+
+func (f function) readIgnore(folder, list string) {
+	code := f.spec.Code
+	if list != "" {
+		text, _ := f.Read(list)
+		for i, line := range strings.Split(text, "\n") {
+			pattern := strings.TrimSpace(line)
+			if pattern == "" || pattern[0] == '#' {
+				continue
+			}
+			// DigitalOcean wants a pattern with a slash to start at the project.
+			rest, negated := strings.CutPrefix(pattern, "!")
+			if below, ok := strings.CutPrefix(strings.TrimPrefix(rest, "/"), folder+"/"); ok && negated {
+				pattern = "!/" + below
+			} else if ok {
+				pattern = "/" + below
+			}
+			if strings.HasPrefix(rest, "../") || !doublestar.ValidatePattern(strings.NewReplacer("{", "", "}", "").Replace(rest)) {
+				f.Problems.Warnf(f.At(list, i+1), "the pattern can match nothing; write it as in .gitignore, relative to the function's folder")
+				continue
+			}
+			f.draft.Locate(fmt.Sprintf("%s.exclude[%d]", fieldCode, len(code.Exclude)), f.At(list, i+1))
+			code.Exclude = append(code.Exclude, pattern)
+		}
+	}
+	code.Exclude = append(code.Exclude, ignoreFile, shellScript, windowsScript)
+}

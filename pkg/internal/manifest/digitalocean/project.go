@@ -1,0 +1,174 @@
+package digitalocean
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/wskctl/wskctl/pkg/apis/v1alpha1"
+	"github.com/wskctl/wskctl/pkg/internal/entity"
+	"github.com/wskctl/wskctl/pkg/internal/manifest/document"
+	"github.com/wskctl/wskctl/pkg/internal/manifest/layout"
+	"github.com/wskctl/wskctl/pkg/internal/manifest/resource"
+)
+
+func projectKeys() []string {
+	return []string{"packages", keyParameters, keyEnvironment, "targetNamespace"}
+}
+
+// item is a package or a function: what project.yml says of it, and what the folders hold.
+type item struct {
+	*section
+	name string
+	// source has no Path if the folders lack it.
+	source layout.Entry
+}
+
+// declared reports whether project.yml names it.
+func (i item) declared() bool { return i.at.File != "" }
+
+// where is its name in project.yml, else its file or folder.
+func (i item) where() entity.Position {
+	switch {
+	case i.declared():
+		return i.position("name")
+	case i.source.IsDir:
+		return i.At(i.source.Path, 0)
+	default:
+		return i.At(i.source.Path, 1)
+	}
+}
+
+// gather joins the items of lists to their sources, by name. Where a name comes
+// again, its later keys win.
+func (r *reader) gather(noun string, nodes []*document.Node, sources map[string]layout.Entry) []item {
+	items := map[string]item{}
+	for name, source := range sources {
+		items[name] = item{r.section(noun+" "+name, nil), name, source}
+	}
+	for _, node := range nodes {
+		s := r.section("the "+noun, node)
+		name := s.name()
+		if name == "" {
+			continue
+		}
+		s.what = noun + " " + name
+		if earlier, ok := items[name]; ok {
+			s.fields = append(slices.Clip(earlier.fields), s.fields...)
+			r.Cost.Values += len(earlier.fields)
+		}
+		if items[name] = (item{s, name, sources[name]}); r.Cost.Excess() != "" {
+			return nil
+		}
+	}
+	return slices.SortedFunc(maps.Values(items), func(a, b item) int { return cmp.Compare(a.name, b.name) })
+}
+
+func (r *reader) readProject(project *section) {
+	project.allow(projectKeys()...)
+	r.readNamespace(project)
+	r.lib = r.readLibrary()
+	folders := map[string]layout.Entry{}
+	for _, folder := range r.Packages() {
+		folders[folder.Name()] = folder
+	}
+	packages := r.gather("package", project.list("packages", resource.InName), folders)
+	if len(packages) == 0 {
+		project.putValues(r.Draft(&v1alpha1.Package{}, "", project.at)) // only to check them
+	}
+	for _, pkg := range packages {
+		r.readPackage(project, pkg)
+	}
+	r.declareSchedules()
+}
+
+func (r *reader) readNamespace(project *section) {
+	const key = "targetNamespace"
+	node := project.get(key, resource.InValue)
+	if node != nil && (node.Get("test") != nil || node.Get("production") != nil) {
+		r.Problems.Warnf(project.position(key), "a choice of namespaces is not checked; write one name, or pass --namespace")
+	} else if name := project.text(key, resource.InValue); name != "" {
+		stated := entity.Stated{Text: name, Position: project.position(key), FromVariable: r.origins[node] != nil}
+		r.Destinations = append(r.Destinations, entity.Destination{Namespace: stated})
+	}
+}
+
+func (r *reader) readPackage(project *section, pkg item) {
+	pkg.allow("name", "functions", "actions", "shared", "publishSecrets", "web", "binding", keyParameters, keyEnvironment, keyAnnotations)
+	functions := r.gather("function", pkg.functionNodes(), r.findSources(pkg.source))
+	if pkg.name == layout.DefaultPackage {
+		r.checkDefault(project, pkg)
+	} else {
+		r.declarePackage(project, pkg, len(functions) > 0)
+	}
+	web := pkg.web(webOn)
+	for _, function := range functions {
+		r.readFunction(pkg, function, web)
+	}
+}
+
+// functionNodes joins the lists of functions, since a package may be listed again for each.
+func (s *section) functionNodes() []*document.Node {
+	var nodes []*document.Node
+	for _, field := range s.fields {
+		if field.Key == "functions" || field.Key == "actions" {
+			one := *s
+			one.fields = []document.Field{field}
+			nodes = append(nodes, one.list(field.Key, resource.InName)...)
+		}
+	}
+	return nodes
+}
+
+func (r *reader) declarePackage(project *section, pkg item, hasFunctions bool) {
+	object := &v1alpha1.Package{}
+	d := r.Draft(object, pkg.name, pkg.where())
+	project.putValues(d)
+	pkg.putValues(d)
+	pkg.putAnnotations(d)
+	object.Spec.Publish, object.Spec.PublishSecrets = pkg.flag("shared"), pkg.flag("publishSecrets")
+	if pkg.has("shared") {
+		d.Locate("spec.publish", pkg.position("shared"))
+	}
+	if pkg.has("binding") {
+		d.Locate("spec.bind", pkg.position("binding"))
+		if object.Spec.Bind = pkg.binding(hasFunctions); object.Spec.Bind == "" {
+			d.Fault("spec.bind")
+		}
+	}
+	r.Declare(d)
+}
+
+func (s *section) binding(hasFunctions bool) string {
+	binding := s.child("binding")
+	namespace, name := binding.text("namespace", resource.InField), binding.text("name", resource.InField)
+	qualified := "/" + namespace + "/" + name
+	switch _, err := entity.ParseName(entity.Package, qualified); {
+	case slices.Contains(slices.Collect(maps.Values(binding.faulty)), true):
+	case namespace == "" || name == "":
+		s.failf("binding", "the binding of %s is incomplete; give it a namespace and a name", s.what)
+	case err != nil:
+		s.failf("binding", "%v; correct the binding", err)
+	case hasFunctions:
+		s.failf("binding", "%s is a binding, so it can have no functions; move them to another package", s.what)
+	default:
+		return qualified
+	}
+	return ""
+}
+
+// checkDefault refuses what the default package cannot hold, as OpenWhisk has no such package.
+func (r *reader) checkDefault(project *section, pkg item) {
+	const cause = "the default package is no real package, so it cannot have"
+	if key, found := project.hasValues(keyParameters, keyEnvironment); found {
+		project.failf(key, "%s the project's %s; set them on each package or function, or rename packages/default", cause, key)
+	}
+	if key, found := pkg.hasValues(keyParameters, keyEnvironment, keyAnnotations); found {
+		pkg.failf(key, "%s %s; set them on its functions, or rename it", cause, key)
+	}
+	for _, key := range []string{"shared", "binding"} {
+		if pkg.get(key, resource.InField) != nil {
+			pkg.failf(key, "%s the key %s; remove it, or rename the package", cause, key)
+		}
+	}
+}

@@ -1,0 +1,143 @@
+package digitalocean
+
+import (
+	"cmp"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/wskctl/wskctl/pkg/apis/v1alpha1"
+	"github.com/wskctl/wskctl/pkg/internal/entity"
+	"github.com/wskctl/wskctl/pkg/internal/manifest/layout"
+	"github.com/wskctl/wskctl/pkg/internal/manifest/resource"
+	"github.com/wskctl/wskctl/pkg/internal/source/tree"
+)
+
+const (
+	fieldCode    = "spec.code"
+	fieldRuntime = "spec.runtime"
+)
+
+// archiveName matches name.runtime.zip, where the runtime's version may hold a dot.
+var archiveName = regexp.MustCompile(`(?i)^(.+?)\.(?:([^.]+-[^.]*\.[0-9]+)|([^.]+))\.zip$`)
+
+// splitFileName returns the function that a file is, and its runtime if the name tells.
+func splitFileName(file string) (name, runtime string) {
+	if match := archiveName.FindStringSubmatch(file); match != nil {
+		kind := strings.ToLower(match[2] + match[3])
+		if i := strings.LastIndex(kind, "-"); i >= 0 {
+			return match[1], kind[:i] + ":" + kind[i+1:]
+		}
+		return match[1], kind + ":default"
+	}
+	return strings.TrimSuffix(file, path.Ext(file)), defaultRuntime(layout.Family(file))
+}
+
+func defaultRuntime(family string) string {
+	if family == "" {
+		return ""
+	}
+	return family + ":default"
+}
+
+// findSources returns the files and folders of a package, by the name of their function.
+func (r *reader) findSources(folder layout.Entry) map[string]layout.Entry {
+	sources := map[string]layout.Entry{}
+	if folder.Path == "" {
+		return sources
+	}
+	for _, entry := range r.List(folder.Path).Visible() {
+		name := entry.Name()
+		if !entry.IsDir {
+			name, _ = splitFileName(name)
+		}
+		switch other, taken := sources[name]; {
+		case !entry.IsDir && tree.IsLeftover(entry.Name()):
+			if layout.Family(entry.Path) != "" {
+				r.Problems.Notef(r.At(entry.Path, 0), "passed over, as DigitalOcean takes the name for that of a temporary file; rename it to deploy it")
+			}
+		case !taken || !isCode(other):
+			sources[name] = entry
+		case isCode(entry):
+			r.Problems.Errorf(r.At(entry.Path, 0), "%s is also the function %s; rename or remove one", r.At(other.Path, 0), name)
+		}
+	}
+	return sources
+}
+
+// isCode reports whether an entry is a function's even if project.yml does not say so.
+func isCode(entry layout.Entry) bool {
+	extension := strings.ToLower(path.Ext(entry.Path))
+	return entry.IsDir || layout.Family(entry.Path) != "" || extension == ".zip" || extension == ".jar"
+}
+
+// isFunction is isCode, and says what it passes over.
+func (r *reader) isFunction(entry layout.Entry) bool {
+	if !isCode(entry) {
+		r.Problems.Notef(r.At(entry.Path, 0), "passed over, as its name tells no runtime; to deploy it, give it a runtime in project.yml")
+	}
+	return isCode(entry)
+}
+
+func (f function) readCode(pkg string) {
+	f.spec.Main, f.spec.Image = f.text("main", resource.InField), f.text("docker", resource.InField)
+	for key, field := range map[string]string{"main": "spec.main", "docker": "spec.image", "runtime": fieldRuntime, "file": fieldCode} {
+		if f.has(key) {
+			f.draft.Locate(field, f.position(key))
+		}
+	}
+	source, found := f.findSource(pkg)
+	var told string
+	switch {
+	case !found:
+	case source.IsDir:
+		told = defaultRuntime(f.readFolder(source.Path))
+	default:
+		f.spec.Code = &v1alpha1.Code{Path: source.Path}
+		f.draft.Locate(fieldCode+".path", f.At(source.Path, 1))
+		_, told = splitFileName(source.Name())
+	}
+	f.draft.Terms.Family, _, _ = strings.Cut(told, ":")
+	f.setRuntime(told, found)
+	f.checkRemote(source)
+	if f.faulty["main"] || f.faulty["docker"] {
+		f.draft.Fault("spec.main", "spec.image")
+	}
+}
+
+func (f function) findSource(pkg string) (source layout.Entry, found bool) {
+	written := f.text("file", resource.InField)
+	switch source, err := f.Find(written); {
+	case f.faulty["file"]:
+	case written != "" && err == nil:
+		return source, true
+	case written != "":
+		f.failf("file", "the file %s cannot be read: %v; correct the path, which is relative to the project", written, err)
+	case f.source.Path != "":
+		return f.source, true
+	case f.has("docker"):
+		return layout.Entry{}, false
+	default:
+		f.Problems.Errorf(f.where(), "%s has no code; add the file or folder %s, or correct the name", f.what, f.At(path.Join(layout.Folder, pkg, f.name), 0))
+	}
+	f.draft.Fault(fieldCode)
+	return layout.Entry{}, false
+}
+
+func (f function) setRuntime(told string, hasCode bool) {
+	runtime := cmp.Or(strings.ToLower(strings.TrimSpace(f.text("runtime", resource.InField))), told)
+	switch {
+	case f.has("docker"):
+		return
+	case f.faulty["runtime"]:
+	case slices.Contains([]string{entity.RuntimeImage, entity.RuntimeSequence}, runtime):
+		f.failf("runtime", "%s is no runtime; use the key docker or sequence instead", runtime)
+	case runtime != "":
+		f.spec.Runtime = runtime
+		return
+	case hasCode && !slices.Contains(f.draft.Faulty, fieldCode):
+		f.Problems.Errorf(f.where(), "the runtime of %s cannot be told from its files; give it a runtime in project.yml, such as nodejs:default", f.what)
+	}
+	f.draft.Fault(fieldRuntime)
+}

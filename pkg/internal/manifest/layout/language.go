@@ -1,0 +1,75 @@
+package layout
+
+import (
+	"encoding/json"
+	"path"
+	"slices"
+	"strings"
+)
+
+// PackageFile describes a Node.js module.
+const PackageFile = "package.json"
+
+// Family is the runtime family that a file's extension tells, or nothing.
+func Family(file string) string {
+	switch strings.ToLower(path.Ext(file)) {
+	case ".js", ".cjs", ".mjs", ".ts":
+		return "nodejs"
+	case ".py":
+		return "python"
+	case ".php":
+		return "php"
+	case ".go":
+		return "go"
+	}
+	return ""
+}
+
+// Mains are the files that runtimes start an archive at.
+func Mains() []string { return []string{"__main__.py", "index.js", "index.php", "main.go"} }
+
+// NPMInstall is the command that installs a folder's dependencies. It writes no
+// lock file where there is none, which would be a change of the sources.
+func NPMInstall(folder Entries) string {
+	if folder.File("package-lock.json", "npm-shrinkwrap.json") == "" {
+		return "npm install --no-package-lock"
+	}
+	return "npm install"
+}
+
+// PackageFields returns the fields of a package.json, or nil if it has none that can be read.
+func (p *Project) PackageFields(file string) map[string]json.RawMessage {
+	var fields map[string]json.RawMessage
+	_ = json.Unmarshal([]byte(p.Peek(file)), &fields) // npm says what is wrong with it
+	return fields
+}
+
+// Monorepo returns a file which shows that packages/ holds libraries, or nothing.
+func (p *Project) Monorepo() string {
+	for _, pkg := range p.Packages() {
+		if file := p.List(pkg.Path).Library(); file != "" {
+			return file
+		}
+	}
+	root := p.List(".")
+	if file := root.File(PackageFile); file != "" && p.PackageFields(file)["workspaces"] != nil {
+		return file
+	}
+	return root.File("pnpm-workspace.yaml", "lerna.json", "nx.json", "rush.json", "go.work")
+}
+
+// Library returns the file that makes a folder a library of some language, or nothing.
+func (entries Entries) Library() string {
+	return entries.File(PackageFile, "pyproject.toml", "setup.py", "composer.json", "go.mod", "Cargo.toml", "pubspec.yaml", "deno.json")
+}
+
+// Families returns the runtime families of the files, each once.
+func (entries Entries) Families() []string {
+	var families []string
+	for _, e := range entries {
+		if family := Family(e.Path); family != "" && !e.IsDir && !slices.Contains(families, family) {
+			families = append(families, family)
+		}
+	}
+	return families
+}

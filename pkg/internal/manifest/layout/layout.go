@@ -1,0 +1,173 @@
+// Package layout is what DigitalOcean's and OpenServerless's projects share: a
+// folder packages/ with a folder for each package, and in that a file or a
+// folder for each function.
+package layout
+
+import (
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/wskctl/wskctl/pkg/internal/entity"
+	"github.com/wskctl/wskctl/pkg/internal/manifest/resource"
+	"github.com/wskctl/wskctl/pkg/internal/source/tree"
+)
+
+const (
+	// Folder holds the packages.
+	Folder = "packages"
+	// DefaultPackage holds the functions that are in no package.
+	DefaultPackage = "default"
+)
+
+// Project is a project that is being read. The paths that its methods take and
+// return are relative to its folder.
+type Project struct {
+	resource.Set
+	In resource.Input
+	// Dir is its folder, without symbolic links.
+	Dir string
+
+	listings map[string]Entries
+}
+
+// Open returns the project in a folder, and reads nothing yet.
+func Open(in resource.Input, dir string) *Project {
+	return &Project{In: in, Dir: dir, listings: map[string]Entries{}}
+}
+
+// Entry is a file or a folder, or a link to one.
+type Entry struct {
+	Path  string
+	IsDir bool
+}
+
+// Name is the last element of the path.
+func (e Entry) Name() string { return path.Base(e.Path) }
+
+// Entries are the contents of a folder, by name.
+type Entries []Entry
+
+// File returns the path of the first of the named files that is there, or nothing.
+func (entries Entries) File(names ...string) string {
+	for _, name := range names {
+		if i := slices.IndexFunc(entries, func(e Entry) bool { return !e.IsDir && e.Name() == name }); i >= 0 {
+			return entries[i].Path
+		}
+	}
+	return ""
+}
+
+// Visible leaves out what is hidden, installed or cached, which is never a
+// package or a function.
+func (entries Entries) Visible() Entries {
+	return slices.DeleteFunc(slices.Clone(entries), func(e Entry) bool {
+		return strings.HasPrefix(e.Name(), ".") || slices.Contains([]string{"node_modules", "__pycache__", "__init__.py"}, e.Name())
+	})
+}
+
+// Path is a path of the project as one of the file system.
+func (p *Project) Path(file string) string { return path.Join(p.Dir, file) }
+
+// At is a line of a file, or with 0 a whole file or folder.
+func (p *Project) At(file string, line int) entity.Position {
+	return entity.Position{File: p.In.Tree.Name(p.Path(file)), Line: line}
+}
+
+// Find follows a path that the user wrote. Its error is a bare cause.
+func (p *Project) Find(written string) (Entry, error) {
+	file, err := tree.Join(p.Dir, written)
+	if err != nil {
+		return Entry{}, tree.Cause(err)
+	}
+	info, err := fs.Stat(p.In.Tree.FS, file)
+	if err != nil {
+		return Entry{}, tree.Cause(err)
+	}
+	return Entry{tree.Rel(p.Dir, file), info.IsDir()}, nil
+}
+
+// IsFolder reports whether a path leads to a folder.
+func (p *Project) IsFolder(file string) bool {
+	entry, err := p.Find(file)
+	return err == nil && entry.IsDir
+}
+
+// List returns what a folder holds, and reports once what cannot be read.
+func (p *Project) List(folder string) Entries {
+	if entries, listed := p.listings[folder]; listed {
+		return entries
+	}
+	found, err := fs.ReadDir(p.In.Tree.FS, p.Path(folder))
+	if err != nil {
+		p.Problems.Errorf(p.At(folder, 0), "cannot be read: %v; check its permissions", tree.Cause(err))
+	}
+	var entries Entries
+	for _, child := range found {
+		entry := Entry{path.Join(folder, child.Name()), child.IsDir()}
+		if child.Type()&fs.ModeSymlink != 0 {
+			target, err := p.Find(entry.Path)
+			// A function must not go missing unnoticed. Editors' locks are hidden links.
+			if err != nil && path.Dir(path.Dir(folder)) == "." && strings.HasPrefix(folder, Folder) && !strings.HasPrefix(child.Name(), ".") {
+				p.Problems.Errorf(p.At(entry.Path, 0), "the link cannot be followed: %v; repair or remove it", err)
+			}
+			if entry.IsDir = target.IsDir; err != nil {
+				continue
+			}
+		}
+		entries = append(entries, entry)
+	}
+	p.Cost.Values += len(entries)
+	p.listings[folder] = entries
+	return entries
+}
+
+// Packages returns the folders of the packages.
+func (p *Project) Packages() Entries {
+	if !p.IsFolder(Folder) {
+		return nil
+	}
+	return slices.DeleteFunc(p.List(Folder).Visible(), func(e Entry) bool { return !e.IsDir })
+}
+
+// Read returns a text file, or reports why it cannot.
+func (p *Project) Read(file string) (text string, ok bool) {
+	if p.Cost.Excess() != "" {
+		return "", false // the search reports it
+	}
+	read, problems := p.In.ReadFile(p.Path(file))
+	p.Problems = append(p.Problems, problems...)
+	p.Cost.Read += len(read.Text)
+	return string(read.Text), len(problems) == 0
+}
+
+// Peek is Read for a file whose faults are another program's to report.
+func (p *Project) Peek(file string) string {
+	if p.Cost.Excess() != "" {
+		return ""
+	}
+	read, _ := p.In.ReadFile(p.Path(file))
+	p.Cost.Read += len(read.Text)
+	return string(read.Text)
+}
+
+// Own keeps a search out of those of the folders that exist.
+func (p *Project) Own(folders ...string) {
+	for _, folder := range folders {
+		if resolved, err := p.In.Tree.Real(p.Path(folder)); err == nil {
+			p.Owned = append(p.Owned, resolved)
+		}
+	}
+}
+
+// Variable looks a variable up, also in the project's own env files. Neither
+// deployer tells an empty one from one that is unset.
+func (p *Project) Variable(name string, envFiles ...string) (value string, set bool) {
+	paths := make([]string, len(envFiles))
+	for i, file := range envFiles {
+		paths[i] = p.Path(file)
+	}
+	value, _ = p.In.VariableNear(name, paths...)
+	return value, value != ""
+}

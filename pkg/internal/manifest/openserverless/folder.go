@@ -1,0 +1,77 @@
+package openserverless
+
+import (
+	"cmp"
+	"path"
+	"regexp"
+	"runtime"
+
+	"github.com/wskctl/wskctl/pkg/apis/v1alpha1"
+	"github.com/wskctl/wskctl/pkg/internal/entity"
+	"github.com/wskctl/wskctl/pkg/internal/manifest/layout"
+)
+
+const (
+	requirementsFile = "requirements.txt"
+	composerFile     = "composer.json"
+	// sitePackages is where pip installs: git and watchers already pass it over, and
+	// OpenServerless would take a folder virtualenv for its own.
+	sitePackages = "__pycache__/site-packages"
+)
+
+var requirement = regexp.MustCompile(`(?m)^\s*[^\s#]`)
+
+// findMains returns where a folder's function is declared, its runtime family,
+// and the files that may have its flags.
+func (r *reader) findMains(folder string) (at entity.Position, family string, mains []string) {
+	entries := r.List(folder)
+	for _, name := range layout.Mains() {
+		if file := entries.File(name); file != "" {
+			mains = append(mains, file)
+		}
+	}
+	for _, entry := range entries {
+		if len(mains) == 0 && !entry.IsDir && r.settings.Mains.match(entry.Path) {
+			mains = append(mains, entry.Path)
+		}
+	}
+	if len(mains) > 0 {
+		return r.At(mains[0], 1), layout.Family(mains[0]), mains
+	}
+	list := entries.File(requirementsFile, layout.PackageFile, composerFile, "go.mod")
+	families := map[string]string{requirementsFile: "python", layout.PackageFile: "nodejs", composerFile: "php", "go.mod": "go"}
+	return r.At(cmp.Or(list, folder), min(len(list), 1)), families[path.Base(list)], nil
+}
+
+// selectFiles sets what is uploaded of a folder, and the build of its dependencies.
+// Go needs none, since OpenWhisk's runtime compiles it.
+func (r *reader) selectFiles(f function, folder string) {
+	entries, code := r.List(folder), f.spec.Code
+	// Some Python runtimes would install requirements.txt again on every cold start.
+	code.Exclude = []string{"/.*", "__pycache__", "/virtualenv", "/" + requirementsFile}
+	var command string
+	list := entries.File(map[string]string{"python": requirementsFile, "nodejs": layout.PackageFile, "php": composerFile}[f.Terms.Family])
+	switch path.Base(list) {
+	case requirementsFile:
+		if text, _ := r.Read(list); requirement.MatchString(text) {
+			command = pipInstall()
+			code.Include = []v1alpha1.Include{{From: path.Join(folder, sitePackages), To: "."}}
+		}
+	case layout.PackageFile:
+		command = layout.NPMInstall(entries)
+	case composerFile:
+		command = "composer install --no-dev --no-interaction"
+	}
+	if command != "" {
+		code.Build = &v1alpha1.Build{Run: command, Dir: folder, Inputs: []string{folder}}
+		f.Locate("spec.code.build", r.At(list, 1))
+	}
+}
+
+func pipInstall() string {
+	const install = " -m pip install --no-compile --upgrade -r " + requirementsFile + " --target " + sitePackages
+	if runtime.GOOS == "windows" {
+		return "python" + install
+	}
+	return "rm -rf " + sitePackages + " && python3" + install
+}

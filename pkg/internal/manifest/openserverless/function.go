@@ -1,0 +1,154 @@
+package openserverless
+
+import (
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/wskctl/wskctl/pkg/apis/v1alpha1"
+	"github.com/wskctl/wskctl/pkg/internal/entity"
+	"github.com/wskctl/wskctl/pkg/internal/manifest/layout"
+	"github.com/wskctl/wskctl/pkg/internal/manifest/resource"
+)
+
+const (
+	fieldRuntime = "spec.runtime"
+	// nativeImage runs an executable.
+	nativeImage = "openwhisk/dockerskeleton"
+)
+
+// publishSecrets is a comment that OpenServerless passes over.
+var publishSecrets = regexp.MustCompile(`(?m)^(#|//)?[ \t]*publishSecrets:[ \t]*true[ \t]*$`)
+
+func (r *reader) readPackageFlags(d *layout.Draft, spec *v1alpha1.PackageSpec, file string) {
+	known := sharedFlags(d)
+	known["--shared"] = flag{"", []string{"yes|no"}, func(c call) {
+		spec.Publish = c.choose("yes", "no") == "yes"
+		d.Locate("spec.publish", c.at)
+	}}
+	text, _ := r.Read(file)
+	spec.PublishSecrets = publishSecrets.MatchString(text)
+	r.applyFlags(known, file, text, true)
+}
+
+// function is one that is being read.
+type function struct {
+	*layout.Draft
+	spec *v1alpha1.FunctionSpec
+}
+
+func (r *reader) readFunction(pkg string, s source) {
+	at, family, flagged := r.At(s.Path, 1), layout.Family(s.Path), []string{s.Path}
+	if s.IsDir {
+		at, family, flagged = r.findMains(s.Path)
+	}
+	var f function
+	f.Draft, f.spec = r.Function(pkg, s.name, at)
+	f.spec.Code, f.Terms.Family = &v1alpha1.Code{Path: s.Path}, family
+	if s.IsDir {
+		r.selectFiles(f, s.Path)
+	}
+	for _, file := range flagged {
+		text, ok := r.Read(file)
+		if !ok {
+			f.Fault("spec.code")
+		}
+		r.applyFlags(f.flags(), file, text, false)
+	}
+	r.settleRuntime(f)
+	f.settleWeb()
+	r.Declare(f.Draft)
+}
+
+func (f function) flags() flags {
+	known := sharedFlags(f.Draft)
+	known["--kind"] = f.textFlag("KIND", fieldRuntime, &f.spec.Runtime)
+	known["--docker"] = f.textFlag("IMAGE", "spec.image", &f.spec.Image)
+	known["--main"] = f.textFlag("FUNCTION", "spec.main", &f.spec.Main)
+	known["--native"] = flag{apply: func(c call) {
+		f.spec.Image = nativeImage
+		f.Locate("spec.image", c.at)
+	}}
+	known["--web"] = flag{"", []string{"true|false|raw"}, func(c call) {
+		mode := c.choose("true", "yes", "raw", "false", "no")
+		f.spec.Web, f.spec.RawHTTP = mode == "true" || mode == "yes" || mode == "raw", mode == "raw"
+		if f.Locate("spec.web", c.at); mode == "" {
+			f.Fault("spec.web")
+		}
+	}}
+	known["--web-secure"] = flag{"", []string{"SECRET"}, f.secure}
+	known["--timeout"] = f.limitFlag("-t", "MILLISECONDS", entity.LimitTimeout)
+	known["--memory"] = f.limitFlag("-m", "MEGABYTES", entity.LimitMemory)
+	known["--logsize"] = f.limitFlag("-l", "MEGABYTES", entity.LimitLogs)
+	known["--concurrency"] = f.limitFlag("-c", "COUNT", entity.LimitConcurrency)
+	return known
+}
+
+func (f function) textFlag(argument, field string, target *string) flag {
+	return flag{"", []string{argument}, func(c call) {
+		text, known := c.text()
+		if f.Locate(field, c.at); known {
+			*target = text
+		} else {
+			f.Fault(field)
+		}
+	}}
+}
+
+func (f function) limitFlag(short, unit string, limit entity.Limit) flag {
+	return flag{short, []string{unit}, func(c call) {
+		text, known := c.text()
+		if value, err := strconv.ParseInt(text, 10, 32); err == nil && value >= 0 {
+			f.SetLimit(f.spec, limit, int32(value), c.at)
+		} else if known {
+			c.Problems.Errorf(c.at, "%s is no whole number, or is out of range; write %[1]s %s", c.name, unit)
+		}
+	}}
+}
+
+func (f function) secure(c call) {
+	text, known := c.expand(0, resource.InValue, verbatim)
+	value := c.value(0)
+	switch _, notNumber := strconv.ParseInt(text, 10, 64); {
+	case !known:
+	case strings.EqualFold(text, "false"):
+		value.JSON = entity.Bool(false)
+	case strings.EqualFold(text, "true"):
+		c.Problems.Errorf(c.at, "%s true makes up a new secret on each deploy; name the secret that callers must send, such as $WEB_SECRET", c.name)
+	case text == "":
+		c.Problems.Errorf(c.at, "the secret of %s is empty, which would leave the function open; set it, or remove the flag", c.name)
+	case notNumber != nil:
+		value.JSON, value.Parsed = entity.String(text), false
+	}
+	f.Put(layout.Annotations, entity.AnnotationWebAuth, value)
+}
+
+func (r *reader) settleRuntime(f function) {
+	runtime := strings.ToLower(f.spec.Runtime)
+	switch at := f.Origin.At(fieldRuntime); {
+	case runtime == entity.RuntimeImage && f.spec.Image != "":
+	case runtime == entity.RuntimeImage || runtime == entity.RuntimeSequence:
+		r.Problems.Errorf(at, "%s is no runtime; use --docker for an image, or a manifest for a sequence", runtime)
+		f.Fault(fieldRuntime)
+	case runtime != "" && f.spec.Image != "":
+		r.Problems.Warnf(f.Origin.At("spec.image"), "the image is not used, since --kind wins; remove one of the two")
+		f.spec.Image = ""
+	case runtime != "" || f.spec.Image != "" || len(f.Faulty) > 0:
+	case f.Terms.Family != "":
+		f.spec.Runtime = f.Terms.Family + ":default"
+	default:
+		r.Problems.Errorf(at, "the runtime cannot be told from the files; add a comment with --kind, such as #--kind python:default")
+		f.Fault(fieldRuntime)
+	}
+}
+
+// settleWeb lets --web win over the annotations that it stands for, as wsk does.
+func (f function) settleWeb() {
+	if at := f.Origin.At("spec.web"); f.Origin.Lines["spec.web"] == 0 && at == f.Origin.Position {
+		return
+	}
+	for _, key := range []string{entity.AnnotationWeb, entity.AnnotationRawHTTP, entity.AnnotationFinal} {
+		delete(f.spec.Annotations, key)
+		delete(f.Interpolated, layout.Annotations+"."+key)
+	}
+}

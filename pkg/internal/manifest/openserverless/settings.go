@@ -1,0 +1,62 @@
+package openserverless
+
+import (
+	"encoding/json"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/wskctl/wskctl/pkg/internal/manifest/layout"
+)
+
+// settingsKey is the field of the project's package.json.
+const settingsKey = "openserverless"
+
+// settings say which files count. The other keys are for the static files.
+type settings struct {
+	Requirements globs `json:"requirements"`
+	Mains        globs `json:"mains"`
+	Singles      globs `json:"singles"`
+	Manifests    globs `json:"manifests"`
+}
+
+type globs []string
+
+// match ignores the case of the extension.
+func (g globs) match(file string) bool {
+	lower := strings.TrimSuffix(file, path.Ext(file)) + strings.ToLower(path.Ext(file))
+	return slices.ContainsFunc(g, func(glob string) bool {
+		glob = path.Clean(glob)
+		return doublestar.MatchUnvalidated(glob, file) || doublestar.MatchUnvalidated(glob, lower)
+	})
+}
+
+func defaultSettings() settings {
+	return settings{
+		Requirements: globs{"packages/*/*/{requirements.txt,package.json,composer.json,go.mod}"},
+		Mains:        globs{"packages/*/*/{" + strings.Join(layout.Mains(), ",") + "}"},
+		Singles:      globs{"packages/*/*.{py,js,php,go}"},
+		Manifests:    globs{"packages/*.yaml", "packages/*/*.yaml"},
+	}
+}
+
+func (r *reader) readSettings() settings {
+	s := defaultSettings()
+	file := r.List(".").File(layout.PackageFile)
+	if file == "" {
+		return s
+	}
+	own := r.PackageFields(file)[settingsKey]
+	if own == nil {
+		return s
+	}
+	err := json.Unmarshal(own, &s)
+	if err != nil || slices.ContainsFunc(slices.Concat(s.Requirements, s.Mains, s.Singles, s.Manifests), func(glob string) bool { return !doublestar.ValidatePattern(glob) }) {
+		before, _, _ := strings.Cut(r.Peek(file), `"`+settingsKey+`"`)
+		r.Problems.Errorf(r.At(file, 1+strings.Count(before, "\n")), "%s has a setting that cannot be read; write requirements, mains, singles and manifests as lists of globs", settingsKey)
+		return defaultSettings()
+	}
+	return s
+}
