@@ -29,6 +29,11 @@ func callAlarms(ts *testscript.TestScript, args []string) error {
 	return err
 }
 
+func addRoute(ts *testscript.TestScript, args []string) error {
+	w := worldOf(ts)
+	return w.server.AddRoute(w.ctx, args[0], args[1], args[2])
+}
+
 func curl(ts *testscript.TestScript, args []string) error {
 	w := worldOf(ts)
 	request, err := http.NewRequestWithContext(w.ctx, http.MethodGet, args[0], nil)

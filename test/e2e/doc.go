@@ -20,6 +20,7 @@
 //	exits CODE PROGRAM ARG...        run a program, which must exit with CODE
 //	[!] api METHOD PATH [JSON]       call the API behind wskctl's back; print the answer as "path = value" lines
 //	[!] alarm EVENT TRIGGER          likewise, call the alarms feed
+//	route BASE PATH FUNCTION         likewise, add a GET route to the gateway, as wsk does
 //	entities                         print what is in the namespace
 //	[!] curl URL [HEADER VALUE]      fetch a URL with no key
 //	requests [reads<=N] [writes=N]   print and count wskctl's requests since the last such command

@@ -31,6 +31,7 @@ func TestScripts(t *testing.T) {
 			"api":       negatable(2, callAPI),
 			"alarm":     negatable(2, callAlarms),
 			"curl":      negatable(1, curl),
+			"route":     plain(3, addRoute),
 			"entities":  plain(0, listEntities),
 			"requests":  plain(0, countRequests),
 			"intercept": plain(2, intercept),

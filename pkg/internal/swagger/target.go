@@ -14,6 +14,9 @@ const noPackage = "default"
 
 var webURL = regexp.MustCompile(`^(.*?)/api/v1/web/([^/]+)/([^/]+)/([^/$?]+?)(?:\.(` + strings.Join(entity.Responses(), "|") + `))?([/$?].*)?$`)
 
+// credentials are what a URL may have before its host.
+var credentials = regexp.MustCompile(`//[^/]*@`)
+
 // target is the URL of a web function, in its parts.
 type target struct {
 	host     string
@@ -34,7 +37,7 @@ func parseTarget(text string) (t target, ok bool) {
 		}
 	}
 	function, err := functionName(parts[2], parts[3], parts[4])
-	return target{parts[1], function, cmp.Or(parts[5], entity.ResponseHTTP), parts[6]}, err == nil
+	return target{credentials.ReplaceAllString(parts[1], "//(secret)@"), function, cmp.Or(parts[5], entity.ResponseHTTP), parts[6]}, err == nil
 }
 
 // String needs a function whose name has a namespace.

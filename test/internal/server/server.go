@@ -113,8 +113,11 @@ func (s *Server) CallAlarms(ctx context.Context, event, trigger string) ([]byte,
 	return s.Call(ctx, http.MethodPost, "/namespaces/whisk.system/actions/alarms/alarm?blocking=true&result=true", string(body))
 }
 
-// Empty deletes every entity, and the alarms that would outlive their triggers.
+// Empty deletes every entity and API, and the alarms that would outlive their triggers.
 func (s *Server) Empty(ctx context.Context) error {
+	if err := s.deleteAPIs(ctx); err != nil {
+		return fmt.Errorf("deleting the APIs: %w", err)
+	}
 	for _, collection := range Collections() {
 		names, err := s.List(ctx, collection)
 		if err != nil {
