@@ -23,7 +23,8 @@ func (c *Client) List(ctx context.Context, kind entity.Kind, expected int) ([]*e
 	}
 	var all []*entity.Live
 	seen := map[entity.Name]bool{}
-	for next, count := 0, expected/pageSize+1; ; next, count = next+count, 1 {
+	first := expected/pageSize + 1
+	for next, count := 0, first; ; {
 		pages, err := c.pages(ctx, kind, next, count)
 		if err != nil {
 			return nil, fmt.Errorf("listing %ss: %w", kind.Noun(), err)
@@ -41,7 +42,16 @@ func (c *Client) List(ctx context.Context, kind entity.Kind, expected int) ([]*e
 		if len(pages[count-1]) < pageSize || len(all) == before {
 			return all, nil
 		}
+		// The longer a list turns out, the more is asked for at once.
+		next += count
+		count = max((next-first)/2, 1)
 	}
+}
+
+// Latest returns the first page of a list, which has the entities that were written last.
+func (c *Client) Latest(ctx context.Context, kind entity.Kind) (rows []*entity.Live, more bool, err error) {
+	pages, err := c.pages(ctx, kind, 0, 1)
+	return pages[0], len(pages[0]) >= pageSize, err
 }
 
 func (c *Client) pages(ctx context.Context, kind entity.Kind, first, count int) ([][]*entity.Live, error) {

@@ -27,7 +27,7 @@ func Validate(desired []*entity.Entity) entity.Problems {
 		for _, ref := range e.References() {
 			if name := p.declared.resolve(ref.Name); p.declared[name] == nil && !name.IsForeign() {
 				p.problems.Warnf(e.Origin.At(ref.Field), "%s needs %s %s, which is not declared%s; it must exist on the server",
-					e, ref.Kind.Noun(), ref.Name, p.declared.suggest(e, ref))
+					e, ref.Kind.Noun(), ref.Name, p.declared.suggest(e, ref, p.problems))
 			}
 		}
 	}

@@ -42,11 +42,18 @@ func path(name entity.Name, pkg *entity.Entity) []entity.Name {
 	return names
 }
 
-// suggest names the declared entity that a dangling reference may have meant.
-func (x index) suggest(from *entity.Entity, ref entity.Reference) string {
+// maxComparisons keeps thousands of dangling references among thousands of names from taking minutes.
+const maxComparisons = 500_000
+
+// suggest names the declared entity that a dangling reference may have meant,
+// unless there are too many problems before it.
+func (x index) suggest(from *entity.Entity, ref entity.Reference, before entity.Problems) string {
 	// Names are never relative to the package.
 	if sibling := from.Name.Parent().Child(ref.Name.String()); from.Name.Package != "" && x[sibling] != nil {
 		return fmt.Sprintf(" (did you mean %q?)", sibling)
+	}
+	if len(before)*len(x) > maxComparisons {
+		return ""
 	}
 	return entity.Suggest(ref.Name.String(), func(yield func(string) bool) {
 		for name, e := range x {
@@ -104,7 +111,7 @@ func (r *run) checkReferences(want *entity.Entity) {
 			r.blockf(entity.Missing, want, ref.Field, "%s needs %s %s, which does not exist on the server or is not shared; correct the name, or install it", want, ref.Kind.Noun(), name)
 		default:
 			r.blockf(entity.Missing, want, ref.Field, "%s needs %s %s, which is not declared and does not exist on the server%s; declare it, or correct the name",
-				want, ref.Kind.Noun(), ref.Name, r.declared.suggest(want, ref))
+				want, ref.Kind.Noun(), ref.Name, r.declared.suggest(want, ref, r.plan.Problems))
 		}
 	}
 }
