@@ -31,7 +31,7 @@ const (
 )
 
 // rejection is the text with which an action fails.
-type rejection string //nolint:errname // reads as the promise's rejection that it is
+type rejection string
 
 func (r rejection) Error() string { return string(r) }
 

@@ -13,7 +13,7 @@ import (
 )
 
 const (
-	// RequestPath, at the end of a backend's URL, stands for the called path.
+	// RequestPath stands for the called path, at the end of a backend's URL.
 	RequestPath = "$(request.path)"
 
 	webActions   = "/api/v1/web/"

@@ -4,6 +4,7 @@ package gateway
 
 import (
 	"fmt"
+	"maps"
 	"net/http"
 	"slices"
 	"strings"
@@ -116,9 +117,7 @@ func (g *Gateway) Put(tenantID string, id int, swagger jsonvalue.Object) (API, e
 		}
 		api.id, t.apis[i] = id, api
 	}
-	for key, resource := range api.resources {
-		t.resources[key] = resource
-	}
+	maps.Copy(t.resources, api.resources)
 	g.tenants[tenantID] = t
 	return api.stored(tenantID), nil
 }
