@@ -51,7 +51,7 @@ func (c *conversion) convertAPI(ctx context.Context, api *v1alpha1.API) {
 	slices.SortStableFunc(definition.Routes, entity.Route.Compare)
 	definition.Title = cmp.Or(spec.Name, definition.Title, api.Name)
 	if strings.Contains(definition.Title, `"`) {
-		c.failf("spec.name", "the API's name holds a double quote, which the gateway cannot store; set spec.name to one without")
+		c.failf("spec.name", "the API's name holds a double quote, which the gateway cannot store; choose one without")
 	}
 	c.entity.API = definition
 }
@@ -75,7 +75,7 @@ func (c *conversion) checkPath(field string, route entity.Route) {
 	if route.Path == "" {
 		c.failf(field, "%s is missing; give a path, such as /orders", field)
 	} else if err := route.CheckPath(); err != nil {
-		c.failf(field, "%q is no valid path: %v; correct %s", route.Path, err, field)
+		c.failf(field, "%q is no valid path: %v; correct it", route.Path, err)
 	}
 }
 
@@ -92,6 +92,10 @@ func (c *conversion) checkDistinct(routes []entity.Route) {
 
 func (c *conversion) openAPI(spec *v1alpha1.APISpec) *entity.Definition {
 	const paths = fieldOpenAPI + ".paths"
+	noun := fieldOpenAPI
+	if c.isForeign() {
+		noun = "the Swagger file"
+	}
 	fields, document := entity.Values{}, swagger.Document{}
 	c.addLiterals(fieldOpenAPI, spec.OpenAPI, fields)
 	for name, value := range fields {
@@ -99,7 +103,7 @@ func (c *conversion) openAPI(spec *v1alpha1.APISpec) *entity.Definition {
 	}
 	reading := swagger.Read(document)
 	for _, flaw := range reading.Flaws {
-		c.failf(fieldOpenAPI+"."+flaw.Field, "%s: %s", fieldOpenAPI, flaw.Message)
+		c.failf(fieldOpenAPI+"."+flaw.Field, "%s: %s", noun, flaw.Message)
 	}
 	if stated := reading.BasePath; stated != "" && entity.APIName(stated) != entity.APIName(spec.BasePath) {
 		c.failf(fieldOpenAPI+".basePath", "%s has the basePath %q, and %s is %q; make them agree, or remove the first", fieldOpenAPI, stated, fieldBasePath, spec.BasePath)

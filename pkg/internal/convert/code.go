@@ -91,9 +91,9 @@ func (c *conversion) checkCompanions(spec *v1alpha1.Code, chosen string) {
 // checkCode reports an error in reading code. An image needs no code, and the
 // server drops a blank one.
 func (c *conversion) checkCode(field string, err error) {
-	switch lines := c.entity.Origin.Lines; {
+	switch {
 	case err == nil, c.entity.Exec.Image != "" && errors.Is(err, bundle.ErrBlank):
-	case lines != nil && lines["apiVersion"] == 0: // another deployer's format, which has no such field
+	case c.isForeign():
 		c.failf(field, "%v", err)
 	default:
 		c.fail(field, err)

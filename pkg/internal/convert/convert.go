@@ -166,8 +166,13 @@ func (c *conversion) failf(field, format string, args ...any) {
 }
 
 // fail reports an error that gives its own cause and remedy.
-func (c *conversion) fail(field string, err error) {
-	c.failf(field, "%s: %v", c.entity.Origin.Key(field), err)
+func (c *conversion) fail(field string, err error) { c.failf(field, "%s: %v", field, err) }
+
+// isForeign reports whether the resource is in another deployer's format, which
+// lacks the fields that errors would name.
+func (c *conversion) isForeign() bool {
+	lines := c.entity.Origin.Lines
+	return lines != nil && lines["apiVersion"] == 0
 }
 
 func indexed(field string, index int) string { return fmt.Sprintf("%s[%d]", field, index) }

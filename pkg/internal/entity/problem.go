@@ -30,8 +30,6 @@ type Origin struct {
 	Lines map[string]int
 	// Patched holds the position of each field that another file has set.
 	Patched map[string]Position
-	// Keys holds what another deployer's format calls some of the fields.
-	Keys map[string]string
 }
 
 // At is the position of a field, else of the nearest field that holds it, else
@@ -47,16 +45,6 @@ func (o Origin) At(field string) Position {
 		field = field[:max(strings.LastIndexAny(field, ".["), 0)]
 	}
 	return o.Position
-}
-
-// Key is a field as the user's file calls it, or calls the nearest field that holds it.
-func (o Origin) Key(field string) string {
-	for outer := field; outer != ""; outer = outer[:max(strings.LastIndexAny(outer, ".["), 0)] {
-		if key, ok := o.Keys[outer]; ok {
-			return key
-		}
-	}
-	return field
 }
 
 // Severity says whether a problem stops a run.

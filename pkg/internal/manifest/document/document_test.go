@@ -134,3 +134,14 @@ func TestRefusals(t *testing.T) {
 		})
 	}
 }
+
+func TestLegacyHasNoTraps(t *testing.T) {
+	var literals []string
+	for doc := range document.ParseLegacy([]byte("{n: no, octal: -010, decimal: 089, bare}")) {
+		for _, field := range doc.Root.Fields {
+			assert.Empty(t, field.Flaw+field.Value.Flaw)
+			literals = append(literals, field.Literal+":"+field.Value.Literal)
+		}
+	}
+	assert.Equal(t, []string{"false:false", ":-8", ":89", ":null"}, literals)
+}

@@ -8,7 +8,6 @@ import (
 
 	"github.com/wskctl/wskctl/pkg/apis/v1alpha1"
 	"github.com/wskctl/wskctl/pkg/internal/entity"
-	"github.com/wskctl/wskctl/pkg/internal/manifest/document"
 	"github.com/wskctl/wskctl/pkg/internal/manifest/resource"
 )
 
@@ -100,61 +99,4 @@ func (l *loader) addRoute(a *api, route v1alpha1.Route, operation field, ok bool
 	case a.spec.Routes[first] != route:
 		l.errorf(operation.at, "%s %s is also declared at %s, under the same base path; change the method or the path of one", route.Method, route.Path, a.Origin.At(indexed(pathRoutes, first)))
 	}
-}
-
-func (p *packageReader) readRoute(operation field, path string, functions map[string]*function) (route v1alpha1.Route, ok bool) {
-	// The old form has only the method.
-	keys := section{fields: []field{{"method", operation.at, operation.node}}}
-	if !operation.is(document.String) {
-		keys = p.section(operation, "an action of an API", []string{"method", "response"})
-	}
-	if !keys.get("method").given() && !keys.faulty {
-		p.errorf(operation.at, "the route has no method; set method, such as GET")
-	}
-	method, methodOK := p.choice(keys.get("method"), entity.Methods()...)
-	response, responseOK := p.choice(keys.get("response"), entity.Responses()...)
-	if strings.Contains(path, "{") && response != entity.ResponseHTTP {
-		if response != "" {
-			p.warnf(keys.get("response").at, "the response is http, as only that gives an action its path parameters; write http")
-		}
-		response = entity.ResponseHTTP
-	}
-	function, functionOK := p.expose(operation, functions)
-	return v1alpha1.Route{Path: path, Method: method, Function: function, Response: response}, method != "" && methodOK && responseOK && functionOK
-}
-
-// choice returns the one of some words that a field has, in whatever case.
-func (s *scope) choice(f field, words ...string) (word string, ok bool) {
-	text, ok := s.text(f, resource.InField)
-	if i := slices.IndexFunc(words, func(word string) bool { return strings.EqualFold(word, text) }); i >= 0 {
-		return words[i], true
-	}
-	if text != "" {
-		s.errorf(f.at, "%s cannot be %q; write one of %s", f.key, text, strings.Join(words, ", "))
-	}
-	return "", ok && !f.given()
-}
-
-// expose returns the name of a route's function, which it makes a web function.
-func (p *packageReader) expose(operation field, functions map[string]*function) (name string, ok bool) {
-	if name, ok = p.nameText(operation.name(), resource.InField); !ok {
-		return "", false
-	}
-	f, declared := functions[name]
-	if !declared || name == "" {
-		if _, unnamed := functions[""]; !unnamed || name == "" {
-			p.errorf(operation.at, "the package has no action or sequence %q%s; name one of its own", name, entity.Suggest(name, maps.Keys(functions)))
-		}
-		return "", false
-	}
-	switch web, stated := f.annotations[entity.AnnotationWeb]; {
-	case web.json == entity.Bool(true), slices.Contains(f.Faulty, "spec.web"):
-	case stated || p.in.Strict:
-		p.errorf(operation.at, "%q is no web action, so the API cannot reach it; set its web to true", name)
-		return "", false
-	default:
-		p.notef(operation.at, "%q is made a web action, as the API needs; set its web to true to say so", name)
-		p.setWeb(f, operation.at, true, false)
-	}
-	return entity.Name{Package: f.spec.Package, Base: name}.String(), p.name != ""
 }

@@ -1,6 +1,7 @@
 package wskdeploy
 
 import (
+	"cmp"
 	"io/fs"
 	"path"
 	"strings"
@@ -38,7 +39,7 @@ func (p *packageReader) readArchive(f *function, folder string, keys section) {
 }
 
 func (f *function) exclude(pattern string, item field) {
-	f.call(indexed(pathCode+".exclude", len(f.spec.Code.Exclude)), item)
+	f.locate(indexed(pathCode+".exclude", len(f.spec.Code.Exclude)), item.at)
 	f.spec.Code.Exclude = append(f.spec.Code.Exclude, pattern)
 }
 
@@ -83,11 +84,9 @@ func (p *packageReader) readIncludePaths(item field) (paths []string, ok bool) {
 func (p *packageReader) include(f *function, folder string, item field, from, to string, hasDestination bool) {
 	from, to = strings.TrimLeft(from, "/"), strings.TrimLeft(to, "/")
 	base, pattern := doublestar.SplitPattern(path.Clean(from))
-	dir, err := p.manifest.follow(p.in.Tree, base)
-	if err == nil {
-		_, err = p.manifest.follow(p.in.Tree, from)
-	}
-	if !f.check(pathCode, err == nil) {
+	dir, dirErr := p.manifest.follow(p.in.Tree, base)
+	source, err := p.manifest.follow(p.in.Tree, from)
+	if err = cmp.Or(err, dirErr); !f.check(pathCode, err == nil) {
 		p.errorf(item.at, "%s cannot be read: %v; correct include", from, err)
 		return
 	}
@@ -96,30 +95,45 @@ func (p *packageReader) include(f *function, folder string, item field, from, to
 	}
 	switch info := p.stat(from); {
 	case info == nil && strings.Contains(from, "*"):
-		if !hasMatch(p.in.Tree.FS, dir, pattern) {
+		matches, err := doublestar.Glob(p.in.Tree.FS, path.Join(escapeGlob(dir), pattern), doublestar.WithNoFollow())
+		if len(matches) == 0 && err == nil { // a bad pattern is reported when it is applied
 			p.warnf(item.at, "%q matches no file; correct it (it is relative to the manifest), or remove it", from)
 			return
 		}
 		plain, _, _ := strings.Cut(to, "*")
 		to = path.Dir(plain) + "/"
-	case info != nil && info.IsDir():
-		to = path.Clean(to)
+		for _, match := range matches {
+			p.displace(f, item, folder, match, path.Join(to, tree.Rel(dir, match)))
+		}
+	case info != nil && !info.IsDir() && (path.Clean(to) == "." || strings.HasSuffix(to, "/")):
+		to = path.Join(to, path.Base(from))
+		fallthrough
 	default:
-		if to == "" || to == "." || strings.HasSuffix(to, "/") {
-			to = path.Join(to, path.Base(from))
-		}
-		// What is included takes the place of the folder's own file.
-		if own, err := fs.Lstat(p.in.Tree.FS, path.Join(folder, to)); err == nil && !own.IsDir() && fs.ValidPath(path.Clean(to)) {
-			f.exclude("/"+escapeGlob(path.Clean(to)), item)
-		}
+		to = path.Clean(to)
+		p.displace(f, item, folder, source, to)
 	}
-	f.call(indexed(pathCode+".include", len(f.spec.Code.Include)), item)
+	f.locate(indexed(pathCode+".include", len(f.spec.Code.Include)), item.at)
 	f.spec.Code.Include = append(f.spec.Code.Include, v1alpha1.Include{From: from, To: to})
 }
 
-func hasMatch(fsys fs.FS, dir, pattern string) bool {
-	matches, err := doublestar.Glob(fsys, path.Join(escapeGlob(dir), pattern), doublestar.WithNoFollow())
-	return len(matches) > 0 || err != nil // a bad pattern is reported when it is applied
+// displace excludes the folder's own files where an included file or folder takes their place.
+func (p *packageReader) displace(f *function, item field, folder, source, to string) {
+	fsys := p.in.Tree.FS
+	if _, err := fs.Lstat(fsys, path.Join(folder, to)); err != nil || !fs.ValidPath(to) || source == path.Join(folder, to) {
+		return
+	}
+	// What cannot be read is reported when the archive is made.
+	_ = fs.WalkDir(fsys, source, func(file string, entry fs.DirEntry, _ error) error {
+		name := path.Join(to, tree.Rel(source, file))
+		switch own, _ := fs.Lstat(fsys, path.Join(folder, name)); {
+		case entry == nil, own == nil && !entry.IsDir():
+		case own == nil:
+			return fs.SkipDir
+		case !own.IsDir() && !entry.IsDir():
+			f.exclude("/"+escapeGlob(name), item)
+		}
+		return nil
+	})
 }
 
 func escapeGlob(name string) string {

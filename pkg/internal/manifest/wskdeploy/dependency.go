@@ -29,7 +29,7 @@ func (p *packageReader) readDependency(ctx context.Context, entry field) {
 	const pathBind = "spec.bind"
 	keys := p.section(entry, "a dependency", dependencyKeys())
 	object := &v1alpha1.Package{}
-	d, spec := p.manifest.declare(object, p.scope.name(entry, "dependency"), entry.at), &object.Spec
+	d, spec := p.manifest.declare(object, p.entityName(entry, "dependency"), entry.at), &object.Spec
 	bind, isGit := p.readLocation(ctx, entry, keys)
 	if isGit && bind != "" && bind == object.Name {
 		if f := keys.get("inputs", "annotations"); f.given() {

@@ -20,6 +20,7 @@ type target struct {
 type override struct {
 	at       entity.Position
 	sections []section
+	cost     resource.Cost
 	applied  bool
 }
 
@@ -31,11 +32,12 @@ func (o *overrides) add(t target, entry field, s section) {
 		(*o)[t] = &override{at: entry.at}
 	}
 	(*o)[t].sections = append((*o)[t].sections, s)
+	(*o)[t].cost.Add(resource.CostOf(entry.node))
 }
 
-func (o overrides) take(t target) []section {
-	found, ok := o[t]
-	if !ok {
+func (p *packageReader) overridesOf(t target) []section {
+	found, ok := p.manifest.overrides[t]
+	if !ok || found.applied && !p.spend(found.cost) { // a trigger may be repeated in any number of packages
 		return nil
 	}
 	found.applied = true
@@ -72,12 +74,12 @@ func (p *packageReader) readOverrides(pkg section) {
 		action := p.section(entry, "an action", actionKeys())
 		p.warnIgnored(action, "function", "location", "code", "runtime", "kind", "main", "docker", "native", "conductor", "limits", "include", "exclude",
 			"web", "web-export", "raw-http", "final", "require-whisk-auth", "web-custom-options")
-		p.manifest.overrides.add(target{entity.Function, p.name, p.scope.name(entry, "action")}, entry, action)
+		p.manifest.overrides.add(target{entity.Function, p.name, p.entityName(entry, "action")}, entry, action)
 	}
 	for _, entry := range p.entries(pkg.get("triggers")) {
 		trigger := p.section(entry, "a trigger", triggerKeys())
 		p.warnIgnored(trigger, "feed", "source")
-		p.manifest.overrides.add(target{kind: entity.Trigger, name: p.scope.name(entry, "trigger")}, entry, trigger)
+		p.manifest.overrides.add(target{kind: entity.Trigger, name: p.entityName(entry, "trigger")}, entry, trigger)
 	}
 }
 

@@ -12,8 +12,8 @@ func (p *packageReader) readTrigger(entry field) {
 	const pathFeed = "spec.feed"
 	keys := p.section(entry, "a trigger", triggerKeys())
 	object := &v1alpha1.Trigger{}
-	d, spec := p.manifest.declare(object, p.scope.name(entry, "trigger"), entry.at), &object.Spec
-	overrides := p.manifest.overrides.take(target{kind: entity.Trigger, name: object.Name})
+	d, spec := p.manifest.declare(object, p.entityName(entry, "trigger"), entry.at), &object.Spec
+	overrides := p.overridesOf(target{kind: entity.Trigger, name: object.Name})
 	spec.Annotations = p.put(d, pathAnnotations, p.annotations(entity.AnnotationFeed, append([]section{keys}, overrides...)...))
 	parameters := p.settle(p.readInputs(keys.get("inputs")), overrides)
 	key := keys.get("feed", "source")
@@ -42,7 +42,7 @@ func (p *packageReader) readTrigger(entry field) {
 func (p *packageReader) readRule(entry field) {
 	keys := p.section(entry, "a rule", ruleKeys())
 	object := &v1alpha1.Rule{}
-	d, spec := p.manifest.declare(object, p.scope.name(entry, "rule"), entry.at), &object.Spec
+	d, spec := p.manifest.declare(object, p.entityName(entry, "rule"), entry.at), &object.Spec
 	spec.Annotations = p.put(d, pathAnnotations, p.annotations("", keys))
 	needs := func(key string) bool {
 		if !keys.get(key).given() && !keys.faulty {

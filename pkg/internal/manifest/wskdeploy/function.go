@@ -23,7 +23,7 @@ func (f *function) isPinned(key string) bool { return slices.Contains(f.pinned, 
 
 func (p *packageReader) newFunction(entry field, noun string) *function {
 	object := &v1alpha1.Function{}
-	f := &function{declaration: p.manifest.declare(object, p.scope.name(entry, noun), entry.at), spec: &object.Spec}
+	f := &function{declaration: p.manifest.declare(object, p.entityName(entry, noun), entry.at), spec: &object.Spec}
 	if f.check("spec.package", p.name != "") && p.name != defaultPackage {
 		f.spec.Package = p.name
 	}
@@ -34,7 +34,7 @@ func (p *packageReader) newFunction(entry field, noun string) *function {
 func (p *packageReader) readAction(entry field) {
 	keys := p.section(entry, "an action", actionKeys())
 	f := p.newFunction(entry, "action")
-	overrides := p.manifest.overrides.take(target{entity.Function, p.name, f.Object.GetName()})
+	overrides := p.overridesOf(target{entity.Function, p.name, f.Object.GetName()})
 	f.spec.Version = p.version(f.declaration, keys.get("version"))
 	p.readSource(f, keys)
 	f.spec.Limits = p.readLimits(f.declaration, keys.get("limits"))

@@ -152,7 +152,7 @@ func (in input) isZero() bool {
 // withParameter lets the command line override an input.
 func (s *scope) withParameter(key string, in input) input {
 	given, ok := s.in.Parameters[key]
-	if !ok {
+	if !ok || !s.spend(resource.Cost{Text: len(given)}) {
 		return in
 	}
 	s.overridden[key] = true

@@ -65,7 +65,7 @@ func (s *scope) readLimits(d *declaration, f field) *v1alpha1.Limits {
 		default:
 			seen[limit] = entry.key
 			path := "spec.limits." + string(limit)
-			d.call(path, entry)
+			d.locate(path, entry.at)
 			if amount, ok := s.amount(entry, measureOf(limit)); d.check(path, ok) {
 				setLimit(&limits, limit, amount)
 			}

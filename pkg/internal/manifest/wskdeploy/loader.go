@@ -108,15 +108,6 @@ func (d *declaration) locate(path string, at entity.Position) {
 	}
 }
 
-// call is locate for a field that later errors name, which then use the user's key.
-func (d *declaration) call(path string, f field) {
-	if d.Origin.Keys == nil {
-		d.Origin.Keys = map[string]string{}
-	}
-	d.Origin.Keys[path] = f.key
-	d.locate(path, f.at)
-}
-
 // check marks a native field as faulty unless ok, which it returns.
 func (d *declaration) check(path string, ok bool) bool {
 	if !ok {

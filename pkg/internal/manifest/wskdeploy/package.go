@@ -44,7 +44,7 @@ func (s *scope) readPackage(ctx context.Context, m *manifestFile, entry field) s
 	keys := s.section(entry, "a package", packageKeys())
 	inputs := s.readVariables(keys.get("inputs"))
 	p := &packageReader{scope: s.within(inputs), manifest: m, name: s.packageName(entry)}
-	overrides := m.overrides.take(target{kind: entity.Package, name: p.name})
+	overrides := p.overridesOf(target{kind: entity.Package, name: p.name})
 	for _, override := range overrides {
 		p.readOverrides(override)
 	}
@@ -56,7 +56,9 @@ func (s *scope) readPackage(ctx context.Context, m *manifestFile, entry field) s
 		p.readDependency(ctx, dependency)
 	}
 	for _, action := range p.entries(keys.get("actions")) {
-		p.readAction(action)
+		if ctx.Err() == nil { // as it looks at files
+			p.readAction(action)
+		}
 	}
 	for _, sequence := range p.entries(keys.get("sequences")) {
 		p.readSequence(sequence)

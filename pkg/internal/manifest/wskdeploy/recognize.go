@@ -11,10 +11,9 @@ import (
 	"github.com/wskctl/wskctl/pkg/internal/manifest/resource"
 )
 
-// What gives a file away if it cannot be parsed.
+// What gives a file away before it is parsed, or if it cannot be.
 var (
-	foreignLine = regexp.MustCompile(`(?m)^["']?(apiVersion|lockfileVersion|applications)["']?[ \t]*:|^[ \t]*runtimeManifest:`)
-	rootLine    = regexp.MustCompile(`(?m)^[ \t]{0,4}(packages|package|project|application)[ \t]*:[ \t]*(#.*)?$`)
+	rootLine    = regexp.MustCompile(`(?m)^[ \t]{0,4}["']?(packages|package|project|application)["']?[ \t]*:`)
 	sectionLine = regexp.MustCompile(`(?m)^[ \t]+(actions|sequences|triggers)[ \t]*:[ \t]*(#.*)?\n(\s*#.*\n)*\s*[^\s#-]`)
 	entityLine  = regexp.MustCompile(`(?m)^[ \t]+(function|code|docker|location|feed|runtime)[ \t]*:`)
 )
@@ -22,21 +21,19 @@ var (
 // Recognizes takes a file for wskdeploy's if it plainly declares entities. Of one
 // that the user named, or that is called as wskdeploy's are, it asks less.
 func (Format) Recognizes(file resource.File) bool {
-	expected := file.Named || hasStem(file.Name, manifestStem) || hasStem(file.Name, deploymentStem)
-	if !expected && (!isYAML(file.Name) || !rootLine.Match(file.Text) || !mentionsSection(file.Text)) {
+	suggestive := hasStem(file.Name, manifestStem) || hasStem(file.Name, deploymentStem)
+	expected := file.Named || suggestive
+	if !expected && (!isYAML(file.Name) || !mentionsSection(file.Text)) || isForeign(file) || !expected && !rootLine.Match(file.Text) {
 		return false
 	}
-	doc := firstDocument(file)
-	switch {
-	case isForeign(file):
-		return false
+	switch doc := firstDocument(file); {
 	case doc.Err != nil:
-		return isCalled(file.Name, manifestStem) || rootLine.Match(file.Text) &&
-			(hasStem(file.Name, manifestStem) || hasStem(file.Name, deploymentStem) || sectionLine.Match(file.Text) && entityLine.Match(file.Text))
-	case doc.Root == nil:
+		return isCalled(file.Name, manifestStem) ||
+			rootLine.Match(file.Text) && (suggestive || sectionLine.Match(file.Text) && entityLine.Match(file.Text))
+	case doc.Root == nil, doc.Root.Get("kind") != nil, doc.Root.Kind == document.List:
 		return false
 	case expected:
-		return hasOnlyOurKeys(doc.Root) || holds(doc.Root, declaresEntities)
+		return file.Named && isCalled(file.Name, manifestStem) || hasOnlyOurKeys(doc.Root) || holds(doc.Root, declaresEntities)
 	default:
 		return slices.ContainsFunc(doc.Root.Fields, func(f document.Field) bool {
 			return slices.Contains(rootKeys(), f.Key) && f.Value.Kind == document.Map && holds(f.Value, declaresEntities)
@@ -47,10 +44,14 @@ func (Format) Recognizes(file resource.File) bool {
 // isForeign reports whether a file is surely for Kubernetes, pnpm, Cloud Foundry
 // or Adobe, whose files have the names or the keys of ours.
 func isForeign(file resource.File) bool {
-	if foreignLine.Match(file.Text) {
-		return true
+	for _, key := range []string{"apiVersion:", "lockfileVersion:", "applications:"} {
+		if bytes.HasPrefix(file.Text, []byte(key)) || bytes.Contains(file.Text, []byte("\n"+key)) {
+			return true
+		}
 	}
-	return bytes.Contains(file.Text, []byte("apiVersion")) && firstDocument(file).Root.Get("apiVersion") != nil
+	// Further in, apiVersion may be the name of an input.
+	return bytes.Contains(file.Text, []byte("runtimeManifest:")) ||
+		bytes.Contains(file.Text, []byte("apiVersion")) && firstDocument(file).Root.Get("apiVersion") != nil
 }
 
 // isDeployment tells a deployment file, which has the same schema as a manifest.

@@ -43,7 +43,7 @@ func (p *packageReader) readSource(f *function, keys section) {
 		// Variables are not resolved here: template literals and PHP look just like them.
 		if f.check(pathCode, p.expectScalar(inline)) {
 			f.spec.Code, code.noun = &v1alpha1.Code{Inline: inline.node.Text}, "inline code"
-			f.call(pathCode+".inline", inline)
+			f.locate(pathCode+".inline", inline.at)
 		}
 	case !f.check(pathCode, hasImage) && !keys.faulty:
 		p.errorf(f.Origin.Position, "the action has nothing to run; set function, code, docker or native")
@@ -82,7 +82,7 @@ func (p *packageReader) readFunctionKey(f *function, key field, keys section) so
 	case webAddress.MatchString(written) && !p.mayRequest(key):
 	case webAddress.MatchString(written):
 		f.spec.Code, f.Terms.Unpinned = &v1alpha1.Code{URL: written}, true
-		f.call(pathCode+".url", key)
+		f.locate(pathCode+".url", key.at)
 		p.warnUnzipped(keys)
 		if address, err := url.Parse(written); err == nil {
 			return source{"this URL", familyOf(address.Path)}
@@ -104,7 +104,7 @@ func (p *packageReader) readPath(f *function, key field, written string, keys se
 		return source{}
 	}
 	f.spec.Code = &v1alpha1.Code{Path: written}
-	f.call(pathCode+".path", key)
+	f.locate(pathCode+".path", key.at)
 	switch info, err := fs.Stat(p.in.Tree.FS, file); {
 	case err != nil:
 		return source{family: familyOf(written)}

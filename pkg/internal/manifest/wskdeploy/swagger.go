@@ -25,19 +25,22 @@ func (s *scope) readSwagger(m *manifestFile) {
 		return
 	}
 	basePath := root.node.TextOf("basePath")
+	if len(basePath) > 1 {
+		basePath = strings.TrimSuffix(basePath, "/")
+	}
 	for _, key := range []string{"swagger", "info", "paths", "basePath"} {
 		if root.node.Get(key) == nil {
 			s.errorf(root.at, "the Swagger file has no %s; add it, as Swagger 2.0 describes", key)
 			return
 		}
 	}
-	if !strings.HasPrefix(basePath, "/") {
-		s.errorf(root.with(root.node.Get("basePath")).at, "basePath does not start with a slash; write it as in /shop")
+	if err := entity.CheckBasePath(basePath); err != nil {
+		s.errorf(root.with(root.node.Get("basePath")).at, "%q is no valid base path: %v; correct basePath", basePath, err)
 		return
 	}
 	object := &v1alpha1.API{Spec: v1alpha1.APISpec{BasePath: basePath, OpenAPI: v1alpha1.Values{}}}
 	d := m.declare(object, "api", m.swagger.at)
-	d.call(path, field{key: "the Swagger file", at: root.at})
+	d.locate(path, root.at)
 	for _, entry := range s.entries(root) {
 		v := s.encode(entry,
 			func(f field) value { return value{json: entity.String(f.node.Text)} },
@@ -46,7 +49,6 @@ func (s *scope) readSwagger(m *manifestFile) {
 		d.locate(path+"."+entry.key, entry.at)
 		d.check(path, !v.broken)
 	}
-	d.call("spec.basePath", field{key: "basePath", at: d.Origin.At(path + ".basePath")})
 	s.add(d)
 }
 

@@ -41,8 +41,8 @@ func (s *scope) nameText(f field, use resource.Use) (text string, ok bool) {
 	return s.text(f, use)
 }
 
-// name returns the name that an entry declares, or nothing.
-func (s *scope) name(entry field, noun string) string {
+// entityName returns the name that an entry declares, or nothing.
+func (s *scope) entityName(entry field, noun string) string {
 	name, ok := s.nameText(entry.name(), resource.InName)
 	return s.checkName(entry, noun, name, ok)
 }

@@ -1,0 +1,9 @@
+# Inputs and annotations here override the manifest's.
+project:
+  name: bakery
+  packages:
+    bakery:
+      actions:
+        order:
+          inputs:
+            discount: 10

@@ -1,0 +1,1 @@
+module.exports = { bread: 3, cake: 5 };

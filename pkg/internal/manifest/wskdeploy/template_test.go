@@ -1,0 +1,66 @@
+package wskdeploy
+
+import (
+	"strings"
+	"testing"
+	"unicode/utf8"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/wskctl/wskctl/pkg/internal/manifest/resource"
+)
+
+var interpolations = map[string]string{
+	"$A": "aa", "${A}": "aa", "x${A}y": "xaay", "$A/path": "aa/path", "$A$AB": "aabb", "$A:$AB": "aa:bb", "x${A}/$AB": "xaa/bb",
+	"$${A}": "${A}", "$${A} ${A}": "${A} aa", "$$A": "$A", "$$${A}": "$aa", "$$argon2id$$v=19": "$argon2id$v=19",
+	"${A:-d}": "aa", "${U:-d}": "d", "${EMPTY:-d}": "d", "${U:-}": "", "${U:-${V:-$A}}!": "aa!", `${U:-{"a":1}}`: `{"a":1}`,
+	"$EMPTY": "", "$TRICKY": "${A}",
+	"$": "$", "$$": "$$", "x$A": "x$A", "pa$$word": "pa$$word", "$5.00": "$5.00", "$2a$10$abc": "$2a$10$abc", "^a+$": "^a+$",
+	"${}": "${}", "${A": "${A", "${a.b}": "${a.b}", "${A:?no}": "${A:?no}", "${A} costs $5": "aa costs $5",
+}
+
+func interpolate(text string) value {
+	environment := map[string]string{"A": "aa", "AB": "bb", "EMPTY": "", "TRICKY": "${A}"}
+	l := newLoader(resource.Input{Settings: resource.Settings{Variable: func(name string) (string, bool) {
+		text, set := environment[name]
+		return text, set
+	}}})
+	return (&scope{loader: l}).expand(field{}.withText(text))
+}
+
+func TestInterpolation(t *testing.T) {
+	for text, want := range interpolations {
+		got := interpolate(text)
+		assert.Equal(t, want, got.text(), text)
+		assert.Empty(t, got.unset, text)
+	}
+}
+
+func TestOnlyAWholeVariableCanBecomeAReference(t *testing.T) {
+	for text, want := range map[string]string{"$A": "A", "${U}": "U", "${U:-d}": "U", "${U:-$A}": "A", "$A ": "", "$A$A": "", "$$A": ""} {
+		assert.Equal(t, want, interpolate(text).variable, text)
+	}
+}
+
+func FuzzInterpolation(f *testing.F) {
+	for text := range interpolations {
+		f.Add(text)
+	}
+	f.Add(strings.Repeat("${U:-", 50) + strings.Repeat("}", 50))
+	f.Fuzz(func(t *testing.T, text string) {
+		got := interpolate(text)
+		require.NotEmpty(t, got.canonical())
+		require.Equal(t, parseTemplate(text).hasVariables(), got.secret)
+		for _, unset := range got.unset {
+			require.Contains(t, text, unset.Name)
+		}
+		if !utf8.ValidString(text) { // which no manifest holds
+			return
+		}
+		if !strings.HasPrefix(text, "$") && !strings.Contains(text, "${") {
+			require.Equal(t, text, got.text())
+		}
+		require.Equal(t, "aa"+text, interpolate("${A}"+strings.ReplaceAll(text, "$", "$$")).text(), "any text can be escaped")
+	})
+}
