@@ -9,5 +9,6 @@ import (
 )
 
 func main() {
+	paceCollector()
 	os.Exit(cli.Run(context.Background(), os.Args, os.Stdin, os.Stdout, os.Stderr))
 }
