@@ -38,8 +38,8 @@ type step struct {
 	at    entity.Position
 	// dir is where the command runs, and target is the function's path.
 	dir, target string
-	// prerequisite has its folder as a path in the file system.
-	prerequisite entity.Command
+	// first is the prerequisite, with its folder as a path in the file system.
+	first entity.Command
 	// inPlace says that the build adds to sources at target, rather than making it.
 	inPlace bool
 	inputs  inputs
@@ -101,7 +101,7 @@ func (s *step) findPlaces(result *Result) {
 		if err != nil {
 			result.fail(fieldBuildDir, err)
 		}
-		s.prerequisite = entity.Command{Dir: first.resolved, Run: s.Prerequisite.Run}
+		s.first = entity.Command{Dir: first.resolved, Run: s.Prerequisite.Run}
 	}
 	s.inPlace = tree.Holds(s.target, s.Dir) || tree.Holds(s.target, dir.path) || slices.ContainsFunc(s.build.Inputs, func(written string) bool {
 		input, err := tree.Join(s.Dir, written)
@@ -175,29 +175,6 @@ func runCommand(ctx context.Context, steps []*step) (map[*step]Result, error) {
 		}
 	}
 	return results, ctx.Err()
-}
-
-// execute runs the step's command, after its prerequisite. It returns nil if both succeed.
-func (s *step) execute(ctx context.Context) *Finding {
-	own := entity.Command{Dir: s.dir, Run: s.build.Run}
-	if s.prerequisite.Run != "" {
-		failure := s.prerequisites.get(s.prerequisite, func() *Finding {
-			return s.try(ctx, s.prerequisite, entity.Position{File: s.tree.Name(s.prerequisite.Dir)})
-		})
-		if failure != nil || own == s.prerequisite {
-			return failure
-		}
-	}
-	return s.try(ctx, own, s.at)
-}
-
-func (s *step) try(ctx context.Context, command entity.Command, at entity.Position) *Finding {
-	output, err := s.builder.Run(ctx, command.Dir, command.Run)
-	if err == nil {
-		return nil
-	}
-	err = fmt.Errorf("the build failed: %w; run it in %s to find out more, and correct it", err, s.folderName(command.Dir))
-	return &Finding{Field: fieldBuildRun, At: at, Err: err, Detail: output}
 }
 
 // collect bundles what the command left. It reads afresh, so it uses no memo.

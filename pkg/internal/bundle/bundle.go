@@ -63,12 +63,11 @@ type Bundler struct {
 	// readers bounds the files of archives that are digested at once.
 	readers *semaphore.Weighted
 
-	local     memo[string, Result]
-	downloads memo[Download, downloaded]
-	sums      memo[string, summed] // of builds' inputs, before any has run
-	workshops memo[string, *workshop]
-	// prerequisites has the failure of each that has run, or nil.
-	prerequisites memo[entity.Command, *Finding]
+	local         memo[string, Result]
+	downloads     memo[Download, downloaded]
+	sums          memo[string, summed] // of builds' inputs, before any has run
+	workshops     memo[string, *workshop]
+	prerequisites memo[entity.Command, *prerequisite]
 }
 
 type downloaded struct {

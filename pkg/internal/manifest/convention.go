@@ -3,7 +3,6 @@ package manifest
 import (
 	"context"
 	"io/fs"
-	"maps"
 	"slices"
 
 	"github.com/wskctl/wskctl/pkg/internal/entity"
@@ -48,19 +47,15 @@ func (s *search) readConvention(ctx context.Context, folder, packages place) boo
 	}
 	p, at := layout.Open(s.input, folder.resolved), entity.Position{File: s.Name(packages.path)}
 	var found Set
-	switch sign := openserverless.Sign(p); {
-	case digitalocean.Config(p) != "" && sign == "" && !hasWskdeploy && p.Monorepo() == "" && digitalocean.HasFunctions(p):
-		found = digitalocean.ReadFolder(p)
-	case sign != "":
+	if sign := openserverless.Sign(p); sign != "" {
 		p.Problems.Notef(at, "read as an OpenServerless project, since %s; functions are public only with --web", sign)
 		found = openserverless.Read(ctx, p, wskdeploy.Format{})
-	case hasWskdeploy || !digitalocean.HasFunctions(p):
+	} else if hasWskdeploy || !digitalocean.HasFunctions(p) {
 		return false
-	case digitalocean.Sign(p) == "" && p.Monorepo() != "":
-		s.set.Problems.Notef(at, "not read as functions, since %s shows that it holds libraries; add a project.yml if it is a DigitalOcean project", p.At(p.Monorepo(), 0))
+	} else if sign := p.Monorepo(); sign != "" {
+		s.set.Problems.Notef(at, "not read as functions, since %s shows that it holds libraries; add a project.yml with packages: [] if it is a DigitalOcean project", p.At(sign, 0))
 		return false
-	default:
-		p.Problems.Notef(at, "read as a DigitalOcean project, since no function has OpenServerless's flags, so every function is public on the web; add a project.yml to say otherwise")
+	} else {
 		found = digitalocean.ReadFolder(p)
 	}
 	s.set.Add(found)
@@ -75,7 +70,7 @@ func (s *search) survey(ctx context.Context, folder place) (hasOthers, hasWskdep
 	trial.surveying = true
 	trial.visitSubfolder(ctx, folder)
 	hasOthers = len(trial.set.Resources)+len(trial.set.Problems.Errors())+len(trial.kustomized) > 0
-	for index := range maps.Keys(trial.waiting) {
+	for index := range trial.waiting {
 		_, isWskdeploy := formats()[index].(wskdeploy.Format)
 		hasOthers, hasWskdeploy = hasOthers || !isWskdeploy, hasWskdeploy || isWskdeploy
 	}

@@ -3,6 +3,7 @@
 package digitalocean
 
 import (
+	"bytes"
 	"context"
 	"path"
 	"regexp"
@@ -36,12 +37,12 @@ type Format struct{}
 // since a project may keep a file for each environment.
 func (Format) Recognizes(file resource.File) bool {
 	usual := rank(file.Name) >= 0
-	if !usual && !file.Named {
+	if !usual && (!file.Named || !bytes.Contains(file.Text, []byte("packages")) || bytes.Contains(file.Text, []byte("apiVersion"))) {
 		return false
 	}
 	root, err := parse(newTemplate(string(file.Text)))
 	if err != nil || root == nil || root.Kind != document.Map {
-		return listOfNames.Match(file.Text) && (usual || !strings.Contains(string(file.Text), "apiVersion"))
+		return listOfNames.Match(file.Text) && !bytes.Contains(file.Text, []byte("apiVersion"))
 	}
 	switch packages := root.Get("packages"); {
 	case root.Get("apiVersion") != nil:
@@ -77,28 +78,8 @@ func (Format) Read(_ context.Context, in resource.Input, files []resource.File) 
 	return set
 }
 
-// Sign returns a file that only this deployer's projects have, or nothing.
-func Sign(p *layout.Project) string {
-	for _, folder := range []string{".deployed", ".nimbella"} {
-		if p.IsFolder(folder) {
-			return folder
-		}
-	}
-	for _, pkg := range p.Packages() {
-		for _, entry := range p.List(pkg.Path).Visible() {
-			if !entry.IsDir {
-				continue
-			}
-			if file := p.List(entry.Path).File(includeFile); file != "" {
-				return file
-			}
-		}
-	}
-	return ""
-}
-
-// Config returns the file that has the name of a project's, whatever it holds.
-func Config(p *layout.Project) string {
+// findConfig returns the file that has the name of a project's, whatever it holds.
+func findConfig(p *layout.Project) string {
 	for _, entry := range p.List(".") {
 		if !entry.IsDir && rank(entry.Path) >= 0 {
 			return entry.Path
@@ -124,8 +105,9 @@ func HasFunctions(p *layout.Project) bool {
 // ReadFolder reads a project whose project.yml is absent, or is too empty or too
 // broken to be recognized.
 func ReadFolder(p *layout.Project) resource.Set {
-	config := Config(p)
+	config := findConfig(p)
 	if config == "" {
+		p.Problems.Notef(p.At(layout.Folder, 0), "read as a DigitalOcean project, since no function has OpenServerless's flags, so every function is public on the web; add a project.yml to say otherwise")
 		return read(p, nil)
 	}
 	text, ok := p.Read(config)

@@ -64,9 +64,7 @@ func (r *reader) substituteKey(parent *document.Node, field *document.Field) {
 func (r *reader) substituteValue(node *document.Node) {
 	p, whole := r.template.placeholder(node.Text)
 	o := &origin{}
-	if !whole || p.form != formText {
-		r.origins[node] = o
-	}
+	r.origins[node] = o
 	if whole && node.Plain && p.form == formMap {
 		r.spread(node, p)
 		return

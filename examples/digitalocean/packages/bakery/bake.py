@@ -1,0 +1,2 @@
+def main(event):
+    return {"baked": event.get("loaves", 0)}

@@ -1,0 +1,171 @@
+// Package testproject loads projects from memory for table tests, and describes
+// what they declare in lines of text.
+package testproject
+
+import (
+	"context"
+	"fmt"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+	"testing"
+	"testing/fstest"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/wskctl/wskctl/pkg/internal/entity"
+	"github.com/wskctl/wskctl/pkg/internal/project"
+	"github.com/wskctl/wskctl/pkg/internal/shell"
+)
+
+const (
+	// Secret is a value that no problem may show.
+	Secret = "hunter2"
+	// Link starts the contents of a symbolic link.
+	Link = "-> "
+
+	folder = "home/app"
+)
+
+// Files are by their paths from the project's folder. A name that ends in * is executable.
+type Files map[string]string
+
+// Case is a project, and what loading it gives.
+type Case struct {
+	Files     Files
+	Variables map[string]string
+	// Paths default to the project's folder.
+	Paths      []string
+	EnvFile    string
+	Depth      project.Depth
+	AllowUnset bool
+
+	// Want has lines of the description. One that starts with ! is the start of no line.
+	Want []string
+	// Problems has the start of each, in order, such as "error a.yml:1: the".
+	Problems []string
+}
+
+// Options load the case's project.
+func (c Case) Options() project.Options {
+	fsys := fstest.MapFS{folder: {Mode: fs.ModeDir}}
+	for name, contents := range c.Files {
+		file := &fstest.MapFile{Data: []byte(contents)}
+		if target, isLink := strings.CutPrefix(contents, Link); isLink {
+			file = &fstest.MapFile{Data: []byte(target), Mode: fs.ModeSymlink}
+		} else if strings.HasSuffix(name, "*") {
+			file.Mode = 0o755
+		}
+		fsys[path.Join(folder, strings.TrimSuffix(name, "*"))] = file
+	}
+	o := project.Options{FS: fsys, WorkDir: folder, Depth: c.Depth, Builder: shell.New("", nil)}
+	o.AllowUnset = c.AllowUnset
+	o.Environment = func(name string) (string, bool) {
+		value, set := c.Variables[name]
+		return value, set
+	}
+	for _, name := range c.Paths {
+		o.Paths = append(o.Paths, path.Join(folder, name))
+	}
+	if o.Paths == nil {
+		o.Paths = []string{folder}
+	}
+	if c.EnvFile != "" {
+		o.EnvFile = path.Join(folder, c.EnvFile)
+	}
+	return o
+}
+
+// Run checks each case in a subtest.
+func Run(t *testing.T, cases map[string]Case) {
+	t.Helper()
+	for intent, c := range cases {
+		t.Run(intent, func(t *testing.T) {
+			p := project.Load(t.Context(), c.Options())
+			var problems []string
+			for _, problem := range p.Problems {
+				problems = append(problems, fmt.Sprintf("%s %s", problem.Severity, problem))
+			}
+			require.Len(t, problems, len(c.Problems))
+			for i, problem := range problems {
+				assert.True(t, strings.HasPrefix(problem, c.Problems[i]), "want %s\n got %s", c.Problems[i], problem)
+				assert.NotContains(t, problem, Secret)
+				assert.NotContains(t, problem, "spec.")
+			}
+			checkLines(t, c.Want, describe(t.Context(), p))
+		})
+	}
+}
+
+func checkLines(t *testing.T, want, got []string) {
+	t.Helper()
+	for _, line := range want {
+		if start, absent := strings.CutPrefix(line, "!"); absent {
+			assert.Empty(t, slices.DeleteFunc(slices.Clone(got), func(g string) bool { return !strings.HasPrefix(g, start) }))
+		} else {
+			assert.Contains(t, got, line)
+		}
+	}
+}
+
+// describe has a line for each entity, and one for each thing about it that is set.
+func describe(ctx context.Context, p *project.Project) (lines []string) {
+	for _, e := range p.Entities {
+		lines = append(lines, e.String())
+		add := func(what string, value any) {
+			if text := fmt.Sprint(value); !slices.Contains([]string{"", "false", "[]"}, text) {
+				lines = append(lines, fmt.Sprintf("%s %s %s", e.Name, what, text))
+			}
+		}
+		for what, value := range map[string]any{
+			"runtime": e.Exec.Runtime, "main": e.Exec.Main, "image": e.Exec.Image, "sequence": e.Exec.Components,
+			"publish": e.Publish, "binds": e.Binding, "on": e.Trigger, "runs": e.Function, "disabled": e.Disabled,
+			"adopt": e.Terms.Adopt, "family": e.Terms.Family, "substitutes": e.Terms.Substitutes, "first": e.Terms.Prerequisite.Run,
+		} {
+			add(what, value)
+		}
+		for limit, value := range e.Limits {
+			add(string(limit), value)
+		}
+		describeValues("parameter", e.Parameters, add)
+		describeValues("annotation", e.Annotations, add)
+		if e.Feed != nil {
+			describeValues("feed", e.Feed.Parameters, add)
+		}
+		describeCode(ctx, e.Exec.Code, add)
+	}
+	slices.Sort(lines)
+	return lines
+}
+
+func describeValues(what string, values entity.Values, add func(what string, value any)) {
+	for key, value := range values {
+		label := what
+		if value.Env {
+			label = "env"
+		}
+		if value.Secret {
+			label = "secret " + label
+		}
+		add(label, key+"="+string(value.JSON))
+	}
+}
+
+func describeCode(ctx context.Context, code *entity.Code, add func(what string, value any)) {
+	switch {
+	case code == nil:
+	case code.Build != nil:
+		add("build", code.Build.Command)
+	case code.Contents != nil:
+		var names []string
+		entries, _ := code.Contents(ctx) // a failure shows as missing names
+		for _, entry := range entries {
+			names = append(names, entry.Path)
+		}
+		add("archive", names)
+	default:
+		add("code", code.Text)
+	}
+}
