@@ -76,6 +76,8 @@ func TestGatewayRefusesBadSwaggers(t *testing.T) {
 		only + `,"paths":{"/a":{"get":{"operationId":"b"}}}`:               crashed,
 		only + `,"paths":{"/a":{"get":{"operationId":"a"},"x-note":"hi"}}`: crashed,
 
+		`"x-ibm-configuration":{"cors":true,` + toHello + `}`: crashed,
+
 		fmt.Sprintf(choice, `{"verb":"keep"}`) + `,"paths":{"/a":{"get":{"operationId":"a"}}}`: "Missing field 'backendUrl' for 'get' operation.",
 	} {
 		b.swagger(members).failsWith(text)
@@ -139,6 +141,7 @@ func TestManagedURLsMatchByPrefix(t *testing.T) {
 		"/b/one/deep/x": "deep /b/one/deep/x",
 		"/b/i/7/more":   "item /b/i/7/more",
 		"/b/i/a@b":      "item /b/i/a",
+		"/b/i/a%20b":    "item /b/i/a%2520b",
 		"/b//i/fixed":   "fixed /b/i/fixed",
 	} {
 		assert.Contains(t, b.get("/api/id"+path).has(http.StatusOK).Body.String(), reached, path)
@@ -150,11 +153,11 @@ func TestManagedURLsMatchByPrefix(t *testing.T) {
 
 func TestManagedURLsApplyPolicies(t *testing.T) {
 	b := start(t)
-	b.function("hello", "nodejs", `function main({q, b, n, __ow_headers: h}) { return {q, b, n, h: h.h, url: h["x-forwarded-url"]} }`, webExport)
+	b.function("hello", "nodejs", `function main({q, b, n, __ow_headers: h}) { return {q, b, n, h: h.h, url: h["x-forwarded-url"], ip: h["x-forwarded-for"]} }`, webExport)
 	b.swagger(`"x-ibm-configuration":{` + strings.Replace(toHello, "[", `[{"set-variable":{"actions":[{"set":"message.headers.H","value":"1"},
 		{"set":"message.query.q","value":"2"},{"set":"message.body.b","value":3}]}},`, 1) + `}`).has(http.StatusOK)
 	b.post("/api/id/s/a?q=mine", `{"n":1234567890123456}`).
-		is(http.StatusOK, `{"h":"1","q":"2","b":3,"n":1234567890123500,"url":"http://example.com/api/id/s/a?q=mine"}`)
+		is(http.StatusOK, `{"h":"1","q":"2","b":3,"n":1234567890123500,"ip":"192.0.2.1","url":"http://example.com/api/id/s/a?q=mine"}`)
 
 	b.swagger(`"x-ibm-configuration":{"cors":{"enabled":true},` + toHello + `}`).has(http.StatusOK)
 	preflight := b.request(http.MethodOptions, "/api/id/s/a", "")

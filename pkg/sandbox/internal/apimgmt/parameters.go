@@ -86,7 +86,11 @@ func targetURLs(swagger jsonvalue.Object) (map[string]string, error) {
 	}
 	targets := map[string]string{}
 	for _, step := range steps {
-		cases, _ := jsonvalue.At(step, "operation-switch", "case").([]any)
+		choice := jsonvalue.At(step, "operation-switch", "case")
+		cases, isList := choice.([]any)
+		if !isList && jsonvalue.Truthy(choice) {
+			return nil, reject("exec.operation-switch.case.forEach is not a function")
+		}
 		for _, c := range cases {
 			if err := addTargets(targets, jsonvalue.At(c, "operations"), jsonvalue.At(c, "execute")); err != nil {
 				return nil, err

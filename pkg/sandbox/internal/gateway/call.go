@@ -5,7 +5,10 @@ import (
 	"cmp"
 	"encoding/json"
 	"io"
+	"net"
 	"net/http"
+	"net/url"
+	"slices"
 	"strings"
 	"time"
 
@@ -96,7 +99,7 @@ func (op operation) forward(r *http.Request, address Address, key string) (*http
 	call := r.Clone(r.Context())
 	call.Method, call.URL.Path, call.URL.RawPath = op.method, webActions+action, ""
 	call.RequestURI = call.URL.RequestURI()
-	call.Header.Set("X-Forwarded-Url", forwardedURL(r))
+	setForwarded(call.Header, r)
 	if len(op.variables) > 0 {
 		body = setVariables(call, body, op.variables)
 	}
@@ -104,14 +107,19 @@ func (op operation) forward(r *http.Request, address Address, key string) (*http
 	return call, nil
 }
 
-// forwardedURL has no port, as nginx's name for the host has none.
-func forwardedURL(r *http.Request) string {
-	host := r.Host
-	if colon := strings.LastIndex(host, ":"); colon > strings.LastIndex(host, "]") {
-		host = host[:colon]
-	}
+// setForwarded tells the backend of the original call, unless a proxy before
+// the gateway has. The URL has no port, as nginx's name for the host has none.
+func setForwarded(header http.Header, r *http.Request) {
 	stated := func(name, otherwise string) string { return cmp.Or(r.Header.Get("X-Forwarded-"+name), otherwise) }
-	return stated("Proto", "http") + "://" + stated("Host", host) + stated("Prefix", "") + stated("Uri", r.URL.RequestURI())
+	own := url.URL{Host: r.Host}
+	proto, host := stated("Proto", "http"), stated("Host", own.Hostname())
+	client, _, _ := net.SplitHostPort(r.RemoteAddr)
+	header.Set("X-Real-Ip", cmp.Or(r.Header.Get("X-Real-Ip"), client))
+	header.Set("X-Forwarded-For", strings.Join(slices.Concat(r.Header.Values("X-Forwarded-For"), []string{client}), ", "))
+	header.Set("X-Forwarded-Proto", proto)
+	header.Set("X-Forwarded-Host", host)
+	header.Set("X-Forwarded-Port", stated("Port", cmp.Or(own.Port(), "80")))
+	header.Set("X-Forwarded-Url", proto+"://"+host+stated("Prefix", "")+stated("Uri", r.URL.RequestURI()))
 }
 
 // setVariables returns the new body. Any variable makes the gateway decode a

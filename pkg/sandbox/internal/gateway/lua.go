@@ -60,4 +60,9 @@ func entries(value any) ([]any, bool) {
 	}
 }
 
+func isText(value any) bool {
+	_, ok := value.(string)
+	return ok
+}
+
 func sortedKeys[V any](m map[string]V) []string { return slices.Sorted(maps.Keys(m)) }

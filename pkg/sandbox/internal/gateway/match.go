@@ -17,13 +17,14 @@ var (
 // Address is what a managed URL names.
 type Address struct{ tenant, path string }
 
-// ParseAddress reads an unescaped path of the form /api/TENANT/BASE/PATH.
+// ParseAddress reads an unescaped path of the form /api/TENANT/BASE/PATH. As
+// nginx escapes what it captures, a route with a space is never found.
 func ParseAddress(path string) (Address, bool) {
 	match := managedPath.FindStringSubmatch(slashes.ReplaceAllString(path, "/"))
 	if match == nil {
 		return Address{}, false
 	}
-	return Address{tenant: match[1], path: match[2]}, true
+	return Address{tenant: match[1], path: strings.NewReplacer(" ", "%20", "{", "%7B", "}", "%7D").Replace(match[2])}, true
 }
 
 // find returns the key of the resource that serves a path: the same one, else

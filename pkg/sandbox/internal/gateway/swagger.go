@@ -34,12 +34,17 @@ func define(swagger jsonvalue.Object) (*definition, error) {
 	if err != nil {
 		return nil, err
 	}
+	settings, _ := configuration.(jsonvalue.Object)
+	cors, stated := settings["cors"]
+	if _, isTable := entries(cors); stated && !isTable && !isText(cors) {
+		return nil, crash()
+	}
 	title := jsonvalue.At(swagger, "info", "title")
-	base, isText := swagger["basePath"].(string)
+	base, hasBase := swagger["basePath"].(string)
 	switch {
 	case title == nil:
 		return nil, refuse(http.StatusBadRequest, "Missing field 'name' in request body.")
-	case !isText:
+	case !hasBase:
 		return nil, crash()
 	case strings.Contains(base, "'"):
 		return nil, refuse(http.StatusBadRequest, `basePath contains illegal character "'".`)
@@ -59,7 +64,7 @@ func define(swagger jsonvalue.Object) (*definition, error) {
 		if err != nil {
 			return nil, err
 		}
-		api.resources[strings.TrimPrefix(api.base+path, "/")] = &resource{api: api, operations: operations, cors: jsonvalue.At(configuration, "cors")}
+		api.resources[strings.TrimPrefix(api.base+path, "/")] = &resource{api: api, operations: operations, cors: cors}
 	}
 	if api.hasQuote() {
 		return nil, crash()
@@ -135,6 +140,8 @@ func checkPath(path string, backends map[string]backend) (map[string]operation, 
 			return nil, refuse(http.StatusBadRequest, "Resource verb '%s' not supported.", verb)
 		case target.verb == nil:
 			return nil, refuse(http.StatusBadRequest, "Missing field 'backendMethod' for '%s' operation.", verb)
+		case !isText(target.verb):
+			return nil, crash()
 		case !isVerb(method):
 			return nil, refuse(http.StatusBadRequest, "backendMethod '%s' not supported.", method)
 		case target.url == nil:
