@@ -81,7 +81,7 @@ func cacheOptions(o *options) cache.Options {
 	shard := cache.ByObject{Label: o.shard}
 	store := cache.ByObject{Transform: stripStore}
 	options := cache.Options{
-		DefaultTransform: cache.TransformStripManagedFields(),
+		DefaultTransform: stripCopies,
 		ByObject: map[client.Object]cache.ByObject{
 			&v1alpha1.Connection{}: shard,
 			&v1alpha1.Project{}:    shard,
@@ -98,6 +98,25 @@ func cacheOptions(o *options) cache.Options {
 		options.DefaultNamespaces = map[string]cache.Config{o.namespace: {}}
 	}
 	return options
+}
+
+// stripCopies drops what we never read, and is most of a resource: the record of
+// its fields' managers, and the copy of it that kubectl apply leaves.
+func stripCopies(item any) (any, error) {
+	object, ok := item.(client.Object)
+	if !ok {
+		return item, nil
+	}
+	if object.GetManagedFields() != nil {
+		object.SetManagedFields(nil)
+	}
+	if annotations := object.GetAnnotations(); annotations[corev1.LastAppliedConfigAnnotation] != "" {
+		if delete(annotations, corev1.LastAppliedConfigAnnotation); len(annotations) == 0 {
+			annotations = nil
+		}
+		object.SetAnnotations(annotations)
+	}
+	return item, nil
 }
 
 // stripStore trims the metadata of a Secret or a ConfigMap. kubectl apply

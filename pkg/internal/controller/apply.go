@@ -9,6 +9,7 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	"github.com/wskctl/wskctl/pkg/apis/v1alpha1"
 	"github.com/wskctl/wskctl/pkg/internal/deploy"
@@ -69,7 +70,7 @@ func (v *visit) apply(ctx context.Context, link *link, p *deploy.Plan) ([]deploy
 		case result.Status == deploy.Skipped && skipped == nil:
 			skipped = resultError(result)
 		case result.Status == deploy.Done:
-			v.reportDone(ctx, change)
+			v.reportDone(ctx, link, change)
 			v.wakeRoutes(ctx, change)
 		}
 	}
@@ -88,7 +89,7 @@ func resultError(result deploy.Result) error {
 	return fmt.Errorf("could not %s %s: %w", result.Change.Action, result.Change.Subject(), result.Err)
 }
 
-func (v *visit) reportDone(ctx context.Context, change *plan.Change) {
+func (v *visit) reportDone(ctx context.Context, link *link, change *plan.Change) {
 	subject := change.Subject()
 	if change.Drift != "" {
 		v.loop.metrics.drift.WithLabelValues(string(subject.Kind)).Inc()
@@ -98,7 +99,12 @@ func (v *visit) reportDone(ctx context.Context, change *plan.Change) {
 	reason := map[plan.Action]string{
 		plan.Create: "Created", plan.Update: "Updated", plan.Adopt: "Adopted", plan.Replace: "Replaced", plan.Delete: "Deleted", plan.Orphan: "Orphaned",
 	}[change.Action]
-	v.event(ctx, corev1.EventTypeNormal, reason, strings.ToLower(reason)+" "+subject.String())
+	message := strings.ToLower(reason) + " " + subject.String()
+	if isDeleting(v.obj) || link.memory.goodNews.Allow() {
+		v.event(ctx, corev1.EventTypeNormal, reason, message)
+	} else {
+		log.FromContext(ctx).Info(reason, "message", message)
+	}
 }
 
 func (v *visit) reportWarnings(ctx context.Context, problems entity.Problems) {

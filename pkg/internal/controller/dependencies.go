@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/wskctl/wskctl/pkg/internal/entity"
 )
@@ -74,9 +75,17 @@ func (n neighbours) awaitDependencies(ctx context.Context, obj object) (outcome,
 		return retrying(err), true
 	case cycle != nil:
 		return stalled(reasonInvalid, "these need one another in a cycle: %s; remove one of the references", strings.Join(cycle, " -> ")), true
+	case isNew(obj) && !slices.ContainsFunc(unready, func(other object) bool { return !isNew(other) }):
+		// Their first status wakes obj, and most often ends the wait: this one would be a write for nothing.
+		return unchanged(), true
 	default:
 		return waiting("waiting for %s", some(unready)), true
 	}
+}
+
+// isNew reports whether a resource was just created, and has no status yet.
+func isNew(obj object) bool {
+	return readyReason(obj) == "" && !isDeleting(obj) && time.Since(obj.GetCreationTimestamp().Time) < time.Minute
 }
 
 // dependants returns the resources that use obj's entity and may have written theirs.

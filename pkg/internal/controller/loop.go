@@ -173,9 +173,15 @@ func (v *visit) conclude(ctx context.Context, result outcome) error {
 	if equality.Semantic.DeepEqual(v.before, v.obj) {
 		return nil
 	}
-	if err := v.loop.client.Status().Patch(ctx, v.obj, client.MergeFromWithOptions(v.before, client.MergeFromWithOptimisticLock{})); err != nil {
+	patch, err := client.MergeFromWithOptions(v.before, client.MergeFromWithOptimisticLock{}).Data(v.obj)
+	saved := v.metadata()
+	if err == nil {
+		err = v.loop.client.Status().Patch(ctx, saved, client.RawPatch(types.MergePatchType, patch))
+	}
+	if err != nil {
 		return fmt.Errorf("writing the status: %w", err)
 	}
+	v.obj.SetResourceVersion(saved.ResourceVersion)
 	v.before = v.obj.DeepCopyObject().(object)
 	v.noteWrite()
 	return nil
@@ -187,22 +193,32 @@ func (v *visit) hold(ctx context.Context) error {
 }
 
 func (v *visit) setFinalizer(ctx context.Context, change func(client.Object, string) bool) error {
-	// On a copy, since the answer would overwrite the status that is being built.
-	patched := v.before.DeepCopyObject().(object)
+	patched := v.metadata()
 	if !change(patched, v1alpha1.Finalizer) {
 		return nil
 	}
 	// The answer to a patch that ends the resource may still show the old finalizers.
-	finalizers := slices.Clone(patched.GetFinalizers())
-	if err := v.loop.client.Patch(ctx, patched, client.MergeFromWithOptions(v.before, client.MergeFromWithOptimisticLock{})); err != nil {
+	finalizers := slices.Clone(patched.Finalizers)
+	if err := v.loop.client.Patch(ctx, patched, client.MergeFromWithOptions(v.metadata(), client.MergeFromWithOptimisticLock{})); err != nil {
 		return fmt.Errorf("saving the finalizer: %w", err)
 	}
 	for _, obj := range []object{v.obj, v.before} {
 		obj.SetFinalizers(finalizers)
-		obj.SetResourceVersion(patched.GetResourceVersion())
+		obj.SetResourceVersion(patched.ResourceVersion)
 	}
 	v.noteWrite()
 	return nil
+}
+
+// metadata stands for the resource in a patch, so that the answer does not repeat its code.
+func (v *visit) metadata() *metav1.PartialObjectMetadata {
+	return &metav1.PartialObjectMetadata{
+		TypeMeta: metav1.TypeMeta{APIVersion: v1alpha1.APIVersion, Kind: v.loop.kind.name},
+		ObjectMeta: metav1.ObjectMeta{
+			Namespace: v.before.GetNamespace(), Name: v.before.GetName(),
+			ResourceVersion: v.before.GetResourceVersion(), Finalizers: slices.Clone(v.before.GetFinalizers()),
+		},
+	}
 }
 
 func (v *visit) noteWrite() {

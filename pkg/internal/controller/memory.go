@@ -4,6 +4,8 @@ import (
 	"sync"
 	"time"
 
+	"golang.org/x/time/rate"
+
 	"github.com/wskctl/wskctl/pkg/internal/deploy"
 	"github.com/wskctl/wskctl/pkg/internal/entity"
 	"github.com/wskctl/wskctl/pkg/internal/plan"
@@ -16,7 +18,15 @@ type memory struct {
 	notes map[resourceID]note
 	// kept has the packages that could not be deleted while they held functions.
 	kept map[entity.Name]entity.Owner
+	// goodNews rations the events of writes that went well. Each is a write to
+	// the API server, and stays in our memory for minutes.
+	goodNews *rate.Limiter
 }
+
+const (
+	eventBurst      = 100
+	eventsPerSecond = 1
+)
 
 type resourceID struct{ kind, name string }
 
@@ -50,7 +60,7 @@ func (n note) succeeded(p *deploy.Plan, key entity.Key) note {
 }
 
 func newMemory() *memory {
-	return &memory{notes: map[resourceID]note{}, kept: map[entity.Name]entity.Owner{}}
+	return &memory{notes: map[resourceID]note{}, kept: map[entity.Name]entity.Owner{}, goodNews: rate.NewLimiter(eventsPerSecond, eventBurst)}
 }
 
 func idOf(obj object) resourceID { return resourceID{outlineOf(obj).kind, obj.GetName()} }
