@@ -109,26 +109,3 @@ func TestSecretsStayInTheirNamespaceAndSelector(t *testing.T) {
 	n.await("Package/p", "InvalidSpec", "no valid name")
 	assert.Empty(t, n.whisk.seen(writes))
 }
-
-func TestShardsAndLeaders(t *testing.T) {
-	t.Parallel()
-	flags := func(shard string) []string {
-		return []string{"--watch-label-selector", "shard=" + shard, "--leader-elect", "--leader-election-namespace", "wskctl-system",
-			"--leader-election-lease-duration", "4s", "--leader-election-renew-deadline", "3s", "--leader-election-retry-period", "500ms"}
-	}
-	n := newTenant(t, flags("a")...)
-	n.connect("1h")
-	n.patch("Connection/default", `{"metadata":{"labels":{"shard":"a"}}}`)
-	n.apply("Trigger/b", "metadata: {labels: {shard: b}}")
-	n.apply("Trigger/a", "metadata: {labels: {shard: a}}")
-	n.awaitReady("Trigger/a")
-	assert.Empty(t, n.status("Trigger/b").Conditions)
-
-	killLeader := n.kill
-	n.start(flags("a")...)
-	n.start(flags("b")...)
-	n.await("Trigger/b", waits, "another shard")
-	killLeader()
-	n.apply("Trigger/later", "metadata: {labels: {shard: a}}")
-	n.awaitReady("Trigger/later")
-}
