@@ -150,7 +150,12 @@ func (s *selection) check(members []*member) {
 		if !m.isLink() {
 			continue
 		}
-		if _, err := tree.Join(path.Dir(m.name), m.target); err != nil || path.IsAbs(m.target) {
+		switch _, err := tree.Join(path.Dir(m.name), m.target); {
+		case err == nil && !path.IsAbs(m.target):
+		case strings.HasPrefix(m.name, "virtualenv/bin/python"): // the runtime has its own
+		case s.local.Pared:
+			s.result.warn(m.field, fmt.Errorf("%s is a link to outside the archive, so it will be broken on the server; put its target in its place", s.tree.Name(m.file)))
+		default:
 			s.result.warn(m.field, fmt.Errorf("%s is a link to outside the archive, so it will be broken on the server; exclude it, and include its target with from and to", s.tree.Name(m.file)))
 		}
 	}

@@ -20,10 +20,13 @@ const (
 	windowsScript = "build.cmd"
 	// remoteBuilder exists only in the containers of DigitalOcean's remote builds.
 	remoteBuilder = "/bin/defaultBuild"
+	// maxOutsidePaths bounds the work on a script that has data in it.
+	maxOutsidePaths = 200
 )
 
 var (
-	outsidePath = regexp.MustCompile(`(?:\.\./)+\w[\w./-]*`)
+	// outsidePath matches a path above a script's folder, and what shows that it is written.
+	outsidePath = regexp.MustCompile(`((?:>|\b(?:tee|touch|mkdir|rm)\b(?: +-\w+)*)[ "']*)?((?:\.\./)+\w[\w./-]*)`)
 	// replacedModule matches a go.mod that needs a folder above its own.
 	replacedModule = regexp.MustCompile(`(?m)^[^/\n]*\S*[ \t\w.]*=>\s*"?\.\./`)
 )
@@ -131,12 +134,15 @@ func (f function) useLibrary(folder string) {
 	}
 }
 
-// addInputs adds the paths outside its folder that a recipe spells out.
+// addInputs adds the paths outside its folder that a recipe spells out, and does not write.
 func (f function) addInputs(dir string, how recipe) {
-	for _, written := range outsidePath.FindAllString(how.text, -1) {
+	matches := outsidePath.FindAllStringSubmatch(how.text, maxOutsidePaths)
+	for _, match := range matches {
+		written := match[2]
+		isOutput := slices.ContainsFunc(matches, func(m []string) bool { return m[1] != "" && tree.Holds(path.Clean(m[2]), path.Clean(written)) })
 		entry, err := f.Find(path.Join(dir, written))
 		switch {
-		case err != nil, strings.Contains(written, "/"+envFile), strings.Contains(written, "node_modules"):
+		case err != nil, isOutput, strings.Contains(written, "/"+envFile), strings.Contains(written, "node_modules"):
 		case tree.Holds(f.Path(entry.Path), f.Path(dir)), tree.Holds(f.Path(entry.Path), f.Path(f.spec.Code.Path)), tree.Holds(libFolder, entry.Path):
 		case !entry.IsDir || len(f.List(entry.Path).Visible()) > 0:
 			f.addInput(entry.Path)

@@ -87,14 +87,14 @@ func TestBuilds(t *testing.T) {
 
 func TestWhatABuildReads(t *testing.T) {
 	digest := func(edited string) string {
-		all := folder(files{"build.sh": "cp -r ../../../core .", "a.py": ""})
+		all := folder(files{"build.sh": "cp -r ../../../core . >> ../../../log; touch .built", "a.py": ""})
 		maps.Copy(all, files{"lib/a.py": "", "core/a.py": "", edited: "edited"})
 		p := project.Load(t.Context(), testproject.Case{Files: all}.Options())
 		require.Empty(t, p.Problems)
 		return p.Entities[1].Exec.Code.Build.Digest
 	}
 	base := digest("README.md")
-	for file, counts := range map[string]bool{"packages/p/f/a.py": true, "lib/a.py": true, "core/a.py": true, "packages/p/f/virtualenv/a.py": false, "other/a.py": false} {
+	for file, counts := range map[string]bool{"packages/p/f/a.py": true, "lib/a.py": true, "core/a.py": true, "packages/p/f/virtualenv/a.py": false, "other/a.py": false, "log": false, "packages/p/f/.built": false} {
 		assert.Equal(t, counts, digest(file) != base, file)
 	}
 }

@@ -60,6 +60,7 @@ func TestSubstitution(t *testing.T) {
 			Problems:  lines{"error project.yml:5: " + unset + "A (project.yml:8), M (project.yml:7), N (project.yml:9), R (project.yml:5), S (project.yml:6);"},
 		},
 		"validating needs no values":   {Files: configured("webSecure: ${S}\n    environment: $(A B)"), Depth: project.Offline, Want: lines{"p/f secret env A="}},
+		"not even their keys":          {Files: configured("parameters: ${P}\n    environment: ${E}"), Depth: project.Offline, Want: lines{"function p/f"}},
 		"but needs settings":           {Files: configured("main: ${M}"), Depth: project.Offline, Problems: lines{"error project.yml:5: " + unset + "M"}},
 		"undeploying needs only names": {Files: configured("runtime: ${R}\n    file: ${F}\n    parameters: ${P}"), Depth: project.Names, Want: lines{"function p/f"}},
 		"unset may be allowed": {

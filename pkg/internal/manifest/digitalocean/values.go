@@ -38,6 +38,11 @@ func (s *section) putAnnotations(d *layout.Draft) {
 }
 
 func (s *section) putMap(d *layout.Draft, key, target string, read func(what string, field document.Field) (layout.Value, bool)) {
+	if node := s.field(key).Value; s.origins[node] != nil && s.origins[node].unknown && node.Kind == document.String {
+		// Not even the keys are known, so the variable stands in for them.
+		d.Put(target, "("+key+")", layout.Value{Secret: true, At: s.position(key)})
+		return
+	}
 	values := s.child(key)
 	if values.faulty[""] {
 		d.Fault(target)
