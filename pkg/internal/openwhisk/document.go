@@ -125,6 +125,7 @@ func (d *document) live(kind entity.Kind, detail entity.Detail) *entity.Live {
 		d.fillTrigger(live, own)
 	case entity.Rule:
 		live.Trigger, live.Function = d.Trigger.name(own), d.Action.name(own)
+	case entity.API: // only the gateway shows those
 	}
 	return live
 }
