@@ -3,6 +3,7 @@ package operator_test
 import (
 	"fmt"
 	"net/http"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -40,8 +41,11 @@ const (
 
 // assertEventsKeepSecrets completes the tenant's own checks, of every status and the log.
 func (n *tenant) assertEventsKeepSecrets() {
-	events := n.kubectl("get", "events", "-o", "yaml")
-	assert.Contains(n, events, "Created")
+	var events string
+	n.eventually("the events arrive", func() bool {
+		events = n.kubectl("get", "events", "-o", "yaml")
+		return strings.Contains(events, "Created")
+	})
 	assert.NotContains(n, events, "hunter2")
 }
 
@@ -122,4 +126,71 @@ func TestAProjectTakesOverFromWskdeploy(t *testing.T) {
 	n.awaitGone(theProject)
 	assert.Equal(t, []string{"actions/theirs"}, n.whisk.entities())
 	assert.Empty(t, n.whisk.apis())
+}
+
+func TestAFolderProjectTakesItsVariables(t *testing.T) {
+	t.Parallel()
+	for format, files := range map[string]map[string]string{
+		"DigitalOcean": {
+			"packages/shop/checkout.js": echoCode,
+			"project.yml": `packages:
+  - name: shop
+    functions:
+      - name: checkout
+        runtime: nodejs:default
+        parameters:
+          token: ${PAYMENTS_TOKEN}
+          currency: ${CURRENCY}
+`,
+		},
+		"OpenServerless": {
+			"packages/shop/checkout.js": "//--kind nodejs:default\n//--web true\n//--param token $PAYMENTS_TOKEN\n//--param currency $CURRENCY\n" + echoCode,
+		},
+	} {
+		t.Run(format, func(t *testing.T) {
+			t.Parallel()
+			n, repo := newTenant(t), testgit.New(t)
+			files[".env"] = "CURRENCY=EUR\n"
+			repo.Push(files)
+			n.whisk.must(http.MethodPut, "packages/shop", "{}")
+			n.connect("1h")
+			n.apply("Secret/variables", "stringData: {UNUSED: hunter2}")
+			n.followOnce(repo, "variablesFrom: [{secretRef: {name: variables}}]")
+			n.await(theProject, waits, "variables are not set: PAYMENTS_TOKEN")
+			assert.Empty(t, n.whisk.seen(writes))
+
+			n.apply("Secret/variables", "stringData: {PAYMENTS_TOKEN: hunter2}")
+			n.awaitReady(theProject)
+			answer := n.whisk.must(http.MethodGet, "/api/v1/web/guest/shop/checkout.json", "")
+			assert.Contains(t, answer, `"token":"hunter2"`)
+			assert.Contains(t, answer, `"currency":"EUR"`)
+			assert.True(t, n.whisk.shows("packages/shop", "Project/shop")(), "the unmarked package is adopted")
+
+			n.apply("Secret/variables", "stringData: {PAYMENTS_TOKEN: hunter2, CURRENCY: CHF}")
+			n.eventually("a source wins over the env file", n.whisk.shows("actions/shop/checkout", "CHF"))
+			n.assertEventsKeepSecrets()
+		})
+	}
+}
+
+func TestAProjectOfIBMsResources(t *testing.T) {
+	t.Parallel()
+	n, repo := newTenant(t), testgit.New(t)
+	repo.Push(map[string]string{"checkout.yaml": `apiVersion: ibmcloud.ibm.com/v1alpha1
+kind: Function
+metadata: {name: checkout}
+spec:
+  runtime: nodejs:default
+  code: "function main(p) { return p }"
+  parameters:
+    - name: token
+      valueFrom: {secretKeyRef: {name: payments, key: token}}
+`})
+	n.connect("1h")
+	n.followOnce(repo, "")
+	n.await(theProject, waits, `Secret "payments" does not exist`)
+	n.apply("Secret/payments", "stringData: {token: hunter2}")
+	n.awaitReady(theProject)
+	assert.True(t, n.whisk.shows("actions/checkout", "hunter2")())
+	n.assertEventsKeepSecrets()
 }
