@@ -51,6 +51,9 @@ func (s *scope) readDeployment(file resource.File, manifest outline, all *overri
 	if !ok {
 		return section{}
 	}
+	if len(top.packages)+len(top.project.fields) == 0 && !top.faulty {
+		s.warnf(start(file), "the deployment file is empty, so the manifest's values apply; fill it in, or remove it")
+	}
 	ours, theirs := top.project.get("name"), manifest.project.get("name")
 	if top.nested && manifest.nested && len(top.packages) > 0 {
 		here, _ := s.text(ours, resource.InName)

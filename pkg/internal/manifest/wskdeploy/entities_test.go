@@ -93,7 +93,12 @@ paths:
 			},
 			problems: []string{`note: 5: "s" is made a web action`},
 		},
-		"strict": {manifest: actions + " apis: {n: {b: {r: {plain: GET}}}}", settings: project.Settings{Strict: true}, problems: []string{`error: 4: "plain" is no web action`}},
+		"empty variables": {
+			manifest: actions + " apis: {n: {b: {r: {a: {method: $E}}, s: {a: {method: GET, response: $E}}}}}", env: texts{"E": ""},
+			problems: []string{"error: 4: the route has no method"},
+		},
+		"a token": {manifest: "project: {apigwAccessToken: x, packages: {p: }}", problems: []string{"warning: 1: apigwAccessToken is not sent"}},
+		"strict":  {manifest: actions + " apis: {n: {b: {r: {plain: GET}}}}", settings: project.Settings{Strict: true}, problems: []string{`error: 4: "plain" is no web action`}},
 		"faults": {
 			manifest: actions + " apis:\n  n:\n   b:\n    r: {shut: GET}\n    s: {plan: GET}\n    t: {a: FETCH}\n    u: {a: }\n    v: {a: GET}\n    /v: {a: {method: GET, response: http}}\n   '{b}': {r: {a: GET}}",
 			problems: []string{
@@ -110,6 +115,11 @@ paths:
 		},
 		"or be missing":    {manifest: "project: {config: api.json}", problems: []string{"error: 1: the Swagger file api.json cannot be read"}},
 		"or be incomplete": {manifest: "project: {config: api.json}", files: texts{"api.json": `{"swagger": "2.0"}`}, problems: []string{"error: api.json:1: the Swagger file has no info"}},
+		"or be a folder":   {manifest: "project: {config: .}", problems: []string{"error: 1: the Swagger file . cannot be read: not a regular file"}},
+		"or have a bad path": {
+			manifest: "project: {config: api.yaml}", files: texts{"api.yaml": strings.Replace(swagger, "/x:", "x:", 1)},
+			problems: []string{`error: api.yaml:5: "x" is no valid path`},
+		},
 		"or be faulty": {
 			manifest: "project: {config: api.yaml}", files: texts{"api.yaml": strings.Replace(swagger, "2.0", "3.0", 1)},
 			problems: []string{"error: api.yaml:1: the Swagger file: it is no Swagger 2.0 document"},

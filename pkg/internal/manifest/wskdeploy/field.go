@@ -1,7 +1,9 @@
 package wskdeploy
 
 import (
+	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/wskctl/wskctl/pkg/internal/entity"
 	"github.com/wskctl/wskctl/pkg/internal/manifest/document"
@@ -57,11 +59,11 @@ func (s section) get(keys ...string) field {
 
 // expect reports a value that is not of the kind that its key takes.
 func (l *loader) expect(f field, remedy string, kinds ...document.Kind) bool {
-	switch {
+	switch key := cmp.Or(strings.TrimSpace(f.key), "the entry"); {
 	case f.node.Kind == document.Invalid:
-		l.errorf(f.at, "%s %s", f.key, f.node.Flaw)
+		l.errorf(f.at, "%s %s", key, f.node.Flaw)
 	case !slices.Contains(kinds, f.node.Kind):
-		l.errorf(f.at, "%s is %s; %s", f.key, f.node.Kind, remedy)
+		l.errorf(f.at, "%s is %s; %s", key, f.node.Kind, remedy)
 	default:
 		return true
 	}

@@ -64,10 +64,14 @@ func TestWhichFilesAreRead(t *testing.T) {
 		"broken":                  {manifest: "a: [", problems: []string{"error: 1: invalid YAML"}},
 		"broken, of another name": {files: texts{"app.yaml": broken}, problems: []string{"error: app.yaml:5: invalid YAML"}},
 		"a broken deployment":     {manifest: minimal, files: texts{"deployment.yaml": "a: ["}, problems: []string{"error: deployment.yaml:1: invalid YAML"}},
-		"not UTF-8":               {manifest: minimal + "# caf\xe9", problems: []string{"error: 6: the file is not UTF-8"}},
-		"misspelt":                {manifest: "pa" + minimal[3:], problems: []string{`error: 1: the top of the file has no key "pakages" (did you mean "packages"?)`}},
-		"a fragment":              {manifest: "triggers: {t: {feed: f}}", problems: []string{`error: 1: the top of the file has no key "triggers"`}},
-		"Adobe's older form":      {manifest: "packages: {__APP_PACKAGE__: }", problems: []string{"error: 1: the manifest is an Adobe App Builder app's"}},
+		"empty": {
+			manifest: "# nothing", files: texts{"deployment.yaml": ""},
+			problems: []string{"warning: deployment.yaml:1: the deployment file is empty", "warning: 1: the manifest has no packages"},
+		},
+		"not UTF-8":          {manifest: minimal + "# caf\xe9", problems: []string{"error: 6: the file is not UTF-8"}},
+		"misspelt":           {manifest: "pa" + minimal[3:], problems: []string{`error: 1: the top of the file has no key "pakages" (did you mean "packages"?)`}},
+		"a fragment":         {manifest: "triggers: {t: {feed: f}}", problems: []string{`error: 1: the top of the file has no key "triggers"`}},
+		"Adobe's older form": {manifest: "packages: {__APP_PACKAGE__: }", problems: []string{"error: 1: the manifest is an Adobe App Builder app's"}},
 		"what a deployment file cannot do": {
 			manifest: minimal, files: texts{"deployment.yaml": "packages:\n other:\n p:\n  actions:\n   b:\n   a: {web: true, inputs: {k: v}}"}, want: overridden,
 			problems: []string{"warning: deployment.yaml:2: the manifest has no such package", "warning: deployment.yaml:5: the manifest has no such function", "warning: deployment.yaml:6: web is ignored here"},

@@ -29,6 +29,8 @@ type outline struct {
 	packages []field
 	// nested says that the packages are written inside the project.
 	nested bool
+	// faulty says that they may be missing only because a key is misspelt.
+	faulty bool
 }
 
 // readManifest adds all that a manifest declares, and returns the names of its packages.
@@ -54,7 +56,7 @@ func (l *loader) readManifest(ctx context.Context, m *manifestFile, deployments 
 	for _, entry := range top.packages {
 		packages = append(packages, project.readPackage(ctx, m, entry))
 	}
-	if len(packages) == 0 && !m.swagger.given() && len(l.set.Problems.Errors()) == 0 {
+	if len(packages) == 0 && !m.swagger.given() && !top.faulty {
 		l.warnf(start(m.File), "the manifest has no packages; declare them under packages")
 	}
 	l.checkOverrides(m.overrides)
@@ -73,6 +75,7 @@ func (l *loader) readOutline(file resource.File, innerWins bool) (top outline, o
 		l.errorf(old.at, "application is the old name of project, and the file has both; merge them")
 	}
 	top.project = l.section(root.get("project", "application"), "a project", projectKeys())
+	top.faulty = root.faulty || top.project.faulty
 	outer, inner := l.packagesIn(root), l.packagesIn(top.project)
 	hidden := inner
 	if top.packages, top.nested = outer, len(outer) == 0 || innerWins && len(inner) > 0; top.nested {

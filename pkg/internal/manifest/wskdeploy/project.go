@@ -33,6 +33,9 @@ func (s *scope) describe(statements []section) {
 		s.state(&destination.Host, project.get("apiHost"))
 		s.state(&destination.Key, project.get("credential"))
 		s.state(&destination.Namespace, project.get("namespace"))
+		if token := project.get("apigwAccessToken"); token.given() {
+			s.warnf(token.at, "apigwAccessToken is not sent, as Apache's gateway needs none; remove it")
+		}
 	}
 	if destination != (entity.Destination{}) {
 		s.set.Destinations = append(s.set.Destinations, destination)

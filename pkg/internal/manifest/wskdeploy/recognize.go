@@ -30,7 +30,9 @@ func (Format) Recognizes(file resource.File) bool {
 	case doc.Err != nil:
 		return isCalled(file.Name, manifestStem) ||
 			rootLine.Match(file.Text) && (suggestive || sectionLine.Match(file.Text) && entityLine.Match(file.Text))
-	case doc.Root == nil, doc.Root.Get("kind") != nil, doc.Root.Kind == document.List:
+	case doc.Root == nil:
+		return isCalled(file.Name, manifestStem)
+	case doc.Root.Get("kind") != nil, doc.Root.Kind == document.List:
 		return false
 	case expected:
 		return file.Named && isCalled(file.Name, manifestStem) || hasOnlyOurKeys(doc.Root) || holds(doc.Root, declaresEntities)

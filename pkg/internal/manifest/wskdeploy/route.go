@@ -20,10 +20,10 @@ func (p *packageReader) readRoute(operation field, path string, functions map[st
 	if !operation.is(document.String) {
 		keys = p.section(operation, "an action of an API", []string{"method", "response"})
 	}
-	if !keys.get("method").given() && !keys.faulty {
+	method, methodOK := p.choice(keys.get("method"), entity.Methods()...)
+	if method == "" && methodOK && !keys.faulty {
 		p.errorf(operation.at, "the route has no method; set method, such as GET")
 	}
-	method, methodOK := p.choice(keys.get("method"), entity.Methods()...)
 	response, responseOK := p.choice(keys.get("response"), entity.Responses()...)
 	if strings.Contains(path, "{") && response != entity.ResponseHTTP {
 		if response != "" {
@@ -44,7 +44,7 @@ func (s *scope) choice(f field, words ...string) (word string, ok bool) {
 	if text != "" {
 		s.errorf(f.at, "%s cannot be %q; write one of %s", f.key, text, strings.Join(words, ", "))
 	}
-	return "", ok && !f.given()
+	return "", ok && text == ""
 }
 
 // expose returns the name of a route's function, which it makes a web function.

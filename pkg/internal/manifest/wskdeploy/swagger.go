@@ -41,6 +41,11 @@ func (s *scope) readSwagger(m *manifestFile) {
 	object := &v1alpha1.API{Spec: v1alpha1.APISpec{BasePath: basePath, OpenAPI: v1alpha1.Values{}}}
 	d := m.declare(object, "api", m.swagger.at)
 	d.locate(path, root.at)
+	for _, entry := range s.entries(field{"paths", root.at, root.node.Get("paths")}) {
+		if err := (entity.Route{Path: entry.key}).CheckPath(); !d.check(path, err == nil || strings.HasPrefix(entry.key, "x-")) {
+			s.errorf(entry.at, "%q is no valid path: %v; correct it", entry.key, err)
+		}
+	}
 	for _, entry := range s.entries(root) {
 		v := s.encode(entry,
 			func(f field) value { return value{json: entity.String(f.node.Text)} },
@@ -60,16 +65,22 @@ func (s *scope) findSwagger(m *manifestFile) (resource.File, bool) {
 	}
 	name, err := m.follow(s.in.Tree, written)
 	if err == nil {
-		_, err = fs.Stat(s.in.Tree.FS, name)
+		err = checkFile(s.in.Tree, name)
 	}
-	if other, joinErr := tree.Join(s.in.Tree.WorkDir, written); err != nil && joinErr == nil && m.depth == 0 {
-		if _, statErr := fs.Stat(s.in.Tree.FS, other); statErr == nil {
-			name, err = other, nil
-		}
+	if other, joinErr := tree.Join(s.in.Tree.WorkDir, written); err != nil && joinErr == nil && m.depth == 0 && checkFile(s.in.Tree, other) == nil {
+		name, err = other, nil
 	}
 	if err != nil {
 		s.errorf(m.swagger.at, "the Swagger file %s cannot be read: %v; correct config, which is relative to the manifest", written, tree.Cause(err))
 		return resource.File{}, false
 	}
 	return s.readFile(name)
+}
+
+func checkFile(t tree.Tree, name string) error {
+	info, err := fs.Stat(t.FS, name)
+	if err == nil && !info.Mode().IsRegular() {
+		return tree.ErrIrregular
+	}
+	return err
 }

@@ -38,7 +38,7 @@ func TestInterpolation(t *testing.T) {
 }
 
 func TestOnlyAWholeVariableCanBecomeAReference(t *testing.T) {
-	for text, want := range map[string]string{"$A": "A", "${U}": "U", "${U:-d}": "U", "${U:-$A}": "A", "$A ": "", "$A$A": "", "$$A": ""} {
+	for text, want := range map[string]string{"$A": "A", "${U}": "U", "${U:-d}": "U", "${U:-$A}": "A", "$A!": "", "$A$A": "", "$$A": ""} {
 		assert.Equal(t, want, interpolate(text).variable, text)
 	}
 }
