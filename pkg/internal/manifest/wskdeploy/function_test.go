@@ -65,6 +65,7 @@ func TestActionProblems(t *testing.T) {
 		"function: gone":                    "error: 4: gone does not exist",
 		"function: empty.js":                "error: 4: the code is empty",
 		"function: 'ftp://host/a.js'":       "error: 4: function is a URL that cannot be downloaded",
+		"function: 'https://%'":             "error: 4: function is a URL that cannot be downloaded",
 		"function: run.sh":                  "error: 4: the runtime cannot be told from run.sh",
 		"function: dir.py":                  "error: 4: the runtime cannot be told from a folder",
 		"code: main()":                      "error: 4: the runtime cannot be told from inline code",

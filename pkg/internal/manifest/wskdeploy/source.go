@@ -3,7 +3,6 @@ package wskdeploy
 import (
 	"io/fs"
 	"net/url"
-	"regexp"
 	"strings"
 
 	"github.com/wskctl/wskctl/pkg/apis/v1alpha1"
@@ -17,8 +16,6 @@ const (
 
 	nativeImage = "openwhisk/dockerskeleton"
 )
-
-var webAddress = regexp.MustCompile(`(?i)^https?://`)
 
 // source is what an action's code tells about its runtime.
 type source struct {
@@ -75,23 +72,20 @@ func (p *packageReader) readImage(f *function, keys section) bool {
 // those commands to say that need it.
 func (p *packageReader) readFunctionKey(f *function, key field, keys section) source {
 	written, ok := p.text(key, resource.InField)
-	switch {
+	switch address, err := url.Parse(written); {
 	case !ok:
 	case written == "":
 		p.lackf(resource.InField, key.at, "%s comes out empty; give its variable a value", key.key)
-	case webAddress.MatchString(written) && !p.mayRequest(key):
-	case webAddress.MatchString(written):
+	case !strings.Contains(written, "://"):
+		return p.readPath(f, key, p.relative(written), keys)
+	case err != nil || address.Hostname() == "" || address.Scheme != "https" && address.Scheme != "http":
+		// It is not quoted, as it may hold credentials.
+		p.errorf(key.at, "%s is a URL that cannot be downloaded; write one that starts with https://, or a path", key.key)
+	case p.mayRequest(key):
 		f.spec.Code, f.Terms.Unpinned = &v1alpha1.Code{URL: written}, true
 		f.locate(pathCode+".url", key.at)
 		p.warnUnzipped(keys)
-		if address, err := url.Parse(written); err == nil {
-			return source{"this URL", familyOf(address.Path)}
-		}
-		return source{}
-	case strings.Contains(written, "://"): // not quoted, as it may hold credentials
-		p.errorf(key.at, "%s is a URL that cannot be downloaded; write one that starts with https://, or a path", key.key)
-	default:
-		return p.readPath(f, key, p.relative(written), keys)
+		return source{"this URL", familyOf(address.Path)}
 	}
 	f.check(pathCode, false)
 	return source{}
