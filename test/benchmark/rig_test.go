@@ -49,7 +49,9 @@ func newRig(b *testing.B, programs programs) *rig {
 	b.Cleanup(func() { assert.NoError(b, s.Close()) })
 	r := &rig{programs: programs, server: s, home: b.TempDir()}
 	require.Zero(b, r.count(b), "the namespace %s is not empty; give the benchmarks a throwaway one", s.Namespace)
-	b.Cleanup(func() { assert.NoError(b, s.Empty(context.WithoutCancel(b.Context()))) })
+	if server.IsGiven() {
+		b.Cleanup(func() { assert.NoError(b, s.Empty(context.WithoutCancel(b.Context()))) })
+	}
 	return r
 }
 
