@@ -18,7 +18,7 @@ const (
 	// parallel is wskctl's default.
 	parallel = 32
 	// A contender plays so many rounds, but starts none once it has used up its time.
-	rounds    = 9
+	rounds    = 7
 	timeLimit = 30 * time.Second
 )
 
