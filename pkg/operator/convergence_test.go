@@ -204,3 +204,26 @@ func (w *whisk) outcome() map[string]string {
 	}
 	return state
 }
+
+func TestTriggersNameIsNotTakenFromUnderItsRules(t *testing.T) {
+	t.Parallel()
+	n := newTenant(t)
+	n.connect("1s")
+	n.apply("Trigger/old", "")
+	n.apply("Trigger/new", "")
+	n.apply("Function/f", "spec: {"+echo+"}")
+	n.apply("Rule/moves", "spec: {trigger: old, function: f}")
+	n.apply("Rule/stays", "spec: {trigger: old, function: f}")
+	n.awaitReady("Rule/moves", "Rule/stays")
+
+	n.apply("Rule/moves", "spec: {trigger: new, function: old}")
+	n.delete("Trigger/old")
+	n.apply("Function/old", "spec: {"+echo+"}")
+	n.await("Function/old", waits, "rule stays still has old for its trigger")
+	n.kill()
+	n.delete("Rule/stays")
+	n.start()
+	n.awaitGone("Rule/stays")
+	n.awaitReady("Function/old", "Rule/moves")
+	assert.True(t, n.whisk.shows("rules/moves", `"status":"active"`)())
+}

@@ -149,6 +149,7 @@ func (c *connections) connect(ctx context.Context, connection *v1alpha1.Connecti
 	if err != nil {
 		return nil, listingFailure(err)
 	}
+	next.memory.noteVacancies(state)
 	candidate.catalog = state.Catalog
 	next.access = candidate
 	publishCatalog(&connection.Status, candidate.namespace, state, system)

@@ -137,6 +137,9 @@ func (v *visit) remove(ctx context.Context, link *link, request plan.Request) er
 	if err != nil {
 		return err
 	}
+	if slices.ContainsFunc(p.Changes, func(change *plan.Change) bool { return len(change.Live.Links) > 0 }) {
+		link.memory.vacated.Store(name, true)
+	}
 	results, err := v.applyRemoval(ctx, link, p)
 	wasKept := func(result deploy.Result) bool {
 		return result.Status == deploy.Kept && result.Change.Action == plan.Delete

@@ -136,6 +136,11 @@ func (s *entitySync) deploy(ctx context.Context, want *entity.Entity) outcome {
 			return stalled(reasonConflict, "the name is taken by %s, which adopting cannot turn into a %s; delete it, or choose another name", live, want.Kind.Noun())
 		}
 	}
+	if slices.ContainsFunc(p.Changes, (*plan.Change).Creates) {
+		if result, must := s.awaitVacancy(ctx, want); must {
+			return result
+		}
+	}
 	if err := s.hold(ctx); err != nil {
 		return retrying(err)
 	}

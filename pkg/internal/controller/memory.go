@@ -18,6 +18,8 @@ type memory struct {
 	notes map[resourceID]note
 	// kept has the packages that could not be deleted while they held functions.
 	kept map[entity.Name]entity.Owner
+	// vacated has the names of triggers that went while rules may have been on them.
+	vacated sync.Map
 	// goodNews rations the events of writes that went well. Each is a write to
 	// the API server, and stays in our memory for minutes.
 	goodNews *rate.Limiter
