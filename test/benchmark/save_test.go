@@ -40,7 +40,7 @@ func BenchmarkSaveToLive(b *testing.B) {
 	t := newTable("From the save to", "Median", "Slowest", "Target")
 	t.add("The line that says it is deployed", duration(median(live)), duration(slices.Max(live)), verdict(median(live) < 300*time.Millisecond, "under 300 ms"))
 	t.add("The new code's first answer, which includes starting Node.js", duration(median(answered)), duration(slices.Max(answered)), "")
-	t.print(b)
+	t.show(b)
 }
 
 // runningDev is a wskctl dev whose key is dev:benchmark.

@@ -28,7 +28,7 @@ func BenchmarkManyEntities(b *testing.B) {
 				strconv.Itoa(large.reads+large.writes), megabytes(large.peakBytes), under(large.peakBytes, 200))
 		}
 	}
-	t.print(b)
+	t.show(b)
 }
 
 var crowdSteps = []step{firstDeploy, unchanged, undeploy}
@@ -81,5 +81,5 @@ func BenchmarkLargeFunctions(b *testing.B) {
 			measure("`plan --refresh`", 400, 0, "plan", "--refresh", "--exit-code")
 		})
 	}
-	t.print(b)
+	t.show(b)
 }

@@ -63,10 +63,10 @@ func BenchmarkSpeed(b *testing.B) {
 	}
 	var panels []chart.Panel
 	for _, m := range matches {
-		m.table().print(b)
+		m.table().show(b)
 		panels = append(panels, m.panel())
 	}
-	floorTable(ours, undelayed).print(b)
+	floorTable(ours, undelayed).show(b)
 	if file != "" {
 		require.NoError(b, os.WriteFile(file, chart.SVG(panels), 0o644))
 	}

@@ -23,8 +23,8 @@ func newTable(headings ...string) *table {
 
 func (t *table) add(cells ...string) { fmt.Fprintf(t, "| %s |\n", strings.Join(cells, " | ")) }
 
-// print goes round b.Log, which keeps ten lines.
-func (t *table) print(b *testing.B) {
+// show goes round b.Log, which keeps ten lines.
+func (t *table) show(b *testing.B) {
 	b.Helper()
 	b.ReportMetric(0, "ns/op") // which would be the time of the whole benchmark
 	_, err := fmt.Fprintf(os.Stdout, "\n%s\n", t)
