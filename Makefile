@@ -27,7 +27,7 @@ e2e: ## Run the transcripts against WSKCTL_TEST_APIHOST, else the sandbox.
 
 bench: ## Measure speed and scale. docs/performance.md explains the variables.
 	WSKCTL="$(abspath $(WSKCTL))" WSKDEPLOY="$(abspath $(WSKDEPLOY))" NIMBELLA="$(abspath $(NIMBELLA))" CHART="$(abspath $(CHART))" \
-		go test -run '^$$' -bench '$(or $(BENCH),.)' -benchtime 1x -timeout 2h ./test/benchmark
+		go test -run '^$$' -bench '$(or $(BENCH),.)' -benchtime 1x -timeout 2h ./test/benchmark ./pkg/operator
 
 lint:
 	$(GOLANGCI_LINT) run

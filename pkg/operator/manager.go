@@ -34,6 +34,8 @@ func newManager(o *options, certificate certificate, log logr.Logger) (manager.M
 		Scheme: scheme,
 		Logger: log,
 		Cache:  cacheOptions(o),
+
+		MapperProvider: newMapper,
 		// Caching these would hold the data of the whole cluster in memory.
 		Client: client.Options{Cache: &client.CacheOptions{DisableFor: []client.Object{&corev1.Secret{}, &corev1.ConfigMap{}}}},
 

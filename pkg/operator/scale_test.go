@@ -12,9 +12,9 @@ import (
 	"k8s.io/client-go/discovery"
 )
 
-// BenchmarkReady compares the time until 1,000 new resources are Ready with
+// BenchmarkOperatorReady compares the time until 1,000 new resources are Ready with
 // the time to create them where no operator looks.
-func BenchmarkReady(b *testing.B) {
+func BenchmarkOperatorReady(b *testing.B) {
 	const size = 1000
 	program := buildOperator(b)
 	newFleet(b, size/5).create(8) // warms the API server up
@@ -50,9 +50,9 @@ func BenchmarkReady(b *testing.B) {
 	}
 }
 
-// BenchmarkMemory takes the operator's peak over the deploy of 10,000 resources
+// BenchmarkOperatorMemory takes the operator's peak over the deploy of 10,000 resources
 // and over a restart among them, each with relists after it.
-func BenchmarkMemory(b *testing.B) {
+func BenchmarkOperatorMemory(b *testing.B) {
 	program := buildOperator(b)
 	var deploy, restart int64
 	for b.Loop() {

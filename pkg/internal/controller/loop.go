@@ -72,6 +72,11 @@ type visit struct {
 
 // Reconcile implements reconcile.Reconciler.
 func (l *loop) Reconcile(ctx context.Context, request reconcile.Request) (reconcile.Result, error) {
+	defer func() {
+		for _, parked := range l.shares.due() {
+			l.enqueue(parked)
+		}
+	}()
 	obj := l.kind.newObject()
 	if err := l.client.Get(ctx, request.NamespacedName, obj); apierrors.IsNotFound(err) {
 		l.written.Delete(request.NamespacedName)
@@ -88,11 +93,7 @@ func (l *loop) Reconcile(ctx context.Context, request reconcile.Request) (reconc
 	if !l.shares.take(connection, request.NamespacedName) {
 		return reconcile.Result{}, nil
 	}
-	defer func() {
-		for _, parked := range l.shares.release(connection) {
-			l.enqueue(parked)
-		}
-	}()
+	defer l.shares.release(connection)
 
 	v := &visit{loop: l, obj: obj, before: obj.DeepCopyObject().(object)}
 	result := v.work(ctx)

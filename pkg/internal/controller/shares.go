@@ -16,12 +16,14 @@ type shares struct {
 
 type share struct {
 	busy int
+	// turns is how many of parked may try again.
+	turns int
 	// parked has, in order, the resources that were turned away; isParked keeps it free of repeats.
 	parked   []client.ObjectKey
 	isParked map[client.ObjectKey]bool
 }
 
-// take gives a worker to the Connection, or parks the resource until release returns it.
+// take gives a worker to the Connection, or parks the resource until it is due.
 func (s *shares) take(connection, resource client.ObjectKey) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -43,21 +45,32 @@ func (s *shares) take(connection, resource client.ObjectKey) bool {
 	return true
 }
 
-// release returns the resources whose turn has come: two, so that the share can
-// grow back, or all if no later release would.
-func (s *shares) release(connection client.ObjectKey) []client.ObjectKey {
+// release frees a worker. It earns two turns, so that the share can grow back.
+func (s *shares) release(connection client.ObjectKey) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	own := s.byConnection[connection]
-	own.busy, s.idle = own.busy-1, s.idle+1
-	if own.busy == 0 {
-		delete(s.byConnection, connection)
-		return own.parked
+	own.busy, own.turns, s.idle = own.busy-1, own.turns+2, s.idle+1
+}
+
+// due returns the parked resources whose turn has come. Every reconcile must end
+// with it: one that was due may be gone, and then passes its turn on. To let them
+// all go instead would have each parked again, at a cost of their number squared.
+func (s *shares) due() (due []client.ObjectKey) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for connection, own := range s.byConnection {
+		if own.busy == 0 {
+			own.turns = max(own.turns, 1)
+		}
+		next := first(own.parked, own.turns)
+		own.parked, own.turns, due = own.parked[len(next):], 0, append(due, next...)
+		for _, resource := range next {
+			delete(own.isParked, resource)
+		}
+		if own.busy == 0 && len(own.parked) == 0 {
+			delete(s.byConnection, connection)
+		}
 	}
-	next := first(own.parked, 2)
-	own.parked = own.parked[len(next):]
-	for _, resource := range next {
-		delete(own.isParked, resource)
-	}
-	return next
+	return due
 }
