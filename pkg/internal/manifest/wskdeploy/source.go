@@ -2,12 +2,12 @@ package wskdeploy
 
 import (
 	"io/fs"
-	"net/url"
 	"strings"
 
 	"github.com/wskctl/wskctl/pkg/apis/v1alpha1"
 	"github.com/wskctl/wskctl/pkg/internal/entity"
 	"github.com/wskctl/wskctl/pkg/internal/manifest/resource"
+	"github.com/wskctl/wskctl/pkg/internal/source"
 )
 
 const (
@@ -17,8 +17,8 @@ const (
 	nativeImage = "openwhisk/dockerskeleton"
 )
 
-// source is what an action's code tells about its runtime.
-type source struct {
+// codeHint is what an action's code tells about its runtime.
+type codeHint struct {
 	// noun says what the code is. It is empty if that is unknown.
 	noun string
 	// family is that of a single file's extension.
@@ -29,7 +29,7 @@ type source struct {
 func (p *packageReader) readSource(f *function, keys section) {
 	file, inline := keys.get("function", "location"), keys.get("code")
 	hasImage := p.readImage(f, keys)
-	var code source
+	var code codeHint
 	switch {
 	case file.given() && inline.given():
 		p.errorf(inline.at, "the action has both code and %s; keep one", file.key)
@@ -70,44 +70,43 @@ func (p *packageReader) readImage(f *function, keys section) bool {
 
 // readFunctionKey reads a path or a URL. Whether there is such a file is for
 // those commands to say that need it.
-func (p *packageReader) readFunctionKey(f *function, key field, keys section) source {
+func (p *packageReader) readFunctionKey(f *function, key field, keys section) codeHint {
 	written, ok := p.text(key, resource.InField)
-	switch address, err := url.Parse(written); {
+	switch address, err := source.ParseURL(written); {
 	case !ok:
 	case written == "":
 		p.lackf(resource.InField, key.at, "%s comes out empty; give its variable a value", key.key)
 	case !strings.Contains(written, "://"):
 		return p.readPath(f, key, p.relative(written), keys)
-	case err != nil || address.Hostname() == "" || address.Scheme != "https" && address.Scheme != "http":
-		// It is not quoted, as it may hold credentials.
+	case err != nil: // not quoted, as it may hold credentials
 		p.errorf(key.at, "%s is a URL that cannot be downloaded; write one that starts with https://, or a path", key.key)
 	case p.mayRequest(key):
 		f.spec.Code, f.Terms.Unpinned = &v1alpha1.Code{URL: written}, true
 		f.locate(pathCode+".url", key.at)
 		p.warnUnzipped(keys)
-		return source{"this URL", familyOf(address.Path)}
+		return codeHint{"this URL", familyOf(address.Path)}
 	}
 	f.check(pathCode, false)
-	return source{}
+	return codeHint{}
 }
 
-func (p *packageReader) readPath(f *function, key field, written string, keys section) source {
+func (p *packageReader) readPath(f *function, key field, written string, keys section) codeHint {
 	file, err := p.manifest.follow(p.in.Tree, written)
 	if !f.check(pathCode, err == nil) {
 		p.errorf(key.at, "%s cannot be read: %v; correct %s", written, err, key.key)
-		return source{}
+		return codeHint{}
 	}
 	f.spec.Code = &v1alpha1.Code{Path: written}
 	f.locate(pathCode+".path", key.at)
 	switch info, err := fs.Stat(p.in.Tree.FS, file); {
 	case err != nil:
-		return source{family: familyOf(written)}
+		return codeHint{family: familyOf(written)}
 	case info.IsDir():
 		p.readArchive(f, file, keys)
-		return source{noun: "a folder"}
+		return codeHint{noun: "a folder"}
 	default:
 		p.warnUnzipped(keys)
-		return source{written, familyOf(written)}
+		return codeHint{written, familyOf(written)}
 	}
 }
 
@@ -138,7 +137,7 @@ func (l *loader) warnUnzipped(keys section) {
 	}
 }
 
-func (p *packageReader) readRuntime(f *function, keys section, code source) {
+func (p *packageReader) readRuntime(f *function, keys section, code codeHint) {
 	key := keys.get("runtime", "kind")
 	written, ok := p.text(key, resource.InField)
 	runtime := normalizeRuntime(written)
