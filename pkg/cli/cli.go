@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -26,16 +27,23 @@ type exitError int
 func (e exitError) Error() string { return fmt.Sprintf("exit status %d", int(e)) }
 
 // Run runs wskctl and returns its exit code. Like os.Args, args starts with the
-// program's name. An interrupt stops the run in good order; a second one ends
-// the process.
+// program's name; if that is wskdeploy, it takes that program's commands. An
+// interrupt stops the run in good order; a second one ends the process.
 func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
 	context.AfterFunc(ctx, stop)
 
 	console := newConsole(stdin, stdout, stderr)
-	root := newRootCommand(console)
-	root.SetArgs(append([]string{}, args[min(len(args), 1):]...))
+	root, words := newRootCommand(console), append([]string{}, args[min(len(args), 1):]...)
+	switch {
+	case len(args) > 0 && isWskdeploy(args[0]):
+		root, words = asRoot(newWskdeployCommand(console), console), joinParameterPairs(words)
+		root.Example = strings.ReplaceAll(root.Example, "wskctl ", "")
+	case len(words) > 0 && words[0] == wskdeployName:
+		words = joinParameterPairs(words)
+	}
+	root.SetArgs(words)
 	err := root.ExecuteContext(ctx)
 	if code, ok := errors.AsType[exitError](err); ok {
 		return int(code)
@@ -57,17 +65,11 @@ writes only what changed, and keeps its state on the server.`,
   wskctl dev                  # try it in a local sandbox, save by save
   wskctl plan                 # what would change on the server?
   wskctl deploy --prune       # make it so`,
-		Version:       version(),
-		SilenceErrors: true,
-		SilenceUsage:  true,
+		Version: version(),
 		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
 			return refuseEmpty(cmd, "apihost", "auth", "config", "namespace", "name", "only", "adopt-from", "env-file")
 		},
 	}
-	root.SetIn(console.in)
-	root.SetOut(console.out.Out)
-	root.SetErr(console.errs.Out)
-	root.SetFlagErrorFunc(flagError)
 	root.AddCommand(
 		newInitCommand(console),
 		newDeployCommand(console),
@@ -83,9 +85,20 @@ writes only what changed, and keeps its state on the server.`,
 		newLogsCommand(console),
 		newDevCommand(console),
 		newSandboxCommand(console),
+		newWskdeployCommand(console),
 		newVersionCommand(console),
 	)
-	addCompletionCommand(root)
+	addCompletionCommand(asRoot(root, console))
+	return root
+}
+
+// asRoot makes a command the whole program.
+func asRoot(root *cobra.Command, console *console) *cobra.Command {
+	root.SilenceErrors, root.SilenceUsage = true, true
+	root.SetIn(console.in)
+	root.SetOut(console.out.Out)
+	root.SetErr(console.errs.Out)
+	root.SetFlagErrorFunc(flagError)
 	refuseUnknownHelpTopics(root)
 	return root
 }

@@ -149,6 +149,7 @@ func (d *deployOptions) newRequest(loaded *project.Project) (plan.Request, entit
 	}
 	// With part of the input unread, much would only seem to be left over.
 	request.Whole = request.Whole && len(problems.Errors()) == 0
+	d.target.destinations = loaded.Destinations
 	d.keepsFeeds = d.noFeeds && request.Prefix == ""
 	d.failOnDrift, d.namedAfterFolder = d.onDrift == onDriftFail, !stated
 	return request, problems

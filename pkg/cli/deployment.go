@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -29,6 +30,9 @@ type deployment struct {
 	target   targetFlags
 	parallel int
 	format   string
+
+	// remedies, if set, respells the flags that problems name.
+	remedies *strings.Replacer
 
 	namedAfterFolder bool
 	// keepsFeeds says that --no-feeds is aimed at a main deployment, whose feeds it must not take away.
@@ -102,6 +106,7 @@ func (d *deployment) plan(ctx context.Context, o *output, session *deploy.Sessio
 	}
 	o.report.Project, o.report.Host, o.report.Namespace = request.Owner.Project, p.Host, p.Namespace
 	o.text.Target(o.report)
+	problems = slices.Concat(problems, d.target.checkDestinations(p.Host, p.Namespace))
 	stopsForDrift := d.failOnDrift && p.HasDrift()
 	if len(p.Builds()) > 0 && !d.planOnly && !stopsForDrift && len(problems.Errors())+len(p.Problems.Errors()) == 0 {
 		o.errs.Builds("Building:", view.NewBuilds(p.Builds()))
@@ -109,7 +114,13 @@ func (d *deployment) plan(ctx context.Context, o *output, session *deploy.Sessio
 			return nil, err
 		}
 	}
-	if err := o.problems(slices.Concat(problems, p.Problems, d.hints(p))); err != nil {
+	problems = slices.Concat(problems, p.Problems, d.hints(p))
+	if d.remedies != nil {
+		for i := range problems {
+			problems[i].Message = d.remedies.Replace(problems[i].Message)
+		}
+	}
+	if err := o.problems(problems); err != nil {
 		return nil, err
 	}
 	o.report.SetPlan(p.Plan, session.URLs(p))

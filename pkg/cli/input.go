@@ -32,7 +32,10 @@ type inputFlags struct {
 	settings        project.Settings
 	skipUnsupported bool
 	// repositories lasts for all loads, so that a watch asks about each only once.
-	repositories *git.Cache
+	repositories        *git.Cache
+	withoutDependencies bool
+	// emptyRemedy replaces the advice for input that declares nothing.
+	emptyRemedy string
 }
 
 func (f *inputFlags) register(cmd *cobra.Command) {
@@ -115,12 +118,16 @@ func (f *inputFlags) loadFrom(ctx context.Context, disk *disk, files fs.FS, cons
 		loaded.Folder = ""
 	}
 	if len(loaded.Entities) == 0 && len(loaded.Problems.Errors()) == 0 && (depth != project.Names || f.name == "") {
-		loaded.Problems.Errorf(entity.Position{}, "there is no Package, Function, Trigger, Rule or API in %s; name the manifests' folder, or start a project with wskctl init", describePaths(paths))
+		remedy := cmp.Or(f.emptyRemedy, "name the manifests' folder, or start a project with wskctl init")
+		loaded.Problems.Errorf(entity.Position{}, "there is no Package, Function, Trigger, Rule or API in %s; %s", describePaths(paths), remedy)
 	}
 	return loaded, nil
 }
 
 func (f *inputFlags) locator(depth project.Depth) source.Locator {
+	if f.withoutDependencies {
+		return nil
+	}
 	folder, err := cacheFolder()
 	if err != nil {
 		return func(context.Context, string, string) (string, int64, error) {

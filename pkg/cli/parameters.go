@@ -44,13 +44,16 @@ func (f *parameterFlags) read(stdin io.Reader) (map[string]entity.JSON, error) {
 		if !found || key == "" {
 			return nil, errors.New("a --param is not KEY=VALUE; write one such as -p name=Ada")
 		}
-		value, err := entity.ParseJSON([]byte(text))
-		if err != nil {
-			value = entity.String(text)
-		}
-		parameters[key] = value
+		parameters[key] = jsonOrString(text)
 	}
 	return parameters, nil
+}
+
+func jsonOrString(text string) entity.JSON {
+	if value, err := entity.ParseJSON([]byte(text)); err == nil {
+		return value
+	}
+	return entity.String(text)
 }
 
 func (f *parameterFlags) readFile(stdin io.Reader) ([]byte, error) {

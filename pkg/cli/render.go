@@ -2,6 +2,7 @@ package cli
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -73,6 +74,11 @@ func (r *renderOptions) render(ctx context.Context, console *console, args []str
 
 	owner, _ := r.input.owner(loaded)
 	problems := slices.Concat(loaded.Problems, plan.Validate(loaded.Entities))
+	for _, d := range loaded.Destinations {
+		if stated := cmp.Or(d.Host, d.Key, d.Namespace); stated.Text != "_" {
+			problems.Warnf(stated.Position, "the manifest's server, key and namespace are left out, as a cluster deploys to its Connection; check that one")
+		}
+	}
 	if owner.Project == "" && len(loaded.Entities) > 0 {
 		problems.Errorf(entity.Position{}, "the project has no name to label its resources with; %s", nameRemedy)
 	}

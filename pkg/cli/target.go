@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/wskctl/wskctl/pkg/internal/entity"
 	"github.com/wskctl/wskctl/pkg/internal/openwhisk"
 )
 
@@ -20,6 +21,12 @@ type targetFlags struct {
 	dev       bool
 	// fixed stands in for all the flags.
 	fixed *openwhisk.Target
+
+	// destinations are what the manifests say of the server. It is only checked, unless follows is set.
+	destinations []entity.Destination
+	follows      bool
+	// found is the target of the last connect.
+	found openwhisk.Target
 }
 
 func (t *targetFlags) register(cmd *cobra.Command) {
@@ -46,9 +53,14 @@ func (t *targetFlags) find(ctx context.Context) (openwhisk.Target, error) {
 		return findSandbox(ctx)
 	}
 	home, _ := os.UserHomeDir() // without one there is just no ~/.wskprops
-	target, err := openwhisk.FindTarget(t.Settings, openwhisk.Machine{Getenv: os.Getenv, ReadFile: os.ReadFile, Home: home})
+	machine := openwhisk.Machine{Getenv: os.Getenv, ReadFile: os.ReadFile, Home: home}
+	find := openwhisk.FindTarget
+	if t.follows {
+		find = t.follow
+	}
+	target, err := find(t.Settings, machine)
 	if errors.Is(err, openwhisk.ErrNoTarget) {
-		return target, fmt.Errorf("%w, or try the project in a local sandbox with wskctl dev", err)
+		return target, t.explainNoTarget(err)
 	}
 	return target, err
 }
@@ -58,6 +70,7 @@ func (t *targetFlags) connect(ctx context.Context, console *console, parallel in
 	if err != nil {
 		return nil, err
 	}
+	t.found = target
 	return openwhisk.New(target, openwhisk.Options{
 		Parallel:   parallel,
 		UserAgent:  userAgent(),

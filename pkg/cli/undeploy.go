@@ -49,6 +49,7 @@ func (u *undeployOptions) undeploy(ctx context.Context, o *output, args []string
 		}
 		defer loaded.Close()
 	}
+	u.target.destinations = loaded.Destinations
 	owner, stated := u.input.owner(loaded)
 	problems := loaded.Problems
 	if owner.Project == "" {

@@ -12,7 +12,9 @@
 //	$TLS_APIHOST  the proxy again, over TLS
 //	$CA           the file with that server's certificate
 //
-// It fails if wskctl ever prints the key, or a value that contains "hunter2":
+// The program is there as wskctl, and as wskdeploy.
+//
+// A script fails if wskctl ever prints the key, or a value that contains "hunter2":
 // give secrets such values.
 //
 // Besides testscript's own commands there are:

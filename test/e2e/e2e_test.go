@@ -16,10 +16,11 @@ import (
 const examplesFolder = "../../examples"
 
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"wskctl": func() {
+	program := func() {
 		stdout, stderr := transcribed(os.Stdout), transcribed(os.Stderr)
 		os.Exit(cli.Run(context.Background(), os.Args, os.Stdin, stdout, stderr))
-	}})
+	}
+	testscript.Main(m, map[string]func(){"wskctl": program, "wskdeploy": program})
 }
 
 func TestScripts(t *testing.T) {

@@ -108,6 +108,9 @@ func (s *Session) Plan(ctx context.Context, request plan.Request) (*Plan, error)
 	if err != nil {
 		return nil, err
 	}
+	if request.Shared {
+		request = plan.Share(request, state)
+	}
 	p, err := s.planFrom(ctx, request, state, observed)
 	if err != nil {
 		return nil, err

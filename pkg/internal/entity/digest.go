@@ -23,10 +23,10 @@ const (
 type Key string
 
 // String keeps the key out of formatted text.
-func (Key) String() string { return redacted }
+func (Key) String() string { return Redacted }
 
 // GoString keeps the key out of %#v.
-func (Key) GoString() string { return redacted }
+func (Key) GoString() string { return Redacted }
 
 // Fingerprint tells keys apart without revealing them.
 func (k Key) Fingerprint() string { return k.sign("fingerprint")[:16] }

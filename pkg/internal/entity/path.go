@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
-	"slices"
 	"strings"
 )
 
@@ -41,12 +40,8 @@ func CheckBasePath(path string) error {
 
 // CheckPath says why the gateway could not serve the route's path, if it could not.
 func (r Route) CheckPath() error {
-	names := r.Parameters()
-	switch slices.Sort(names); {
-	case len(r.Path) > maxRoutePathLength:
+	if len(r.Path) > maxRoutePathLength {
 		return fmt.Errorf("a path has at most %d characters", maxRoutePathLength)
-	case len(names) != len(slices.Compact(names)):
-		return errors.New("two of its parameters have one name")
 	}
 	return checkPath(r.Path, routeSegment, "ASCII letters, digits, _.- and parameters such as {id}, whose names are letters and digits")
 }

@@ -9,7 +9,8 @@ import (
 	"strings"
 )
 
-const redacted = "(secret)"
+// Redacted is shown in place of a secret.
+const Redacted = "(secret)"
 
 // Redactor removes secrets from text that others wrote, such as a server's
 // errors, in the spellings that they are likely to come back in.
@@ -34,7 +35,7 @@ func NewRedactor(key Key, entities ...*Entity) Redactor {
 	slices.SortFunc(secrets, func(a, b string) int { return cmp.Or(len(b)-len(a), cmp.Compare(a, b)) })
 	var pairs []string
 	for _, secret := range slices.Compact(secrets) {
-		pairs = append(pairs, secret, redacted)
+		pairs = append(pairs, secret, Redacted)
 	}
 	return Redactor{strings.NewReplacer(pairs...)}
 }

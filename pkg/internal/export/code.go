@@ -80,6 +80,9 @@ func (x *exporter) storeBinary(ctx context.Context, it *item, code *io.SectionRe
 	extension := ".jar"
 	if family, _ := entity.RuntimeFamily(it.live.Exec.Runtime); family != "java" {
 		extension = ".zip"
+	}
+	// wskdeploy would pack a folder without its empty files, links and execute bits.
+	if extension == ".zip" && x.wskdeploy == "" {
 		reason, err := x.unpack(ctx, it.stem, code, digest)
 		if err != nil || reason == "" {
 			it.code = storedCode{path: it.stem, folder: true, content: content}

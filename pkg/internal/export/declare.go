@@ -19,6 +19,11 @@ func (s *snapshot) declare(it *item) {
 		Exec: live.Exec, Trigger: live.Trigger, Function: live.Function,
 	}
 	want := it.want
+	for _, predecessor := range s.predecessors {
+		if _, marked := predecessor.Project(want); marked {
+			delete(want.Annotations, predecessor.Annotation)
+		}
+	}
 	// Versions that start with 0.0 only count writes.
 	if !strings.HasPrefix(live.Version, "0.0.") && live.Kind != entity.API {
 		want.Version = live.Version

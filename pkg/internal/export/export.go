@@ -1,4 +1,4 @@
-// Package export turns a live namespace into native manifests and source files.
+// Package export turns a live namespace into manifests and source files.
 //
 // It reads the entities, works out what their manifests must declare, stages
 // the files, and loads them as a deploy would to see that they mean the same.
@@ -27,6 +27,10 @@ type Options struct {
 	// Project and Only narrow the export from the whole namespace.
 	Project string
 	Only    []string
+	// Predecessors are other deployers' marks, which also say what is a project's.
+	Predecessors []entity.Predecessor
+	// Wskdeploy, if set, is the name in Dir of one manifest in wskdeploy's format, for all of Project.
+	Wskdeploy string
 	// Force allows overwriting files.
 	Force bool
 }
@@ -59,6 +63,8 @@ type exporter struct {
 	client *openwhisk.Client
 	server *snapshot
 	stage  *stage.Stage
+	// wskdeploy is as in Options.
+	wskdeploy string
 }
 
 // item is one entity on its way from the server to its files.
@@ -76,6 +82,7 @@ type item struct {
 }
 
 func (it *item) manifestPath() string { return it.stem + ".yaml" }
+func (it *item) isLeftOut() bool      { return it.want == nil }
 
 // remarkf says something of the entity, in a message that starts with its name.
 func (it *item) remarkf(severity entity.Severity, format string, args ...any) {
@@ -92,10 +99,11 @@ func (it *item) leaveOut(reason string) {
 // Run exports entities. It changes nothing on the server, and after an error
 // from anything but the disk, nothing in the folder either.
 func Run(ctx context.Context, client *openwhisk.Client, o Options) (result *Result, err error) {
-	x := exporter{client: client}
+	x := exporter{client: client, wskdeploy: o.Wskdeploy}
 	if x.server, err = list(ctx, client); err != nil {
 		return nil, err
 	}
+	x.server.predecessors = o.Predecessors
 	chosen, err := x.server.choose(o.Project, o.Only)
 	if err != nil {
 		return nil, err
@@ -109,12 +117,18 @@ func Run(ctx context.Context, client *openwhisk.Client, o Options) (result *Resu
 	if err != nil {
 		return nil, err
 	}
-	exported := slices.DeleteFunc(slices.Clone(items), func(it *item) bool { return it.want == nil })
+	exported := slices.DeleteFunc(slices.Clone(items), (*item).isLeftOut)
 	x.server.withholdSecrets(exported)
 	x.server.checkReferences(exported)
-	if result, err = x.writeManifests(exported); err != nil {
+	if x.wskdeploy != "" {
+		result, err = x.writeWskdeploy(exported, o.Project)
+	} else {
+		result, err = x.writeManifests(exported)
+	}
+	if err != nil {
 		return nil, err
 	}
+	exported = slices.DeleteFunc(exported, (*item).isLeftOut)
 	if failure := x.server.gatewayFailure; failure != nil {
 		result.Problems.Warnf(entity.Position{}, "APIs are left out: %v", failure)
 	}
@@ -139,6 +153,9 @@ func (x *exporter) recoverAll(ctx context.Context, chosen []*entity.Live) ([]*it
 	group.SetLimit(parallelism)
 	for i, listed := range chosen {
 		items[i] = &item{live: listed, stem: stems[listed.Name]}
+		if x.wskdeploy != "" {
+			items[i].stem = wskdeployStem(listed.Name, items[i].stem)
+		}
 		group.Go(func() error { return x.recoverOne(ctx, items[i]) })
 	}
 	return items, group.Wait()
@@ -200,7 +217,9 @@ func (x *exporter) refuseConflicts(changes stage.Changes, force bool) error {
 	}
 	remedy := "move what is in the way"
 	if !force && len(changes.Changed) > 0 {
-		remedy = "pass --force to overwrite files"
+		if x.wskdeploy == "" { // whose command has no such flag
+			remedy = "pass --force to overwrite files"
+		}
 		for _, name := range changes.Changed {
 			errs = append(errs, fmt.Errorf("%s would be overwritten", x.stage.Path(name)))
 		}

@@ -94,9 +94,9 @@ func (w *manifestWriter) document(name, project string) ([]byte, error) {
 }
 
 // comments keep the warnings with the file, for whoever did not see the export.
-func (w *manifestWriter) comments() []string {
+func (it *item) comments() []string {
 	var comments []string
-	for _, remark := range w.remarks {
+	for _, remark := range it.remarks {
 		if remark.Severity == entity.Warning {
 			comments = append(comments, "Warning: "+remark.Message)
 		}

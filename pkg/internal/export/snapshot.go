@@ -29,6 +29,8 @@ type snapshot struct {
 	// witnesses has the marks that say that a package or trigger was their project's.
 	witnesses map[entity.Name][]*entity.Mark
 
+	predecessors []entity.Predecessor
+
 	fetched map[entity.Name]*entity.Live
 	refused map[entity.Name]error
 	// gatewayFailure is why the APIs are missing, on a server that has a gateway.
@@ -94,6 +96,17 @@ func (s *snapshot) project(live *entity.Live) string {
 	if witnesses := s.witnesses[live.Name]; len(witnesses) > 0 {
 		return witnesses[0].Project
 	}
+	for _, predecessor := range s.predecessors {
+		if project, ok := predecessor.Project(&live.Entity); ok {
+			return project
+		}
+	}
+	// Other deployers do not mark their APIs.
+	for _, route := range live.Routes() {
+		if function := s.listed[route.Function]; function != nil && len(s.predecessors) > 0 {
+			return s.project(function)
+		}
+	}
 	return ""
 }
 
@@ -109,7 +122,7 @@ func (s *snapshot) choose(project string, only []string) ([]*entity.Live, error)
 			projects = append(projects, s.project(live))
 		}
 		if chosen = slices.DeleteFunc(chosen, func(live *entity.Live) bool { return s.project(live) != project }); len(chosen) == 0 {
-			return nil, fmt.Errorf("%s has no project %q%s; correct --name", place, project, entity.Suggest(project, slices.Values(projects)))
+			return nil, fmt.Errorf("%s has no project %q%s; correct its name", place, project, entity.Suggest(project, slices.Values(projects)))
 		}
 		place = fmt.Sprintf("the project %q", project)
 	}

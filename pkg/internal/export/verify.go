@@ -1,6 +1,7 @@
 package export
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/wskctl/wskctl/pkg/internal/entity"
@@ -10,7 +11,7 @@ import (
 // verify loads the staged files as a deploy would, and warns of each that is
 // refused or means something else than it should.
 func (x *exporter) verify(ctx context.Context, items []*item) entity.Problems {
-	loaded := project.Load(ctx, project.Options{FS: x.stage.FS(), WorkDir: ".", Paths: []string{"."}, Depth: project.Offline})
+	loaded := project.Load(ctx, project.Options{FS: x.stage.FS(), WorkDir: ".", Paths: []string{cmp.Or(x.wskdeploy, ".")}, Depth: project.Offline})
 	defer loaded.Close()
 
 	var problems entity.Problems
@@ -24,11 +25,15 @@ func (x *exporter) verify(ctx context.Context, items []*item) entity.Problems {
 		read[e.Name] = e
 	}
 	for _, it := range items {
-		if refused[it.manifestPath()] {
+		file := cmp.Or(x.wskdeploy, it.manifestPath())
+		if refused[file] {
 			continue
 		}
+		if e := read[it.want.Name]; e != nil && x.wskdeploy != "" {
+			e.Version = it.want.Version // the format has a default, and none for some kinds
+		}
 		if difference := differs(it.want, read[it.want.Name]); difference != "" {
-			problems.Warnf(entity.Position{File: x.stage.Path(it.manifestPath())}, "a deploy would not give %s as it is on the server: %s", it.want, difference)
+			problems.Warnf(entity.Position{File: x.stage.Path(file)}, "a deploy would not give %s as it is on the server: %s", it.want, difference)
 		}
 	}
 	return problems

@@ -44,6 +44,9 @@ type parsed struct {
 
 func (r *Reader) readStdin(ctx context.Context, in Inputs) parsed {
 	file := resource.File{Name: stdinName, Dir: cmp.Or(in.BaseDir, r.tree.WorkDir), Named: true}
+	if in.Origin != nil {
+		file.Name = path.Base(in.Origin.Path)
+	}
 	if resolved, err := r.tree.Real(file.Dir); err == nil {
 		file.Dir = resolved
 	}

@@ -10,7 +10,9 @@ import (
 	"path"
 	"slices"
 
+	"github.com/wskctl/wskctl/pkg/internal/entity"
 	"github.com/wskctl/wskctl/pkg/internal/manifest/resource"
+	"github.com/wskctl/wskctl/pkg/internal/manifest/wskdeploy"
 	"github.com/wskctl/wskctl/pkg/internal/source/tree"
 )
 
@@ -25,6 +27,9 @@ type (
 	// Settings are the user's word on formats that have variables and overrides.
 	Settings = resource.Settings
 )
+
+// Predecessors are other deployers' marks, for a run that has no manifest to tell them.
+func Predecessors() []entity.Predecessor { return wskdeploy.Predecessors() }
 
 // Inputs says what to read. Every path is one in the file system.
 type Inputs struct {

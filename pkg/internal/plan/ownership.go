@@ -27,10 +27,12 @@ func (r *run) claim(live *entity.Live) claim {
 	switch {
 	case mark == nil && (len(r.witnessesOf(live)) > 0 || r.request.Remembered && r.asDeclared(live) != &live.Entity):
 		return restored
+	case mark != nil && mark.Format > entity.MarkFormat:
+		return refused
+	case r.isShared(live):
+		return r.claimShared(live)
 	case mark == nil:
 		return r.claimUnmarked(live)
-	case mark.Format > entity.MarkFormat:
-		return refused
 	case owner.Owns(mark.Owner):
 		return marked
 	case mark.Project == "":
@@ -170,6 +172,6 @@ func (r *run) hold(change *Change) {
 	if live.Mark != nil {
 		mark = *live.Mark
 	}
-	mark.Owner, mark.Version, mark.Feeds = r.request.Owner, live.Version, r.registeredFeeds(live)
+	mark.Owner, mark.Version, mark.Feeds = r.ownerFor(live), live.Version, r.registeredFeeds(live)
 	change.Holding = mark.AsPending()
 }

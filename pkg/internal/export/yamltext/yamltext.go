@@ -57,6 +57,18 @@ func (v Value) Set(key string, value Value) Value {
 	return v
 }
 
+// Child returns the map under a key, which it adds if need be.
+func (v Value) Child(key string) Value {
+	for i := 0; i < len(v.node.Content); i += 2 {
+		if v.node.Content[i].Value == key {
+			return Value{v.node.Content[i+1]}
+		}
+	}
+	child := Map()
+	v.Set(key, child)
+	return child
+}
+
 // SetText is Set, unless the text is empty.
 func (v Value) SetText(key, text string) Value {
 	if text == "" {

@@ -2,6 +2,7 @@ package resource
 
 import (
 	"context"
+	"net/url"
 
 	"github.com/wskctl/wskctl/pkg/internal/entity"
 	"github.com/wskctl/wskctl/pkg/internal/source/tree"
@@ -43,6 +44,8 @@ type Settings struct {
 	Overrides string
 	// Parameters override those of the same name, wherever they are declared.
 	Parameters map[string]entity.JSON
+	// Origin, if set, is the URL that stdin was downloaded from. Its code is found from there.
+	Origin *url.URL
 	// Strict takes everything as it is written, where the format would adjust it.
 	Strict bool
 }

@@ -22,6 +22,14 @@ const (
 // Format is wskdeploy's.
 type Format struct{}
 
+// Predecessors are the marks that wskdeploy leaves, and that its early versions left.
+func Predecessors() []entity.Predecessor {
+	return []entity.Predecessor{
+		{Tool: "wskdeploy", Annotation: annotationManaged, Field: "projectName"},
+		{Tool: "wskdeploy", Annotation: "managed", Field: "__OW_PROJECT_NAME"},
+	}
+}
+
 // Read pairs each manifest with its deployment files, and reads them.
 func (Format) Read(ctx context.Context, in resource.Input, files []resource.File) resource.Set {
 	l := newLoader(in)
@@ -47,10 +55,7 @@ func (Format) Read(ctx context.Context, in resource.Input, files []resource.File
 	}
 	if len(manifests) > 0 {
 		l.checkParameters(manifests[0])
-		l.set.Predecessors = []entity.Predecessor{
-			{Tool: "wskdeploy", Annotation: annotationManaged, Field: "projectName"},
-			{Tool: "wskdeploy", Annotation: "managed", Field: "__OW_PROJECT_NAME"},
-		}
+		l.set.Predecessors = Predecessors()
 	}
 	return l.set
 }

@@ -2,6 +2,7 @@ package wskdeploy
 
 import (
 	"io/fs"
+	"net/url"
 	"strings"
 
 	"github.com/wskctl/wskctl/pkg/apis/v1alpha1"
@@ -72,6 +73,9 @@ func (p *packageReader) readImage(f *function, keys section) bool {
 // those commands to say that need it.
 func (p *packageReader) readFunctionKey(f *function, key field, keys section) codeHint {
 	written, ok := p.text(key, resource.InField)
+	if origin := p.in.Origin; origin != nil && p.manifest.depth == 0 && written != "" && !strings.Contains(written, "://") {
+		written = origin.JoinPath("..", (&url.URL{Path: written}).EscapedPath()).String()
+	}
 	switch address, err := source.ParseURL(written); {
 	case !ok:
 	case written == "":

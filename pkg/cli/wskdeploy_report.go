@@ -1,0 +1,68 @@
+package cli
+
+import (
+	"context"
+	"encoding/json"
+	"maps"
+
+	"github.com/wskctl/wskctl/pkg/internal/entity"
+	"github.com/wskctl/wskctl/pkg/internal/project"
+)
+
+// reportedInputs is one of report's documents, in wskdeploy's spelling.
+type reportedInputs struct {
+	Name   string
+	Inputs map[string]entity.JSON
+}
+
+// report needs no server.
+func (w *wskdeployOptions) report(ctx context.Context, o *output) error {
+	loaded, err := w.load(ctx, o, project.Full)
+	if err != nil {
+		return err
+	}
+	defer loaded.Close()
+	if err := o.problems(loaded.Problems); err != nil {
+		return err
+	}
+	owner, stated := w.input.owner(loaded)
+	if !stated {
+		owner.Project = ""
+	}
+	documents := []reportedInputs{newReportedInputs(owner.Project, loaded.Inputs)}
+	members := map[entity.Name][]*entity.Entity{}
+	for _, e := range loaded.Entities {
+		members[e.Name.Parent()] = append(members[e.Name.Parent()], e)
+	}
+	for _, e := range members[entity.Name{}] {
+		if e.Kind == entity.Rule || e.Kind == entity.API {
+			continue
+		}
+		values := entity.Values{}
+		if maps.Copy(values, e.Parameters); e.Feed != nil {
+			maps.Copy(values, e.Feed.Parameters)
+		}
+		documents = append(documents, newReportedInputs(e.Name.Base, values))
+		for _, function := range members[e.Name] {
+			documents = append(documents, newReportedInputs(function.Name.Base, function.Parameters))
+		}
+	}
+	encoder := json.NewEncoder(o.out.Out)
+	encoder.SetIndent("", " ")
+	for _, document := range documents {
+		if err := encoder.Encode(document); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func newReportedInputs(name string, values entity.Values) reportedInputs {
+	inputs := map[string]entity.JSON{}
+	for key, value := range values {
+		if inputs[key] = value.JSON; value.Secret {
+			inputs[key] = entity.String(entity.Redacted)
+		}
+	}
+	return reportedInputs{name, inputs}
+}

@@ -1,0 +1,47 @@
+package export
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/wskctl/wskctl/pkg/internal/entity"
+	"github.com/wskctl/wskctl/pkg/internal/export/yamltext"
+)
+
+// api puts each route into its function's package.
+func (w *wskdeployWriter) api(it *item, all []*item) {
+	definition, base := it.want.API, it.want.Name.Base
+	if base == "/" || strings.Count(base, "/") > 1 {
+		it.want = nil
+		it.leaveOut("wskdeploy takes only a base path of one segment; use wskctl export")
+		return
+	}
+	if len(definition.Custom) > 0 || slices.ContainsFunc(definition.Routes, func(r entity.Route) bool { return r.Custom != "" }) {
+		it.warnf("only its routes are written, not the rest of its Swagger document; wskctl export writes that")
+	}
+	routes := definition.Routes
+	definition.Routes, definition.Custom = nil, nil
+	for _, route := range routes {
+		switch {
+		case !slices.ContainsFunc(all, func(other *item) bool { return other.want != nil && other.want.Name == route.Function }):
+			it.warnf("%s is left out, as it leads to no function of this project", route)
+		case slices.ContainsFunc(definition.Routes, func(r entity.Route) bool { return r.Path == route.Path && r.Function == route.Function }):
+			it.warnf("%s is left out, as wskdeploy lets a function serve only one method of a path; wskctl export writes it", route)
+		default:
+			route.Custom = ""
+			definition.Routes = append(definition.Routes, route)
+			operation := yamltext.Map().SetText("method", route.Method).SetText("response", route.Response)
+			w.section(route.Function.Package, "apis").Child(definition.Title).Child(base[1:]).Child(relative(route.Path)).Set(route.Function.Base, operation)
+		}
+	}
+	if len(definition.Routes) == 0 {
+		it.want = nil
+	}
+}
+
+func relative(path string) string {
+	if path == "/" {
+		return path
+	}
+	return path[1:]
+}
