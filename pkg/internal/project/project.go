@@ -153,6 +153,7 @@ func Load(ctx context.Context, o Options) *Project {
 	p.readName(set)
 	p.checkConnections(set.Resources)
 	if o.Depth != Names {
+		p.Problems = append(p.Problems, set.CodeProblems...)
 		p.checkBuilds(set.Resources)
 		p.checkSupport(o)
 	}

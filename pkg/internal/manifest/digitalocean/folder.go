@@ -28,7 +28,7 @@ func (f function) readFolder(folder string) (family string) {
 	include, ignore := entries.File(includeFile, oldIncludeFile), entries.File(ignoreFile)
 	f.spec.Code = &v1alpha1.Code{Path: folder}
 	f.draft.Terms.Pared = true
-	before := len(f.Problems.Errors())
+	before := len(f.Problems)
 	f.readBuild(folder, entries)
 	selected := entries
 	switch {
@@ -42,7 +42,7 @@ func (f function) readFolder(folder string) (family string) {
 			f.Problems.Warnf(f.At(env, 0), "an env file is never uploaded; set its values under environment in project.yml")
 		}
 	}
-	if len(f.Problems.Errors()) > before {
+	if len(f.Problems[before:].Errors()) > 0 {
 		f.spec.Code = nil
 		f.draft.Fault(fieldCode)
 	}

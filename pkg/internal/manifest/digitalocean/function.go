@@ -46,7 +46,7 @@ func (r *reader) readFunction(pkg, it item, web webMode) {
 		f.readSequence()
 	} else {
 		f.putValues(f.draft)
-		f.readCode(pkg.name)
+		r.ReadCode(func() { f.readCode(pkg.name) })
 	}
 	for _, node := range f.list("triggers", resource.InName) {
 		r.readSchedule(r.section("the trigger", node), layout.Qualify(pkg.name, f.name))

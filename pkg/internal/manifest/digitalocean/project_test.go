@@ -53,8 +53,8 @@ func TestPackages(t *testing.T) {
 			Problems: lines{"error project.yml:1: the default package", "error project.yml:4: the default package", "error project.yml:5: the default package"},
 		},
 		"an unknown key is passed over only if it is blank": {
-			Files:    withConfig("cleanNamespace: false\npackages:\n- name: p\n  clean: 0\n  enviroment: {A: b}"),
-			Problems: lines{`error project.yml:5: package p has the unknown key "enviroment" (did you mean "environment"?)`},
+			Files:    withConfig("cleanNamespace: false\npackages:\n- name: p\n  clean: 0\n  environmnt: {A: b}"),
+			Problems: lines{`error project.yml:5: package p has the unknown key "environmnt" (did you mean "environment"?)`},
 		},
 		"all errors come together": {
 			Files: withConfig("parameters: text\npackages:\n- functions: []\n- text\n- name: p\n  shared: yes\n  functions: {}\n- {name: q}"),
@@ -91,10 +91,12 @@ func TestFunctions(t *testing.T) {
 			Problems: lines{"error project.yml:6: timeout of limits of function f is no whole number", "error project.yml:7: memory of"},
 		},
 		"an image":              {Files: configured("docker: me/image\n    runtime: nodejs:18"), Want: lines{"p/f runtime blackbox", "p/f image me/image"}},
+		"a blank one":           {Files: configured("docker: ' '", files{}), Problems: lines{"error project.yml:5: docker of function f is blank"}},
 		"another file":          {Files: configured("file: src/a.py", files{"src/a.py": "pass # ."}), Want: lines{"p/f runtime python:default", "p/f code pass # ."}},
 		"a missing file":        {Files: configured("file: src/a.py"), Problems: lines{"error project.yml:5: the file src/a.py cannot be read"}},
 		"one outside all files": {Files: configured("file: ../../../a.js"), Problems: lines{"error project.yml:5: the file ../../../a.js cannot be read: outside"}},
 		"no code at all":        {Files: configured("runtime: nodejs:18", files{}), Problems: lines{"error project.yml:4: function f has no code; add the file or folder packages/p/f,"}},
+		"which does not keep it from being removed": {Files: configured("main: a", files{}), Depth: project.Names, Want: lines{"function p/f"}},
 		"a sequence": {
 			Files: configured("sequence: [p/g, default/h, /whisk.system/utils/echo]", files{}),
 			Want:  lines{"p/f sequence [p/g h /whisk.system/utils/echo]", "p/f annotation web-export=true"},

@@ -82,6 +82,9 @@ func (r *reader) isFunction(entry layout.Entry) bool {
 
 func (f function) readCode(pkg string) {
 	f.spec.Main, f.spec.Image = f.text("main", resource.InField), f.text("docker", resource.InField)
+	if f.spec.Image != "" && strings.TrimSpace(f.spec.Image) == "" {
+		f.failf("docker", "docker of %s is blank; name an image, or remove it", f.what)
+	}
 	for key, field := range map[string]string{"main": "spec.main", "docker": "spec.image", "runtime": fieldRuntime, "file": fieldCode} {
 		if f.has(key) {
 			f.draft.Locate(field, f.position(key))

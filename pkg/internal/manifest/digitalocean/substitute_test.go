@@ -20,10 +20,10 @@ func TestSubstitution(t *testing.T) {
 	}
 	testproject.Run(t, cases{
 		"without quotes, a value keeps its type": {
-			Files:     configured(`parameters: {a: ${N}, b: "${N}", c: ${B}, d: ${J}, e: ${Z}, f: x${N}, g: $N}` + "\n    environment: {E: ${N}, J: ${J}}"),
-			Variables: variables{"N": "8080", "B": "true", "J": `{"k": [1]}`, "Z": "007"},
+			Files:     configured(`parameters: {a: ${N}, b: "${N}", c: ${B}, d: ${J}, e: ${Z}, f: x${N}, g: $N, h: ${R}}` + "\n    environment: {E: ${N}, J: ${J}}"),
+			Variables: variables{"N": "8080", "B": "true", "J": `{"k": [1]}`, "Z": "007", "R": "0.50"},
 			Want: lines{
-				"p/f secret parameter a=8080", `p/f secret parameter b="8080"`, "p/f secret parameter c=true", `p/f secret parameter d={"k":[1]}`,
+				"p/f secret parameter a=8080", `p/f secret parameter b="8080"`, "p/f secret parameter c=true", "p/f secret parameter h=0.5", `p/f secret parameter d={"k":[1]}`,
 				`p/f secret parameter e="007"`, `p/f secret parameter f="x8080"`, `p/f parameter g="$N"`, `p/f secret env E="8080"`, `p/f secret env J="{\"k\": [1]}"`,
 			},
 		},

@@ -20,7 +20,7 @@ var (
 	token = regexp.MustCompile(tokenStart + `([0-9]{1,9})` + tokenEnd)
 	// placeholderSyntax has, in order: a variable and its default, a file, the two
 	// spellings of a map of variables, and whatever else starts like a placeholder.
-	placeholderSyntax = regexp.MustCompile(`\$\{\s*\|?\s*(` + variableName + `)\s*(:-[^}\n]*)?\}|\$\{\s*<([^}\n]+)\}|` +
+	placeholderSyntax = regexp.MustCompile(`\$\{\s*\|?\s*(` + variableName + `)\s*(:-[^{}\n]*)?\}|\$\{\s*<([^{}\n]+)\}|` +
 		`\$\(` + variableNames + `\)|\$\{` + variableNames + `\}|\$[{(]|` + tokenStart)
 )
 

@@ -21,9 +21,9 @@ const (
 	Feed        = "spec.feed.parameters"
 )
 
-// typed matches the start of an object or a list, and the scalars that JSON
-// writes back as they are. A token such as 12e3 or 007 stays text.
-var typed = regexp.MustCompile(`^(\s*[\[{]|(true|false|null|0|-?[1-9][0-9]*|-?(0|[1-9][0-9]{0,6})\.[0-9]{0,7}[1-9])$)`)
+// typed matches the start of an object or a list, and JSON's plainly written
+// scalars. A token such as 12e3 or 007 stays text.
+var typed = regexp.MustCompile(`^(\s*[\[{]|(true|false|null|-?(0|[1-9][0-9]*)(\.[0-9]+)?)$)`)
 
 // Value is a parameter, env or annotation value.
 type Value struct {

@@ -152,6 +152,13 @@ func (p *Project) Peek(file string) string {
 	return string(read.Text)
 }
 
+// ReadCode runs a step whose problems matter only to a function's code.
+func (p *Project) ReadCode(step func()) {
+	before := len(p.Problems)
+	step()
+	p.Problems, p.CodeProblems = p.Problems[:before], append(p.CodeProblems, p.Problems[before:]...)
+}
+
 // Own keeps a search out of those of the folders that exist.
 func (p *Project) Own(folders ...string) {
 	for _, folder := range folders {

@@ -2,6 +2,7 @@ package openserverless
 
 import (
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -88,7 +89,7 @@ func (f function) textFlag(argument, field string, target *string) flag {
 	return flag{"", []string{argument}, func(c call) {
 		text, known := c.text()
 		if f.Locate(field, c.at); known {
-			*target = text
+			*target = strings.TrimSpace(text)
 		} else {
 			f.Fault(field)
 		}
@@ -133,7 +134,7 @@ func (r *reader) settleRuntime(f function) {
 	case runtime != "" && f.spec.Image != "":
 		r.Problems.Warnf(f.Origin.At("spec.image"), "the image is not used, since --kind wins; remove one of the two")
 		f.spec.Image = ""
-	case runtime != "" || f.spec.Image != "" || len(f.Faulty) > 0:
+	case runtime != "" || f.spec.Image != "" || slices.Contains(f.Faulty, fieldRuntime) || slices.Contains(f.Faulty, "spec.image"):
 	case f.Terms.Family != "":
 		f.spec.Runtime = f.Terms.Family + ":default"
 	default:

@@ -104,7 +104,7 @@ func (r *reader) readPackage(pkg layout.Entry) {
 	sources := r.findSources(pkg)
 	for _, source := range sources {
 		if r.manifested[identity{entity.Function, layout.Qualify(pkg.Name(), source.name)}] == nil {
-			r.readFunction(pkg.Name(), source)
+			r.ReadCode(func() { r.readFunction(pkg.Name(), source) })
 		}
 	}
 	later := r.manifested[identity{entity.Package, pkg.Name()}]

@@ -92,7 +92,10 @@ func TestLayout(t *testing.T) {
 			Files: files{"packages/p/f/__main__.py": "#--web true", "packages/p/f/a.py": "#--memory 1", "packages/p/f/.hidden": "", "packages/p/f/requirements.txt": "# none", "packages/p/f/virtualenv/a": "", "packages/p/f.zip": ""},
 			Want:  lines{"p/f archive [__main__.py a.py]", "p/f annotation web-export=true", "!p/f memory"},
 		},
-		"what is no function":       {Files: files{"packages/p/docs/a.py": "", "packages/p/a.md": "", "packages/p/__init__.py": ""}, Want: lines{"!function", "!package"}},
+		"what is no function": {Files: files{"packages/p/docs/a.py": "", "packages/p/a.md": "", "packages/p/__init__.py": ""}, Want: lines{"!function", "!package"}},
+		"the main file tells the runtime, whatever else is wrong": {
+			Files: files{"packages/p/f/index.js": "//--kind ' ' --web maybe"}, Want: lines{"p/f runtime nodejs:default"}, Problems: lines{"error packages/p/f/index.js:1: --web cannot"},
+		},
 		"a name ends at its dot":    {Files: files{"packages/p/f.JS": "x()", "packages/p/f.test.js": "x()"}, Problems: lines{"error packages/p/f.test.js: packages/p/f.JS is also the function f"}},
 		"Go needs no build":         {Files: files{"packages/p/f/go.mod": "", "packages/p/f/a.go": ""}, Want: lines{"p/f archive [a.go go.mod]", "p/f runtime go:default"}},
 		"a library is passed over":  {Files: files{"packages/ui/package.json": "{}", "packages/ui/index.js": "x()"}, Want: lines{"!function"}, Problems: lines{"note packages/ui: passed over"}},

@@ -13,7 +13,7 @@ var (
 	bareFlag    = regexp.MustCompile(`^\s*(--?[A-Za-z].*)$`)
 	// plainFlag matches what a script's comment on its own options does not.
 	plainFlag = regexp.MustCompile(`^--(?:web[ =](?i:true|false|yes|no|raw)|kind[ =]\w+:[\w.]+|docker[ =]\S+/\S+|(?:timeout|memory)[ =][0-9]+|web-secure \S+|(?:param|annotation) +[\w.-]+ +(?:\S+|["'].*))\s*$`)
-	variable  = regexp.MustCompile(`^\$(?:([A-Za-z_]\w*)|\{([A-Za-z_]\w*)(:[-=][^}]*)?\})`)
+	variable  = regexp.MustCompile(`^\$(?:([A-Za-z_]\w*)|\{([A-Za-z_]\w*)(:[-=][^{}]*)?\})`)
 
 	errOpenQuote = errors.New("a quote is not closed; close it on the same line")
 )

@@ -80,6 +80,8 @@ type Set struct {
 	Stores       []Store
 	ProjectNames []ProjectName
 	Problems     entity.Problems
+	// CodeProblems are about functions' files, and so do not keep them from being removed.
+	CodeProblems entity.Problems
 	// SecretFiles are the paths of the files that hold a Secret.
 	SecretFiles []string
 	// Owned are the paths of the files and folders that a format has dealt with,
@@ -103,6 +105,7 @@ func (s *Set) Add(other Set) {
 	s.Stores = append(s.Stores, other.Stores...)
 	s.ProjectNames = append(s.ProjectNames, other.ProjectNames...)
 	s.Problems = append(s.Problems, other.Problems...)
+	s.CodeProblems = append(s.CodeProblems, other.CodeProblems...)
 	s.SecretFiles = append(s.SecretFiles, other.SecretFiles...)
 	s.Owned = append(s.Owned, other.Owned...)
 	s.Unset = append(s.Unset, other.Unset...)
