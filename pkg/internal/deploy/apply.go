@@ -119,11 +119,23 @@ type job struct {
 	change *plan.Change
 	// staleFeeds are those of the change that are not unregistered yet.
 	staleFeeds []entity.FeedMark
-	result     Result
+	// seen is the time of the last write to the trigger that we know of.
+	seen time.Time
+	// contested says that another run has worked on the trigger's feeds alongside us.
+	contested bool
+	result    Result
 }
 
 func (a *application) newJob(change *plan.Change) *job {
-	return &job{application: a, change: change, staleFeeds: change.StaleFeeds, result: Result{Change: change}}
+	j := &job{application: a, result: Result{Change: change}}
+	j.take(change)
+	return j
+}
+
+func (j *job) take(change *plan.Change) {
+	if j.change, j.staleFeeds = change, change.StaleFeeds; change.Live != nil {
+		j.seen = change.Live.Updated
+	}
 }
 
 func (j *job) warnf(format string, args ...any) {
@@ -140,9 +152,15 @@ func (a *application) perform(ctx context.Context, step plan.Step) error {
 	case plan.Prepare:
 		err = j.prepare(ctx)
 	case plan.Write:
-		err = j.write(ctx)
+		if err = j.write(ctx); err != nil && j.change.Desired.Kind == entity.Rule {
+			j.flagStrayLink(ctx)
+		}
 	case plan.Clear, plan.Remove:
-		err = j.remove(ctx, step.Phase)
+		if j.change.Stranded && j.change.Live.Kind == entity.Function {
+			err = j.removeStranded(ctx)
+		} else {
+			err = j.remove(ctx, step.Phase)
+		}
 	}
 	switch isLast := step.Phase >= plan.Write || step.Phase == plan.Clear && j.change.Desired == nil; {
 	case errors.Is(err, errKept):

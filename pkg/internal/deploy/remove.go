@@ -26,7 +26,14 @@ func (j *job) prepare(ctx context.Context) error {
 }
 
 func (j *job) hold(ctx context.Context) error {
-	put := openwhisk.Put{Entity: &j.change.Live.Entity, Mark: &j.change.Holding, AnnotationsOnly: true}
+	mark := j.change.Holding
+	if j.change.Live.Kind == entity.Trigger {
+		if _, err := j.catchUp(ctx); err != nil {
+			return err
+		}
+		mark.Feeds = withFeeds(mark.Feeds, j.staleFeeds)
+	}
+	put := openwhisk.Put{Entity: &j.change.Live.Entity, Mark: &mark, AnnotationsOnly: true}
 	return step("marking it as pending", j.putLocked(ctx, put))
 }
 
@@ -54,6 +61,9 @@ func (j *job) remove(ctx context.Context, phase plan.Phase) error {
 		return err
 	}
 	defer unlock()
+	if live.Kind == entity.Trigger {
+		return step("deleting the trigger", j.deleteTrigger(ctx))
+	}
 	err = j.client.Delete(ctx, live.Kind, live.Name)
 	if errors.Is(err, openwhisk.ErrNotEmpty) && phase == plan.Remove {
 		j.warnf("it holds functions that are not ours")

@@ -11,9 +11,9 @@ import (
 	"github.com/wskctl/wskctl/pkg/internal/plan"
 )
 
-// writeTrigger never deletes the trigger, so its rules stay linked. While feeds
+// putTrigger never deletes the trigger, so its rules stay linked. While feeds
 // are being changed, the pending mark lists each that may be registered.
-func (j *job) writeTrigger(ctx context.Context) error {
+func (j *job) putTrigger(ctx context.Context) error {
 	change := j.change
 	if !change.RegisterFeed && len(j.staleFeeds) == 0 {
 		return j.putLocked(ctx, j.firstPut(false))
@@ -35,6 +35,9 @@ func (j *job) writeTrigger(ctx context.Context) error {
 	}
 	if errors.Is(err, openwhisk.ErrActionFailed) {
 		return errors.Join(err, j.putLocked(ctx, j.refusalPut()))
+	}
+	if err == nil {
+		err = j.checkTurn(ctx)
 	}
 	if err != nil {
 		return err
@@ -102,6 +105,10 @@ func (j *job) unregisterStale(ctx context.Context, spare func(entity.Name) bool)
 			continue
 		}
 		err := j.client.UnregisterFeed(ctx, j.change.Subject().Name, feed.Name)
+		if err == nil && j.contested {
+			// Each run may have registered it.
+			err = j.client.UnregisterFeed(ctx, j.change.Subject().Name, feed.Name)
+		}
 		switch refused := errors.Is(err, openwhisk.ErrActionFailed); {
 		case errors.Is(err, openwhisk.ErrNoFeed):
 			j.warnf("could not unregister from %s, as that feed action no longer exists", feed.Name)
@@ -124,7 +131,14 @@ func (j *job) putLocked(ctx context.Context, put openwhisk.Put) error {
 		return err
 	}
 	defer unlock()
-	return j.client.Put(ctx, put)
+	if put.Entity.Kind != entity.Trigger {
+		return j.client.Put(ctx, put)
+	}
+	now, err := j.client.PutAndShow(ctx, put)
+	if now != nil {
+		j.seen = now.Updated
+	}
+	return err
 }
 
 func (j *job) lockTriggerOf(ctx context.Context, e *entity.Entity) (unlock func(), err error) {

@@ -27,7 +27,7 @@ func (j *job) write(ctx context.Context) error {
 		if err != nil || change == nil {
 			return err
 		}
-		j.change, j.staleFeeds = change, change.StaleFeeds
+		j.take(change)
 	}
 }
 
@@ -75,19 +75,29 @@ func (j *job) firstPut(pending bool) openwhisk.Put {
 	}
 }
 
-// lastPut clears pending.
+// lastPut clears pending. It is whole where it can be, lest the mark end up on another run's entity.
 func (j *job) lastPut() openwhisk.Put {
-	return openwhisk.Put{Entity: j.change.Desired, Mark: &j.change.Mark, AnnotationsOnly: true, DropAnnotations: j.change.DropAnnotations}
+	want := j.change.Desired
+	return openwhisk.Put{Entity: want, Mark: &j.change.Mark, AnnotationsOnly: want.Kind == entity.Function, DropAnnotations: j.change.DropAnnotations}
 }
 
 func (j *job) writeFunction(ctx context.Context) error {
+	if j.change.Creates() {
+		return j.client.Put(ctx, j.firstPut(false))
+	}
+	return j.updateFunction(ctx)
+}
+
+// putFunction returns the function as it then is, if the server says.
+func (j *job) putFunction(ctx context.Context) (*entity.Live, error) {
 	change := j.change
 	// The server loses the annotations to drop in a write that carries a sequence.
 	twice := change.Desired.IsSequence() && !change.KeepExec && len(change.DropAnnotations) > 0
-	if err := j.client.Put(ctx, j.firstPut(twice)); err != nil || !twice {
-		return err
+	if now, err := j.client.PutAndShow(ctx, j.firstPut(twice)); err != nil || !twice {
+		return now, err
 	}
-	return step("removing annotations", j.client.Put(ctx, j.lastPut()))
+	now, err := j.client.PutAndShow(ctx, j.lastPut())
+	return now, step("removing annotations", err)
 }
 
 func (j *job) writeRule(ctx context.Context) error {

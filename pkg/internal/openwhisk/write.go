@@ -47,13 +47,13 @@ type putBody struct {
 // Put writes an entity. Repeating it is harmless, because the mark's version
 // is sent; but a create whose answer was lost ends in ErrExists.
 func (c *Client) Put(ctx context.Context, put Put) error {
-	_, err := c.put(ctx, put)
+	_, err := c.put(ctx, put, c.send)
 	return err
 }
 
 // PutRule is Put for a rule, and reports whether the rule is now active.
 func (c *Client) PutRule(ctx context.Context, put Put) (active bool, err error) {
-	a, err := c.put(ctx, put)
+	a, err := c.put(ctx, put, c.send)
 	if err != nil {
 		return false, err
 	}
@@ -64,7 +64,7 @@ func (c *Client) PutRule(ctx context.Context, put Put) (active bool, err error) 
 	return rule.Status == statusActive, err
 }
 
-func (c *Client) put(ctx context.Context, put Put) (a answer, err error) {
+func (c *Client) put(ctx context.Context, put Put, send func(context.Context, request) (answer, error)) (a answer, err error) {
 	e := put.Entity
 	namespace, err := c.Namespace(ctx)
 	if err != nil {
@@ -88,7 +88,7 @@ func (c *Client) put(ctx context.Context, put Put) (a answer, err error) {
 		if err != nil {
 			return err
 		}
-		a, err = c.send(ctx, request{method: http.MethodPut, path: path, body: append(opening, rest[1:]), ignoreEcho: e.Kind == entity.Function})
+		a, err = send(ctx, request{method: http.MethodPut, path: path, body: append(opening, rest[1:]), ignoreEcho: e.Kind == entity.Function})
 		return err
 	})
 	return a, err

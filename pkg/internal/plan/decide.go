@@ -31,7 +31,7 @@ func (r *run) decide(want *entity.Entity) {
 		r.refuse(want, live)
 		change.Action = Update
 	case r.cleared[want.Name] || needsReplacing(want, live):
-		change.Action, change.Reason = Replace, r.whyReplaced(want, live)
+		change.Action, change.Reason, change.Stranded = Replace, r.whyReplaced(want, live), r.stranded[live.Name]
 		r.planCreation(change)
 	case want.Incomplete:
 		change.Action = Update

@@ -85,6 +85,11 @@ func (r *run) orderAroundLive(steps *graph.Graph[Step], change *Change) {
 			steps.Need(Step{Remove, used}, own)
 		}
 	}
+	if change.Stranded {
+		steps.Need(Step{Clear, live.Name}, Step{Clear, live.Parent()})
+		steps.Need(Step{Write, live.Parent()}, Step{Clear, live.Name})
+		return
+	}
 	for _, used := range r.liveUses(live) {
 		steps.Need(Step{Clear, used}, Step{Clear, live.Name})
 		if change.DetachEarly {

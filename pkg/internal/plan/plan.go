@@ -92,6 +92,8 @@ type Change struct {
 	// Vanished says that the trigger is gone already, and Live stands in for it:
 	// only its feed is left to unregister.
 	Vanished bool
+	// Stranded says that Live's package or trigger is gone, and its name is free when Live is deleted.
+	Stranded bool
 
 	// StatusOnly says that enabling or disabling the rule is all it takes.
 	StatusOnly bool

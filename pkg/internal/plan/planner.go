@@ -47,14 +47,15 @@ func localize(entities []*entity.Entity, namespace string) []*entity.Entity {
 // its entity in the state with the detail asked for, or opaque, or absent.
 func (p *Planner) Make(state *State) (*Plan, []Read) {
 	r := &run{
-		Planner: p,
-		state:   state,
-		plan:    &Plan{Problems: slices.Clone(p.problems)},
-		asked:   map[Read]bool{},
-		changes: map[entity.Name]*Change{},
-		cleared: map[entity.Name]bool{},
-		removed: map[entity.Name]Action{},
-		leftOut: map[entity.Name]bool{},
+		Planner:  p,
+		state:    state,
+		plan:     &Plan{Problems: slices.Clone(p.problems)},
+		asked:    map[Read]bool{},
+		changes:  map[entity.Name]*Change{},
+		cleared:  map[entity.Name]bool{},
+		removed:  map[entity.Name]Action{},
+		stranded: map[entity.Name]bool{},
+		leftOut:  map[entity.Name]bool{},
 	}
 	for _, e := range slices.Concat(p.request.Desired, p.request.Retired) {
 		r.find(e.Kind, e.Name)
@@ -62,6 +63,7 @@ func (p *Planner) Make(state *State) (*Plan, []Read) {
 	r.surveyLive()
 	r.findUnsupported()
 	r.findReplacements()
+	r.findTangles()
 	r.findRemovals()
 	for _, want := range p.request.Desired {
 		if !r.leftOut[want.Name] {
@@ -108,6 +110,8 @@ type run struct {
 	removed  map[entity.Name]Action
 	changes  map[entity.Name]*Change
 	prepared []entity.Name
+	// stranded are those of cleared whose package or trigger is gone.
+	stranded map[entity.Name]bool
 }
 
 func (r *run) surveyLive() {

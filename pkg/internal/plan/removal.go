@@ -20,10 +20,18 @@ func noun(e *entity.Entity) string {
 }
 
 func (r *run) whyReplaced(want *entity.Entity, live *entity.Live) string {
-	if needsReplacing(want, live) {
+	switch {
+	case needsReplacing(want, live):
 		return "it is a " + noun(&live.Entity) + " now"
+	case r.stranded[live.Name]:
+		return "what it stood on is gone"
+	case slices.ContainsFunc(r.onTop[live.Name], func(above *entity.Live) bool { return r.stranded[above.Name] }):
+		return "its name must be free while what stood on it is deleted"
+	case live.Kind == entity.Trigger:
+		return "it is linked to a rule that is no longer on it"
+	default:
+		return "what it stands on is replaced"
 	}
-	return "what it stands on is replaced"
 }
 
 // findReplacements settles what must be deleted before a write can take its name.
@@ -139,7 +147,7 @@ func some(entities []*entity.Live) string {
 
 func (r *run) planRemovals() {
 	for _, live := range r.live {
-		change := &Change{Action: r.removed[live.Name], Live: live}
+		change := &Change{Action: r.removed[live.Name], Live: live, Stranded: r.stranded[live.Name]}
 		switch {
 		case r.cleared[live.Name] && r.declared[live.Name] == nil:
 			change.Action = Delete

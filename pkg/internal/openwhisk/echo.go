@@ -1,0 +1,71 @@
+package openwhisk
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+	"net/http"
+
+	"github.com/wskctl/wskctl/pkg/internal/entity"
+)
+
+// unknownCodeSize is the guess at code that was not built in this run.
+const unknownCodeSize = 16 << 20
+
+// PutAndShow is Put, and returns the entity as the write left it, or nil if the
+// server does not say. A function's code has a digest only if the write kept it.
+func (c *Client) PutAndShow(ctx context.Context, put Put) (*entity.Live, error) {
+	var kept bytes.Buffer
+	code := io.Discard
+	if exec := put.Entity.Exec; exec.Code != nil && put.KeepExec {
+		size := sentSize(exec.Code)
+		if exec.Code.IsUnbuilt() {
+			size = unknownCodeSize
+		}
+		release, err := c.reserve(ctx, size)
+		if err != nil {
+			return nil, err
+		}
+		defer release()
+		kept.Grow(int(sentSize(exec.Code)))
+		code = &kept
+	}
+	a, err := c.put(ctx, put, func(ctx context.Context, r request) (answer, error) {
+		kept.Reset()
+		r.ignoreEcho = false
+		return c.sendSpooled(ctx, r, code)
+	})
+	if err != nil {
+		return nil, err
+	}
+	live := a.echo(put.Entity.Kind)
+	if live != nil && live.Kind == entity.Function {
+		if live.Exec.Code.Digest = ""; kept.Len() > 0 {
+			live.Exec.Code = digestCode(kept.Bytes(), live.Exec.Code.Binary)
+		}
+	}
+	return live, nil
+}
+
+// DeleteTrigger is Delete, and returns the trigger as it was, or nil if it was gone.
+func (c *Client) DeleteTrigger(ctx context.Context, name entity.Name) (*entity.Live, error) {
+	var a answer
+	err := c.Retry(ctx, func() (err error) {
+		a, err = c.send(ctx, request{method: http.MethodDelete, path: entityPath(entity.Trigger, name)})
+		return err
+	})
+	if err != nil && !errors.Is(err, ErrNotFound) {
+		return nil, err
+	}
+	return a.echo(entity.Trigger), nil
+}
+
+func (a answer) echo(kind entity.Kind) *entity.Live {
+	var d document
+	if json.Unmarshal(a.body, &d) != nil || d.Name == "" {
+		return nil
+	}
+	return d.live(kind, entity.Fetched)
+}
