@@ -16,7 +16,8 @@ func newWskdeployDeployment() deployment {
 		parallel: openwhisk.DefaultParallel,
 		yes:      true,
 		target:   targetFlags{follows: true},
-		remedies: strings.NewReplacer("with --prune", "with sync", "with --adopt-from", "with wskctl deploy --adopt-from", "deploy with --refresh", "run wskctl deploy --refresh"),
+		remedies: strings.NewReplacer("with --prune", "with sync", "with --name", "with --projectname",
+			"with --adopt-from", "with wskctl deploy --adopt-from", "deploy with --refresh", "run wskctl deploy --refresh"),
 	}
 }
 

@@ -27,8 +27,11 @@ func TestBacklogIsServedWithFewRepeats(t *testing.T) {
 		}
 		assert.LessOrEqual(t, busy, workers/2)
 		queue = append(queue, s.due()...)
+		if len(queue) > 0 {
+			continue
+		}
 		// At worst, all that are at work end together.
-		for drained := len(queue) == 0; drained && busy > 0; busy-- {
+		for ; busy > 0; busy-- {
 			s.release(connection)
 			queue = append(queue, s.due()...)
 		}

@@ -57,6 +57,9 @@ type Mark struct {
 	Parent  ParentMark  `json:"parent,omitzero"`
 	// Backend is the host that an API's routes were pointed at.
 	Backend string `json:"backend,omitempty"`
+	// Unnamed says that wskdeploy's commands wrote the entity with no project
+	// name stated, so any other run of them may take it.
+	Unnamed bool `json:"unnamed,omitempty"`
 }
 
 // SecretsMark notices a changed secret without revealing it.

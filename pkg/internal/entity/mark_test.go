@@ -64,7 +64,7 @@ func sampleMark(e *Entity) Mark {
 	mark.Version, mark.Written = "0.0.7", time.Date(2026, 1, 2, 3, 4, 5, 0, time.UTC)
 	mark.Parent, mark.Pending = ParentMark{Name: e.Parent(), Orphan: e.Name.Package != ""}, e.Kind == Rule
 	if e.Kind == API {
-		mark.Backend = "https://openwhisk.example.com"
+		mark.Backend, mark.Unnamed = "https://openwhisk.example.com", true
 	}
 	return mark
 }

@@ -19,6 +19,7 @@ func (r *run) decide(want *entity.Entity) {
 		mark = entity.NewMark(want, r.request.Owner, r.key)
 	}
 	change := &Change{Desired: want, Live: live, Mark: mark, Limits: want.Limits}
+	change.Mark.Owner, change.Mark.Unnamed = r.ownerFor(live)
 	change.Mark.Parent = r.parentMark(want)
 	switch {
 	case live == nil:
@@ -35,7 +36,7 @@ func (r *run) decide(want *entity.Entity) {
 		r.planCreation(change)
 	case want.Incomplete:
 		change.Action = Update
-	case !r.planUpdate(change):
+	case r.keepsOthersInputs(want, live), !r.planUpdate(change):
 		r.plan.Unchanged++
 		return
 	}
@@ -101,7 +102,7 @@ func (r *run) planUpdate(change *Change) bool {
 func (c *comparison) markIsCurrent() bool {
 	mark := c.change.Mark
 	return c.was.SameSpec(mark) && !c.was.Pending && c.was.Version == c.live.Version &&
-		c.was.Owner == mark.Owner && c.was.Parent == mark.Parent && slices.Equal(c.was.Feeds, mark.Feeds)
+		c.was.Owner == mark.Owner && c.was.Unnamed == mark.Unnamed && c.was.Parent == mark.Parent && slices.Equal(c.was.Feeds, mark.Feeds)
 }
 
 // drift says what happened to the entity that the manifests do not explain.

@@ -29,12 +29,12 @@ func (r *run) claim(live *entity.Live) claim {
 		return restored
 	case mark != nil && mark.Format > entity.MarkFormat:
 		return refused
-	case r.isShared(live):
-		return r.claimShared(live)
 	case mark == nil:
 		return r.claimUnmarked(live)
 	case owner.Owns(mark.Owner):
 		return marked
+	case r.isUnnamed(live):
+		return r.claimUnnamed(live)
 	case mark.Project == "":
 		return refused
 	case mark.Project == r.request.AdoptFrom,
@@ -172,6 +172,7 @@ func (r *run) hold(change *Change) {
 	if live.Mark != nil {
 		mark = *live.Mark
 	}
-	mark.Owner, mark.Version, mark.Feeds = r.ownerFor(live), live.Version, r.registeredFeeds(live)
+	mark.Owner, mark.Unnamed = r.ownerFor(live)
+	mark.Version, mark.Feeds = live.Version, r.registeredFeeds(live)
 	change.Holding = mark.AsPending()
 }

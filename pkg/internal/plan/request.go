@@ -22,10 +22,9 @@ type Request struct {
 	// Adopt takes unmarked entities, and AdoptFrom those of that project.
 	Adopt     bool
 	AdoptFrom string
-	// Shared writes and removes whatever the request names, whichever project of
-	// the command line owns it, as other deployers do: see Share.
+	// Shared lets manifests name the same entities, as wskdeploy's may: see Share.
 	Shared bool
-	// Unnamed says that Owner's name was not stated, so what is shared keeps its owner.
+	// Unnamed says that a Shared request's project has no stated name.
 	Unnamed bool
 	// Predecessors are other deployers' marks. On an entity that has none of
 	// ours, they say whose it is.
