@@ -31,6 +31,8 @@ func FuzzMark(f *testing.F) {
 		`{"format":1,"entity":"p/f","manager":"cli","project":"shop","version":"0.0.1","written":"2026-01-31T12:00:00Z","digest":"d"}`,
 		`{"format":1,"entity":"p/f","manager":"m","limits":{"memory":1},"feeds":[{"name":"/a/b/c"}],"parent":{"name":"p"},"secrets":{"names":["a"]}}`,
 		`{"format":2,"entity":"p/f","manager":"cli","version":[]}`, `{"format":1,"entity":"other"}`, `null`, `"text"`,
+		`{"format":1,"entity":"p/f","manager":"m","feeds":[{}],"parent":{"orphan":true}}`,
+		`{"format":1,"entity":"p/f","manager":"m","parent":{"orphan":true}}`,
 	} {
 		f.Add(seed)
 	}

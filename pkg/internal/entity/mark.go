@@ -122,7 +122,9 @@ func ParseMark(name Name, value JSON) *Mark {
 	if json.Unmarshal([]byte(value), &body) != nil || body.Format != MarkFormat {
 		return parseNewerMark(name, value)
 	}
-	if body.Entity != name.String() || body.Entity == "" || body.Manager == "" {
+	nameless := slices.ContainsFunc(body.Feeds, func(feed FeedMark) bool { return feed.Name.IsZero() }) ||
+		body.Parent.Orphan && body.Parent.Name.IsZero()
+	if body.Entity != name.String() || body.Entity == "" || body.Manager == "" || nameless {
 		return nil
 	}
 	body.Mark.Entity = name

@@ -86,6 +86,7 @@ func TestParseMark(t *testing.T) {
 		"copied":             `{"format":1,"entity":"g","manager":"cli"}`,
 		"copied, and newer":  `{"format":2,"entity":"g","manager":"cli"}`,
 		"without a manager":  `{"format":1,"entity":"f"}`,
+		"with a blank feed":  `{"format":1,"entity":"f","manager":"cli","feeds":[{}]}`,
 		"with a broken part": `{"format":1,"entity":"f","manager":"cli","feeds":5}`,
 	} {
 		assert.Nil(t, ParseMark(name, text), why)
