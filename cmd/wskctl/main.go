@@ -5,10 +5,11 @@ import (
 	"context"
 	"os"
 
+	"github.com/wskctl/wskctl/cmd/internal/collector"
 	"github.com/wskctl/wskctl/pkg/cli"
 )
 
 func main() {
-	paceCollector()
+	collector.Pace(6<<20, 75)
 	os.Exit(cli.Run(context.Background(), os.Args, os.Stdin, os.Stdout, os.Stderr))
 }
