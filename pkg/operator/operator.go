@@ -23,7 +23,7 @@ const program = "wskctl-operator"
 // Run runs the operator until ctx ends or a signal arrives, and returns its
 // exit code. Like os.Args, args starts with the program's name. Logs go to
 // stderr. The Kubernetes libraries keep their loggers and metrics in globals,
-// so a process can start the operator only once.
+// so a process can start the operator only once, and before it uses them itself.
 func Run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
 	defer stop()

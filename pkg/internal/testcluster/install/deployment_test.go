@@ -1,17 +1,19 @@
 package install
 
 import (
-	"context"
 	"crypto/tls"
+	"errors"
 	"fmt"
 	"io"
 	"net"
 	"net/http"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
+	"syscall"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -28,13 +30,13 @@ import (
 )
 
 // pod is the operator with the Deployment's arguments and ServiceAccount, but
-// in this process and on loopback. There can be only one.
+// on loopback.
 type pod struct {
 	// addresses has one for each of the container's ports, by name.
 	addresses map[string]string
 	client    *http.Client
-	// stop returns the exit code.
-	stop func() int
+	// stop signals as the kubelet does, and fails unless the exit is clean.
+	stop func() error
 }
 
 func startPod(t *testing.T, c *testcluster.Cluster, extra ...string) pod {
@@ -44,7 +46,7 @@ func startPod(t *testing.T, c *testcluster.Cluster, extra ...string) pod {
 	p.client = trustNewCertificate(t, certDir)
 
 	container := operatorTemplate(t).Spec.Containers[0]
-	args := slices.Concat([]string{"wskctl-operator", "--kubeconfig", c.OperatorKubeconfig, "--cert-dir", certDir}, container.Args, extra)
+	args := slices.Concat([]string{"--kubeconfig", c.OperatorKubeconfig, "--cert-dir", certDir}, container.Args, extra)
 	for _, port := range container.Ports {
 		p.addresses[port.Name] = freeAddress(t)
 		i := slices.IndexFunc(args, func(arg string) bool { return strings.HasSuffix(arg, fmt.Sprintf("=:%d", port.ContainerPort)) })
@@ -53,11 +55,14 @@ func startPod(t *testing.T, c *testcluster.Cluster, extra ...string) pod {
 		args[i] = flag + "=" + p.addresses[port.Name]
 	}
 
-	ctx, cancel := context.WithCancel(t.Context())
-	exited := make(chan int, 1)
-	go func() { exited <- operator.Run(ctx, args, io.Discard, os.Stderr) }()
-	p.stop = sync.OnceValue(func() int { cancel(); return <-exited })
-	t.Cleanup(func() { p.stop() })
+	self, err := os.Executable()
+	require.NoError(t, err)
+	process := exec.CommandContext(t.Context(), self, args...)
+	process.Env = append(os.Environ(), asOperator+"=1")
+	process.Stderr = os.Stderr
+	require.NoError(t, process.Start())
+	p.stop = sync.OnceValue(func() error { return errors.Join(process.Process.Signal(syscall.SIGTERM), process.Wait()) })
+	t.Cleanup(func() { _ = p.stop() })
 	return p
 }
 
@@ -152,7 +157,7 @@ func TestTheDeploymentFromStartToUninstall(t *testing.T) {
 	})
 
 	t.Run("it gives up its lease as it stops", func(t *testing.T) {
-		require.Zero(t, p.stop())
+		require.NoError(t, p.stop())
 		var leases coordinationv1.LeaseList
 		require.NoError(t, c.Client.List(t.Context(), &leases, client.InNamespace(testcluster.OperatorNamespace)))
 		require.Len(t, leases.Items, 1)

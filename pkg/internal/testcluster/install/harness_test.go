@@ -1,6 +1,8 @@
 package install
 
 import (
+	"context"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
@@ -14,6 +16,7 @@ import (
 	"github.com/wskctl/wskctl/pkg/apis/v1alpha1"
 	"github.com/wskctl/wskctl/pkg/internal/testcluster"
 	"github.com/wskctl/wskctl/pkg/internal/testcluster/assets"
+	"github.com/wskctl/wskctl/pkg/operator"
 )
 
 const (
@@ -23,7 +26,13 @@ const (
 
 var cluster *testcluster.Cluster
 
+// asOperator makes the test binary the operator, which needs a process to itself.
+const asOperator = "WSKCTL_TEST_AS_OPERATOR"
+
 func TestMain(m *testing.M) {
+	if os.Getenv(asOperator) != "" {
+		os.Exit(operator.Run(context.Background(), os.Args, os.Stdout, os.Stderr))
+	}
 	testcluster.Main(m, testcluster.Options{ControllerManager: true}, &cluster)
 }
 
