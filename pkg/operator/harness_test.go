@@ -1,7 +1,6 @@
 package operator_test
 
 import (
-	"context"
 	"fmt"
 	"os"
 	"os/exec"
@@ -30,8 +29,6 @@ import (
 )
 
 const (
-	// asOperator makes the test binary the operator, so that tests can kill it.
-	asOperator = "WSKCTL_TEST_AS_OPERATOR"
 	// patience only bounds a failing test: it is far below the relist interval that most use.
 	patience = 60 * time.Second
 	poll     = 25 * time.Millisecond
@@ -43,9 +40,7 @@ var (
 )
 
 func TestMain(m *testing.M) {
-	if os.Getenv(asOperator) != "" {
-		os.Exit(operator.Run(context.Background(), os.Args, os.Stdout, os.Stderr))
-	}
+	testcluster.BecomeOperator(operator.Run)
 	testcluster.Main(m, testcluster.Options{ControllerManager: true}, &cluster)
 }
 
@@ -77,13 +72,11 @@ func newTenant(t *testing.T, flags ...string) *tenant {
 
 // start runs an operator that holds only the shipped RBAC. Later flags win.
 func (n *tenant) start(flags ...string) {
-	program, err := os.Executable()
-	require.NoError(n, err)
-	process := exec.CommandContext(n.Context(), program, append([]string{
+	process := testcluster.OperatorCommand(n.T, append([]string{
 		"--kubeconfig", cluster.OperatorKubeconfig, "--namespace", n.namespace, "--allow-cidr", "127.0.0.1/32", "--log-format", "text",
 		"--metrics-bind-address", "0", "--health-probe-bind-address", "0", "--operations-bind-address", "0",
 	}, flags...)...)
-	process.Env = append(os.Environ(), asOperator+"=1", "TMPDIR="+n.TempDir(), "PAYMENTS_TOKEN=the operator's own hunter2")
+	process.Env = append(process.Env, "TMPDIR="+n.TempDir(), "PAYMENTS_TOKEN=the operator's own hunter2")
 	process.Stdout, process.Stderr = &n.logs, &n.logs
 	require.NoError(n, process.Start())
 	n.kill = sync.OnceFunc(func() {

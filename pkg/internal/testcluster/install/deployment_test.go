@@ -8,7 +8,6 @@ import (
 	"net"
 	"net/http"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -55,10 +54,7 @@ func startPod(t *testing.T, c *testcluster.Cluster, extra ...string) pod {
 		args[i] = flag + "=" + p.addresses[port.Name]
 	}
 
-	self, err := os.Executable()
-	require.NoError(t, err)
-	process := exec.CommandContext(t.Context(), self, args...)
-	process.Env = append(os.Environ(), asOperator+"=1")
+	process := testcluster.OperatorCommand(t, args...)
 	process.Stderr = os.Stderr
 	require.NoError(t, process.Start())
 	p.stop = sync.OnceValue(func() error { return errors.Join(process.Process.Signal(syscall.SIGTERM), process.Wait()) })

@@ -1,8 +1,6 @@
 package install
 
 import (
-	"context"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
@@ -26,13 +24,8 @@ const (
 
 var cluster *testcluster.Cluster
 
-// asOperator makes the test binary the operator, which needs a process to itself.
-const asOperator = "WSKCTL_TEST_AS_OPERATOR"
-
 func TestMain(m *testing.M) {
-	if os.Getenv(asOperator) != "" {
-		os.Exit(operator.Run(context.Background(), os.Args, os.Stdout, os.Stderr))
-	}
+	testcluster.BecomeOperator(operator.Run)
 	testcluster.Main(m, testcluster.Options{ControllerManager: true}, &cluster)
 }
 
