@@ -15,21 +15,30 @@ import (
 	"github.com/wskctl/wskctl/pkg/internal/testgit"
 )
 
-// fluxCRD stands in for Flux's, with a status that the test can write.
+// fluxCRD stands in for Flux's, with a status that the test can write. It takes the kind and its plural.
 const fluxCRD = `
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
-metadata: {name: gitrepositories.source.toolkit.fluxcd.io}
+metadata: {name: %[2]s.source.toolkit.fluxcd.io}
 spec:
   group: source.toolkit.fluxcd.io
   scope: Namespaced
-  names: {kind: GitRepository, plural: gitrepositories}
+  names: {kind: %[1]s, plural: %[2]s}
   versions:
     - {name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}}
 `
 
 func TestProjectFollowsAFluxSource(t *testing.T) {
 	t.Parallel()
+	for kind, plural := range map[string]string{"GitRepository": "gitrepositories", "OCIRepository": "ocirepositories", "Bucket": "buckets"} {
+		t.Run(kind, func(t *testing.T) {
+			t.Parallel()
+			followFluxSource(t, kind, plural)
+		})
+	}
+}
+
+func followFluxSource(t *testing.T, kind, plural string) {
 	n, repo, store := newTenant(t), testgit.New(t), t.TempDir()
 	server := httptest.NewServer(http.FileServer(http.Dir(store)))
 	defer server.Close()
@@ -38,20 +47,20 @@ func TestProjectFollowsAFluxSource(t *testing.T) {
 		repo.Git("archive", "--output", filepath.Join(store, commit+".tar.gz"), commit)
 		artifact, err := os.ReadFile(filepath.Join(store, commit+".tar.gz"))
 		require.NoError(t, err)
-		n.apply("GitRepository/shop", fmt.Sprintf(`status: {artifact: {url: "%s/%s.tar.gz", revision: "main@sha1:%[2]s", digest: "sha256:%x"}}`,
+		n.apply(kind+"/shop", fmt.Sprintf(`status: {artifact: {url: "%s/%s.tar.gz", revision: "main@sha1:%[2]s", digest: "sha256:%x"}}`,
 			server.URL, commit, sha256.Sum256(append(artifact, tampered...))))
 		return commit
 	}
 	n.connect("1h")
-	n.apply(theProject, "spec: {source: {flux: {kind: GitRepository, name: shop}}, path: app, interval: 1h}")
+	n.apply(theProject, "spec: {source: {flux: {kind: "+kind+", name: shop}}, path: app, interval: 1h}")
 	n.await(theProject, waits, "install Flux")
 
-	n.kubectl("apply", "-f", n.folder(map[string]string{"crd.yaml": fluxCRD}))
-	n.kubectl("wait", "--for", "condition=Established", "crd/gitrepositories.source.toolkit.fluxcd.io")
+	n.kubectl("apply", "-f", n.folder(map[string]string{"crd.yaml": fmt.Sprintf(fluxCRD, kind, plural)}))
+	n.kubectl("wait", "--for", "condition=Established", "crd/"+plural+".source.toolkit.fluxcd.io")
 	n.eventually("the kind is served", func() bool {
 		n.patch(theProject, `{"spec":{"path":"app/"}}`)
 		n.patch(theProject, `{"spec":{"path":"app"}}`)
-		return n.project().LastOperation.Description == "GitRepository shop does not exist"
+		return n.project().LastOperation.Description == kind+" shop does not exist"
 	})
 	n.await(theProject, "Deployed", publish(shopFiles(), ""))
 

@@ -126,7 +126,7 @@ func (n *tenant) object(id string) *unstructured.Unstructured {
 	switch kind {
 	case "Secret", "ConfigMap":
 		obj.SetAPIVersion("v1")
-	case "GitRepository":
+	case "GitRepository", "OCIRepository", "Bucket":
 		obj.SetAPIVersion("source.toolkit.fluxcd.io/v1")
 	}
 	obj.SetKind(kind)
