@@ -18,6 +18,8 @@ import (
 	"github.com/stretchr/testify/require"
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/client-go/util/retry"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/wskctl/wskctl/pkg/apis/v1alpha1"
@@ -120,7 +122,7 @@ func (h *history) submit(wanted revision) (behind []string) {
 		switch {
 		case obj != nil && obj.GetDeletionTimestamp() != nil:
 		case wanted[id] == "":
-			h.delete(id)
+			h.deleteAsRead(id)
 			delete(h.applied, id)
 		case wanted[id] != h.applied[id]:
 			h.apply(id, fmt.Sprintf("metadata: {labels: {%s: shop}}, %s", v1alpha1.ProjectLabel, wanted[id]))
@@ -134,6 +136,15 @@ func (h *history) submit(wanted revision) (behind []string) {
 		behind = append(behind, id)
 	}
 	return behind
+}
+
+// deleteAsRead cannot overtake a finalizer. What such a delete leaves is only
+// in the operator's memory, and so would not outlast a kill.
+func (h *history) deleteAsRead(id string) {
+	require.NoError(h, retry.RetryOnConflict(wait.Backoff{Steps: 100, Duration: poll}, func() error {
+		obj := h.get(id)
+		return cluster.Client.Delete(h.Context(), obj, client.Preconditions{ResourceVersion: new(obj.GetResourceVersion())})
+	}))
 }
 
 // resources has those that stand for an entity.

@@ -84,5 +84,5 @@ func Setup(ctx context.Context, mgr manager.Manager, options Options) error {
 }
 
 func (o *operator) addLoop(k kind, h handler) {
-	o.loops[k.name] = &loop{operator: o, kind: k, handler: h, shares: shares{idle: o.options.Workers}}
+	o.loops[k.name] = &loop{operator: o, kind: k, handler: h, shares: shares{idle: o.options.Workers}, remnants: newRemnants()}
 }

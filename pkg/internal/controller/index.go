@@ -43,8 +43,8 @@ func relationKeys(obj client.Object) []string {
 	return keys
 }
 
-// find returns this loop's resources that have the key. They are the cache's
-// own: read them, and change nothing.
+// find returns this loop's resources and remnants that have the key. They are
+// the cache's own: read them, and change nothing.
 func (l *loop) find(ctx context.Context, namespace, key string) ([]object, error) {
 	list := l.kind.newList()
 	err := l.client.List(ctx, list, client.InNamespace(namespace), client.MatchingFields{relationIndex: key}, client.UnsafeDisableDeepCopy)
@@ -56,7 +56,7 @@ func (l *loop) find(ctx context.Context, namespace, key string) ([]object, error
 		found = append(found, item.(object))
 		return nil
 	})
-	return found, err
+	return append(found, l.remnants.find(namespace, key)...), err
 }
 
 // related is find over every kind.

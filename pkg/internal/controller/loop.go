@@ -5,33 +5,20 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
 
-	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/resourceversion"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller"
-	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
-	"sigs.k8s.io/controller-runtime/pkg/log"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
-
-	"github.com/wskctl/wskctl/pkg/apis/v1alpha1"
 )
 
-const (
-	// workTimeout ends the work, but not the writing of its outcome.
-	workTimeout = 10 * time.Minute
-	// cacheLag is how soon to look again when the cache is behind.
-	cacheLag = 20 * time.Millisecond
-)
+// cacheLag is how soon to look again when the cache is behind.
+const cacheLag = 20 * time.Millisecond
 
 // handler does one kind's work. It may change the object's status.
 type handler interface {
@@ -45,10 +32,11 @@ type handler interface {
 // loop reconciles the resources of one kind.
 type loop struct {
 	*operator
-	kind    kind
-	handler handler
-	queue   atomic.Pointer[queue]
-	shares  shares
+	kind     kind
+	handler  handler
+	queue    atomic.Pointer[queue]
+	shares   shares
+	remnants remnants
 	// controller takes further watches.
 	controller controller.Controller
 	// written has our last write to each resource, until the cache has it.
@@ -62,14 +50,6 @@ type write struct {
 	released bool
 }
 
-// visit is one reconcile of one resource.
-type visit struct {
-	loop *loop
-	obj  object
-	// before is obj as the API server has it.
-	before object
-}
-
 // Reconcile implements reconcile.Reconciler.
 func (l *loop) Reconcile(ctx context.Context, request reconcile.Request) (reconcile.Result, error) {
 	defer func() {
@@ -77,10 +57,32 @@ func (l *loop) Reconcile(ctx context.Context, request reconcile.Request) (reconc
 			l.enqueue(parked)
 		}
 	}()
+	// A resource may have the name of one that is not finished with.
+	var pending reconcile.Result
+	var failures error
+	for _, remnant := range l.remnants.find(request.Namespace, nameKey(request.Name)) {
+		result, err := l.reconcileRemnant(ctx, remnant)
+		pending, failures = sooner(pending, result), errors.Join(failures, err)
+	}
+	result, err := l.reconcileResource(ctx, request.NamespacedName)
+	if err := errors.Join(failures, err); err != nil {
+		return reconcile.Result{}, err
+	}
+	return sooner(pending, result), nil
+}
+
+func sooner(a, b reconcile.Result) reconcile.Result {
+	if a.IsZero() || !b.IsZero() && b.RequeueAfter < a.RequeueAfter {
+		return b
+	}
+	return a
+}
+
+func (l *loop) reconcileResource(ctx context.Context, key client.ObjectKey) (reconcile.Result, error) {
 	obj := l.kind.newObject()
-	if err := l.client.Get(ctx, request.NamespacedName, obj); apierrors.IsNotFound(err) {
-		l.written.Delete(request.NamespacedName)
-		l.handler.forget(request.NamespacedName, l.kind.name)
+	if err := l.client.Get(ctx, key, obj); apierrors.IsNotFound(err) {
+		l.written.Delete(key)
+		l.handler.forget(key, l.kind.name)
 		return reconcile.Result{}, nil
 	} else if err != nil {
 		return reconcile.Result{}, fmt.Errorf("reading the resource: %w", err)
@@ -88,14 +90,13 @@ func (l *loop) Reconcile(ctx context.Context, request reconcile.Request) (reconc
 	if l.isStale(obj) {
 		return reconcile.Result{RequeueAfter: cacheLag}, nil
 	}
-	// A Connection works in its own share.
-	connection := client.ObjectKey{Namespace: obj.GetNamespace(), Name: cmp.Or(outlineOf(obj).connection, obj.GetName())}
-	if !l.shares.take(connection, request.NamespacedName) {
+	release, taken := l.takeShare(obj)
+	if !taken {
 		return reconcile.Result{}, nil
 	}
-	defer l.shares.release(connection)
+	defer release()
 
-	v := &visit{loop: l, obj: obj, before: obj.DeepCopyObject().(object)}
+	v := l.newVisit(obj)
 	result := v.work(ctx)
 	if ctx.Err() != nil {
 		// Shutting down says nothing about the resource.
@@ -115,6 +116,12 @@ func (l *loop) Reconcile(ctx context.Context, request reconcile.Request) (reconc
 	}
 }
 
+// takeShare takes a worker of the resource's Connection. A Connection works in its own share.
+func (l *loop) takeShare(obj object) (release func(), taken bool) {
+	connection := client.ObjectKey{Namespace: obj.GetNamespace(), Name: cmp.Or(outlineOf(obj).connection, obj.GetName())}
+	return func() { l.shares.release(connection) }, l.shares.take(connection, client.ObjectKeyFromObject(obj))
+}
+
 // isStale reports whether the cache lacks our last write. A status compared
 // with such a copy could seem right when it is not.
 func (l *loop) isStale(obj object) bool {
@@ -128,113 +135,4 @@ func (l *loop) isStale(obj object) bool {
 	}
 	l.written.Delete(key)
 	return false
-}
-
-func (v *visit) work(ctx context.Context) outcome {
-	ctx, cancel := context.WithTimeout(ctx, workTimeout)
-	defer cancel()
-	if !isDeleting(v.obj) {
-		return v.loop.handler.sync(ctx, v)
-	}
-	// Without the finalizer, nothing was ever written for it, or it was released.
-	if !holdsFinalizer(v.obj) {
-		return unchanged()
-	}
-	switch uninstalling, err := v.isUninstalling(ctx); {
-	case err != nil:
-		return retrying(err)
-	case uninstalling:
-		log.FromContext(ctx).Info("Leaving OpenWhisk as it is, as the resource goes with its CRD")
-		return released()
-	default:
-		return v.loop.handler.finalize(ctx, v)
-	}
-}
-
-// isUninstalling asks the API server itself: a cache could be late, and functions would be lost.
-func (v *visit) isUninstalling(ctx context.Context) (bool, error) {
-	var crd metav1.PartialObjectMetadata
-	crd.SetGroupVersionKind(schema.GroupVersionKind{Group: "apiextensions.k8s.io", Version: "v1", Kind: "CustomResourceDefinition"})
-	err := v.loop.live.Get(ctx, client.ObjectKey{Name: strings.ToLower(v.loop.kind.name) + "s." + v1alpha1.Group}, &crd)
-	if err != nil && !apierrors.IsNotFound(err) {
-		return false, fmt.Errorf("reading the CRD: %w", err)
-	}
-	return apierrors.IsNotFound(err) || isDeleting(&crd), nil
-}
-
-func (v *visit) conclude(ctx context.Context, result outcome) error {
-	switch result.state {
-	case stateUnchanged:
-		return nil
-	case stateReleased:
-		return v.setFinalizer(ctx, controllerutil.RemoveFinalizer)
-	default:
-	}
-	v.record(ctx, result)
-	if equality.Semantic.DeepEqual(v.before, v.obj) {
-		return nil
-	}
-	patch, err := client.MergeFromWithOptions(v.before, client.MergeFromWithOptimisticLock{}).Data(v.obj)
-	saved := v.metadata()
-	if err == nil {
-		err = v.loop.client.Status().Patch(ctx, saved, client.RawPatch(types.MergePatchType, patch))
-	}
-	if err != nil {
-		return fmt.Errorf("writing the status: %w", err)
-	}
-	v.obj.SetResourceVersion(saved.ResourceVersion)
-	v.before = v.obj.DeepCopyObject().(object)
-	v.noteWrite()
-	return nil
-}
-
-// hold saves the finalizer. It must succeed before the first write to OpenWhisk.
-func (v *visit) hold(ctx context.Context) error {
-	return v.setFinalizer(ctx, controllerutil.AddFinalizer)
-}
-
-func (v *visit) setFinalizer(ctx context.Context, change func(client.Object, string) bool) error {
-	patched := v.metadata()
-	if !change(patched, v1alpha1.Finalizer) {
-		return nil
-	}
-	// The answer to a patch that ends the resource may still show the old finalizers.
-	finalizers := slices.Clone(patched.Finalizers)
-	if err := v.loop.client.Patch(ctx, patched, client.MergeFromWithOptions(v.metadata(), client.MergeFromWithOptimisticLock{})); err != nil {
-		return fmt.Errorf("saving the finalizer: %w", err)
-	}
-	for _, obj := range []object{v.obj, v.before} {
-		obj.SetFinalizers(finalizers)
-		obj.SetResourceVersion(patched.ResourceVersion)
-	}
-	v.noteWrite()
-	return nil
-}
-
-// metadata stands for the resource in a patch, so that the answer does not repeat its code.
-func (v *visit) metadata() *metav1.PartialObjectMetadata {
-	return &metav1.PartialObjectMetadata{
-		TypeMeta: metav1.TypeMeta{APIVersion: v1alpha1.APIVersion, Kind: v.loop.kind.name},
-		ObjectMeta: metav1.ObjectMeta{
-			Namespace: v.before.GetNamespace(), Name: v.before.GetName(),
-			ResourceVersion: v.before.GetResourceVersion(), Finalizers: slices.Clone(v.before.GetFinalizers()),
-		},
-	}
-}
-
-func (v *visit) noteWrite() {
-	released := isDeleting(v.obj) && !holdsFinalizer(v.obj)
-	v.loop.written.Store(client.ObjectKeyFromObject(v.obj), write{v.obj.GetUID(), v.obj.GetResourceVersion(), released})
-}
-
-// wasAskedToSync reports whether the reconcile annotation has a new token.
-func (v *visit) wasAskedToSync() bool {
-	token := v.obj.GetAnnotations()[v1alpha1.ReconcileAnnotation]
-	return token != "" && token != v.before.GetStatus().LastHandledReconcileAt
-}
-
-func isDeleting(obj client.Object) bool { return !obj.GetDeletionTimestamp().IsZero() }
-
-func holdsFinalizer(obj client.Object) bool {
-	return controllerutil.ContainsFinalizer(obj, v1alpha1.Finalizer)
 }

@@ -99,15 +99,20 @@ func (l *loop) tellRelated() eventhandler.EventHandler {
 			}
 		},
 		DeleteFunc: func(ctx context.Context, e event.DeleteEvent, _ queue) {
-			gone := e.Object.(object)
-			l.wakeDependants(ctx, gone, anyResource)
-			l.wakeDeletions(ctx, gone)
-			if o := outlineOf(gone); o.kind == kindConnection {
-				l.wakeRelated(ctx, gone.GetNamespace(), userKey(gone.GetName()), anyResource)
-			} else {
-				l.wakeRelated(ctx, gone.GetNamespace(), claimKey(o.connection, o.name), anyResource)
-			}
+			l.keepRemnant(e)
+			l.announceGone(ctx, e.Object.(object))
 		},
+	}
+}
+
+// announceGone wakes whoever needed a resource, waited for its end, or wants its name.
+func (o *operator) announceGone(ctx context.Context, gone object) {
+	o.wakeDependants(ctx, gone, anyResource)
+	o.wakeDeletions(ctx, gone)
+	if subject := outlineOf(gone); subject.kind == kindConnection {
+		o.wakeRelated(ctx, gone.GetNamespace(), userKey(gone.GetName()), anyResource)
+	} else {
+		o.wakeRelated(ctx, gone.GetNamespace(), claimKey(subject.connection, subject.name), anyResource)
 	}
 }
 
