@@ -118,20 +118,24 @@ func record(state *plan.State, name entity.Name, live *entity.Live) {
 // earlier look found, and listed says that it was a listing.
 func (s *Session) read(ctx context.Context, read plan.Read, known *entity.Live, listed bool) (*entity.Live, error) {
 	live, err := s.get(ctx, read)
+	lastAsked := read.Kind
 	for _, kind := range entity.Collections() {
 		if errors.Is(err, openwhisk.ErrOtherKind) && kind != read.Kind && read.Name.Package == "" {
+			lastAsked = kind
 			live, err = s.get(ctx, plan.Read{Kind: kind, Name: read.Name})
 		}
 	}
 	missing := errors.Is(err, openwhisk.ErrNotFound) || errors.Is(err, openwhisk.ErrForbidden) && read.Kind != entity.API
+	// No kind will show a function whose runtime is gone, nor what leads to a package that is now something else.
+	unshown := errors.Is(err, openwhisk.ErrOtherKind)
+	mustList := !listed && !read.Name.IsForeign()
 	switch {
-	case errors.Is(err, openwhisk.ErrOtherKind):
-		// No kind will show it: its runtime is gone, or its package is no package.
+	case unshown && mustList:
+		return s.findHidden(ctx, read.Name, entity.Package, entity.Function)
+	case missing && mustList && lastAsked == entity.Package:
+		return s.findHidden(ctx, read.Name, entity.Package)
+	case unshown, missing && listed && known != nil && known.IsBinding():
 		return opaque(known), nil
-	case missing && listed && known != nil && known.IsBinding():
-		return opaque(known), nil
-	case missing && !listed && read.Kind == entity.Package && !read.Name.IsForeign():
-		return s.findBrokenBinding(ctx, read.Name)
 	case missing:
 		return nil, nil
 	case err == nil && live.Opaque && known != nil:
@@ -153,13 +157,19 @@ func (s *Session) get(ctx context.Context, read plan.Read) (live *entity.Live, e
 	return live, err
 }
 
-// findBrokenBinding looks in the list, the only place that shows a binding whose target is gone.
-func (s *Session) findBrokenBinding(ctx context.Context, name entity.Name) (*entity.Live, error) {
-	packages, err := s.client.List(ctx, entity.Package, 0)
-	if i := slices.IndexFunc(packages, func(live *entity.Live) bool { return live.Name == name }); i >= 0 {
-		return opaque(packages[i]), nil
+// findHidden looks in the lists, which alone show a binding that has lost its
+// target, or a function that has lost its runtime.
+func (s *Session) findHidden(ctx context.Context, name entity.Name, kinds ...entity.Kind) (*entity.Live, error) {
+	for _, kind := range kinds {
+		rows, err := s.client.List(ctx, kind, 0)
+		if err != nil {
+			return nil, err
+		}
+		if i := slices.IndexFunc(rows, func(live *entity.Live) bool { return live.Name == name }); i >= 0 {
+			return opaque(rows[i]), nil
+		}
 	}
-	return nil, err
+	return nil, nil
 }
 
 func opaque(known *entity.Live) *entity.Live {

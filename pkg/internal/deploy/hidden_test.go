@@ -1,0 +1,80 @@
+package deploy_test
+
+import (
+	"fmt"
+	"net/http"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/wskctl/wskctl/pkg/internal/deploy"
+	"github.com/wskctl/wskctl/pkg/internal/entity"
+	"github.com/wskctl/wskctl/pkg/internal/plan"
+)
+
+// tryAlone is try without the listing, as the operator works. It expects one change.
+func (w *world) tryAlone(handler http.Handler, request plan.Request) deploy.Result {
+	w.t.Helper()
+	session, done := w.connect(handler)
+	defer done()
+	state, err := session.List(w.t.Context(), nil, nil)
+	require.NoError(w.t, err)
+	request.Whole = false
+	p, err := session.PlanAlone(w.t.Context(), request, state.Catalog)
+	require.NoError(w.t, err)
+	require.Empty(w.t, p.Problems.Errors())
+	results, err := session.Apply(w.t.Context(), p, deploy.Options{})
+	require.NoError(w.t, err)
+	require.Len(w.t, results, 1)
+	return results[0]
+}
+
+func retiring(e *entity.Entity) plan.Request {
+	request := shop()
+	request.Retired = []*entity.Entity{e}
+	return request
+}
+
+func TestBindingThatHasLostItsTargetIsFoundWithoutAListing(t *testing.T) {
+	heirs := map[string][]*entity.Entity{
+		"nothing": nil, "a function": {function("old", "code")}, "a trigger": {trigger("old")}, "a binding": {binding("old", "new")},
+	}
+	requests := map[plan.Action]plan.Request{
+		plan.Update: shop(binding("b", "new")), plan.Replace: shop(trigger("b")), plan.Delete: retiring(binding("b", "old")),
+	}
+	for heirIs, heir := range heirs {
+		for action, request := range requests {
+			t.Run(fmt.Sprintf("%s, with %s in its target's place", action, heirIs), func(t *testing.T) {
+				w := newWorld(t)
+				w.deploy(shop(pkg("old"), pkg("new"), binding("b", "old")))
+				w.must(http.MethodDelete, "packages/old", "")
+				w.deploy(project("theirs", heir...))
+
+				result := w.tryAlone(w, request)
+				require.NoError(t, result.Err)
+				assert.Equal(t, action, result.Change.Action)
+				assert.Equal(t, action == plan.Update, strings.Contains(w.must(http.MethodGet, "packages", ""), `"name":"b"`))
+			})
+		}
+	}
+}
+
+func TestFunctionWhoseRuntimeIsGoneDoesNotPassForDeleted(t *testing.T) {
+	for _, name := range []string{"f", "p/f"} {
+		w := newWorld(t)
+		w.deploy(shop(pkg("p"), function(name, "code")))
+		unreadable := w.intercept(func(out http.ResponseWriter, r *http.Request, _ string) bool {
+			if !strings.HasSuffix(r.URL.Path, "/f") {
+				return false
+			}
+			out.WriteHeader(http.StatusConflict)
+			fmt.Fprint(out, `{"error":"Resource by this name exists but is not in this collection."}`)
+			return true
+		})
+		result := w.tryAlone(unreadable, retiring(function(name, "code")))
+		assert.Equal(t, deploy.Failed, result.Status, name)
+		assert.ErrorContains(t, result.Err, "deleting the function", name)
+	}
+}
