@@ -24,9 +24,7 @@ func (w *world) tryAlone(handler http.Handler, request plan.Request) deploy.Resu
 	request.Whole = false
 	p, err := session.PlanAlone(w.t.Context(), request, state.Catalog)
 	require.NoError(w.t, err)
-	require.Empty(w.t, p.Problems.Errors())
-	results, err := session.Apply(w.t.Context(), p, deploy.Options{})
-	require.NoError(w.t, err)
+	results := w.carryOut(session, p, nil)
 	require.Len(w.t, results, 1)
 	return results[0]
 }

@@ -189,13 +189,18 @@ func (w *world) try(handler http.Handler, request plan.Request, meanwhile func(*
 	defer done()
 	p, err := session.Plan(w.t.Context(), request)
 	require.NoError(w.t, err)
+	return p, w.carryOut(session, p, meanwhile)
+}
+
+func (w *world) carryOut(session *deploy.Session, p *deploy.Plan, meanwhile func(*deploy.Plan)) []deploy.Result {
+	w.t.Helper()
 	require.Empty(w.t, p.Problems.Errors())
 	if meanwhile != nil {
 		meanwhile(p)
 	}
 	results, err := session.Apply(w.t.Context(), p, deploy.Options{})
 	require.NoError(w.t, err)
-	return p, results
+	return results
 }
 
 func (w *world) deploy(request plan.Request) *deploy.Plan {
