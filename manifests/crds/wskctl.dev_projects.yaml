@@ -89,12 +89,37 @@ spec:
                 - Delete
                 - Orphan
                 type: string
+              dependsOn:
+                description: DependsOn names the Projects of this namespace that must
+                  be Ready first.
+                items:
+                  description: |-
+                    LocalReference names an object in the same Kubernetes namespace, or among
+                    the same inputs on a laptop.
+                  properties:
+                    name:
+                      description: Name is the object's metadata.name.
+                      maxLength: 253
+                      minLength: 1
+                      type: string
+                  required:
+                  - name
+                  type: object
+                maxItems: 64
+                type: array
               driftPolicy:
                 description: DriftPolicy is Repair (the default) or Report.
                 enum:
                 - Repair
                 - Report
                 type: string
+              history:
+                description: History is how many releases are kept in the OpenWhisk
+                  namespace, to roll back to.
+                format: int32
+                maximum: 100
+                minimum: 0
+                type: integer
               interval:
                 default: 1m
                 description: Interval is how often the source is asked for its revision.
@@ -103,6 +128,25 @@ spec:
                 x-kubernetes-validations:
                 - message: must be a duration of at least 1s, such as 1m
                   rule: duration(self) >= duration('1s')
+              maxDeletions:
+                description: MaxDeletions stalls a revision that would prune more
+                  entities than this, before it writes anything.
+                format: int32
+                minimum: 0
+                type: integer
+              npmSecretRef:
+                description: |-
+                  NpmSecretRef names a Secret with the keys registry and token, for a
+                  private npm registry. The token goes to no other host.
+                properties:
+                  name:
+                    description: Name is the object's metadata.name.
+                    maxLength: 253
+                    minLength: 1
+                    type: string
+                required:
+                - name
+                type: object
               path:
                 description: Path is the directory or manifest to deploy. It defaults
                   to the repository's root.
@@ -122,6 +166,11 @@ spec:
               prune:
                 description: Prune deletes what the project owns and no longer declares,
                   and allows replacing.
+                type: boolean
+              rollbackOnFailure:
+                description: |-
+                  RollbackOnFailure restores the last good release after a failed write or
+                  check. Without history, it keeps 10 releases.
                 type: boolean
               source:
                 description: Source is where the files come from.
@@ -196,6 +245,15 @@ spec:
               suspend:
                 description: Suspend stops all writes to OpenWhisk for this resource.
                 type: boolean
+              timeout:
+                default: 5m
+                description: Timeout bounds one attempt to fetch, build, deploy and
+                  check a revision.
+                maxLength: 64
+                type: string
+                x-kubernetes-validations:
+                - message: must be a duration of at least 1s, such as 5m
+                  rule: duration(self) >= duration('1s')
               variablesFrom:
                 description: |-
                   VariablesFrom supplies the environment variables, for formats that expand them.
@@ -378,6 +436,100 @@ spec:
                 items:
                   type: string
                 type: array
+              history:
+                description: History lists the releases that are kept, the newest
+                  first.
+                items:
+                  description: Release is a deploy that changed something.
+                  properties:
+                    counts:
+                      description: Counts sum up its changes.
+                      properties:
+                        create:
+                          description: Create counts new entities, replacements included.
+                          format: int32
+                          type: integer
+                        delete:
+                          description: Delete counts removed entities, replacements
+                            included.
+                          format: int32
+                          type: integer
+                        failed:
+                          description: Failed counts changes that went wrong.
+                          format: int32
+                          type: integer
+                        leftover:
+                          description: Leftover counts entities that prune would remove.
+                          format: int32
+                          type: integer
+                        skipped:
+                          description: Skipped counts changes that needed a failed
+                            one.
+                          format: int32
+                          type: integer
+                        unchanged:
+                          description: Unchanged counts entities that need nothing.
+                          format: int32
+                          type: integer
+                        update:
+                          description: Update counts entities that are changed, adopted
+                            or orphaned.
+                          format: int32
+                          type: integer
+                      required:
+                      - create
+                      - delete
+                      - failed
+                      - leftover
+                      - skipped
+                      - unchanged
+                      - update
+                      type: object
+                    message:
+                      description: Message says why the release was made.
+                      type: string
+                    number:
+                      description: Number counts the Project's releases from 1.
+                      format: int32
+                      type: integer
+                    result:
+                      description: Result is deployed, failed, interrupted or rolled
+                        back.
+                      type: string
+                    revision:
+                      description: Revision is the revision of the source that the
+                        release deployed.
+                      type: string
+                    time:
+                      description: Time is when the release began.
+                      format: date-time
+                      type: string
+                  required:
+                  - number
+                  - result
+                  type: object
+                type: array
+              inventory:
+                description: Inventory names what the Project owns in OpenWhisk.
+                properties:
+                  entities:
+                    description: Entities are the first 500 of those that are deployed
+                      and declared.
+                    items:
+                      type: string
+                    type: array
+                  leftovers:
+                    description: Leftovers are the first 500 of those that the Project
+                      still owns and no longer declares.
+                    items:
+                      type: string
+                    type: array
+                  omitted:
+                    description: Omitted counts the entities and leftovers that are
+                      not named.
+                    format: int32
+                    type: integer
+                type: object
               lastAppliedRevision:
                 description: LastAppliedRevision is the last revision that was deployed
                   in full.

@@ -53,6 +53,24 @@ type ProjectSpec struct {
 	// +kubebuilder:validation:XValidation:rule="duration(self) >= duration('1s')",message="must be a duration of at least 1s, such as 1m"
 	Interval *metav1.Duration `json:"interval,omitempty"`
 
+	// Timeout bounds one attempt to fetch, build, deploy and check a revision.
+	// +optional
+	// +kubebuilder:default="5m"
+	// +kubebuilder:validation:Type=string
+	// +kubebuilder:validation:MaxLength=64
+	// +kubebuilder:validation:XValidation:rule="duration(self) >= duration('1s')",message="must be a duration of at least 1s, such as 5m"
+	Timeout *metav1.Duration `json:"timeout,omitempty"`
+
+	// DependsOn names the Projects of this namespace that must be Ready first.
+	// +optional
+	// +kubebuilder:validation:MaxItems=64
+	DependsOn []LocalReference `json:"dependsOn,omitempty"`
+
+	// NpmSecretRef names a Secret with the keys registry and token, for a
+	// private npm registry. The token goes to no other host.
+	// +optional
+	NpmSecretRef *LocalReference `json:"npmSecretRef,omitempty"`
+
 	// VariablesFrom supplies the environment variables, for formats that expand them.
 	// If several sources set a variable, the last wins.
 	// +optional
@@ -63,6 +81,22 @@ type ProjectSpec struct {
 	// Prune deletes what the project owns and no longer declares, and allows replacing.
 	// +optional
 	Prune bool `json:"prune,omitempty"`
+
+	// MaxDeletions stalls a revision that would prune more entities than this, before it writes anything.
+	// +optional
+	// +kubebuilder:validation:Minimum=0
+	MaxDeletions *int32 `json:"maxDeletions,omitempty"`
+
+	// History is how many releases are kept in the OpenWhisk namespace, to roll back to.
+	// +optional
+	// +kubebuilder:validation:Minimum=0
+	// +kubebuilder:validation:Maximum=100
+	History int32 `json:"history,omitempty"`
+
+	// RollbackOnFailure restores the last good release after a failed write or
+	// check. Without history, it keeps 10 releases.
+	// +optional
+	RollbackOnFailure bool `json:"rollbackOnFailure,omitempty"`
 
 	// Prefix goes before the project's name and those of its top-level entities,
 	// so that a preview gets its own copy in a shared namespace.
@@ -179,6 +213,47 @@ type ProjectStatus struct {
 	// URLs are the addresses of the first web functions, by name, and APIs, by base path.
 	// +optional
 	URLs map[string]string `json:"urls,omitempty"`
+
+	// Inventory names what the Project owns in OpenWhisk.
+	// +optional
+	Inventory *Inventory `json:"inventory,omitempty"`
+
+	// History lists the releases that are kept, the newest first.
+	// +optional
+	History []Release `json:"history,omitempty"`
+}
+
+// Inventory names the entities of a Project, each as its kind and its name, such as "function shop/cart".
+type Inventory struct {
+	// Entities are the first 500 of those that are deployed and declared.
+	// +optional
+	Entities []string `json:"entities,omitempty"`
+	// Leftovers are the first 500 of those that the Project still owns and no longer declares.
+	// +optional
+	Leftovers []string `json:"leftovers,omitempty"`
+	// Omitted counts the entities and leftovers that are not named.
+	// +optional
+	Omitted int32 `json:"omitted,omitempty"`
+}
+
+// Release is a deploy that changed something.
+type Release struct {
+	// Number counts the Project's releases from 1.
+	Number int32 `json:"number"`
+	// Time is when the release began.
+	// +optional
+	Time metav1.Time `json:"time,omitzero"`
+	// Result is deployed, failed, interrupted or rolled back.
+	Result string `json:"result"`
+	// Revision is the revision of the source that the release deployed.
+	// +optional
+	Revision string `json:"revision,omitempty"`
+	// Message says why the release was made.
+	// +optional
+	Message string `json:"message,omitempty"`
+	// Counts sum up its changes.
+	// +optional
+	Counts *ChangeCounts `json:"counts,omitempty"`
 }
 
 // ChangeCounts sum up a plan, as carried out or as held back.

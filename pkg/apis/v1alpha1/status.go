@@ -53,6 +53,12 @@ const (
 	ReasonRefused = "Refused"
 	// ReasonSourceRefused means that a Project's source failed in a way that a retry cannot fix.
 	ReasonSourceRefused = "SourceRefused"
+	// ReasonDependencyCycle means that a Project depends on itself through dependsOn.
+	ReasonDependencyCycle = "DependencyCycle"
+	// ReasonTooManyDeletions means that a Project's revision would prune more than maxDeletions.
+	ReasonTooManyDeletions = "TooManyDeletions"
+	// ReasonRolledBack means that a Project runs an earlier release in place of its source's revision.
+	ReasonRolledBack = "RolledBack"
 	// ReasonInvalidCredentials means that a Connection's credentials are malformed or were rejected.
 	ReasonInvalidCredentials = "InvalidCredentials"
 	// ReasonNamespaceChanged means that a Connection's credentials now belong to another OpenWhisk namespace.
