@@ -148,6 +148,7 @@ linters:
             - "**/pkg/internal/swagger/**"
             - "**/pkg/internal/yamltext/**"
             - "**/pkg/internal/builds/**"
+            - "**/pkg/internal/stored/**"
             - "!$test"
           allow:
             - github.com/wskctl/wskctl/pkg/apis
@@ -332,6 +333,7 @@ linters:
             - github.com/wskctl/wskctl/pkg/internal/preflight
             - github.com/wskctl/wskctl/pkg/internal/project$
             - github.com/wskctl/wskctl/pkg/internal/redact
+            - github.com/wskctl/wskctl/pkg/internal/stored
           deny:
             - {pkg: github.com/wskctl/wskctl, desc: see the import rules in docs/architecture.md}
             - {pkg: net/http, desc: only package openwhisk speaks HTTP to OpenWhisk}

@@ -125,7 +125,8 @@ func (c *conversion) addData(field string, source v1alpha1.ValueSource, ref Refe
 		}
 		value := entity.String(string(raw))
 		var err error
-		if source.JSON || c.resource.DecodeValues && IsDecoded(raw, ref.Kind) {
+		parsed := source.JSON || c.resource.DecodeValues && IsDecoded(raw, ref.Kind)
+		if parsed {
 			value, err = entity.ParseJSON(raw)
 		}
 		if err != nil {
@@ -134,9 +135,14 @@ func (c *conversion) addData(field string, source v1alpha1.ValueSource, ref Refe
 			continue
 		}
 		name := cmp.Or(source.As, key)
-		if c.checkKey(field, name) {
-			values[name] = entity.Value{JSON: value, Secret: data.Secret}
+		if !c.checkKey(field, name) {
+			continue
 		}
+		found := entity.Value{JSON: value, Secret: data.Secret}
+		if data.Secret {
+			found.Source = &entity.ValueSource{Kind: ref.Kind, Name: ref.Name, Key: key, JSON: parsed}
+		}
+		values[name] = found
 	}
 	return len(values) == len(data.Values)
 }

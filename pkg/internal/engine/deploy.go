@@ -29,6 +29,8 @@ type DeployOptions struct {
 	RuntimeFallback bool
 	// SkipUnsupported leaves out what needs a service that the server lacks.
 	SkipUnsupported bool
+	// Commit is the commit that the project is deployed from, for the marks of what is written.
+	Commit string
 	// WasDeployed, if it is set, reports whether an earlier run deployed an entity.
 	// A deleted entity takes its mark with it, so only this tells it from a new one.
 	WasDeployed func(*entity.Entity) bool

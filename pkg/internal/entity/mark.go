@@ -65,6 +65,8 @@ type Mark struct {
 	// Unnamed says that wskdeploy's commands wrote the entity with no project
 	// name stated, so any other run of them may take it.
 	Unnamed bool `json:"unnamed,omitempty"`
+	// Commit is the commit that the entity was last written from. A new commit alone is no reason to write it.
+	Commit string `json:"commit,omitempty"`
 }
 
 // SecretsMark allows a changed secret to be detected without revealing it.

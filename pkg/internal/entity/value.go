@@ -126,7 +126,12 @@ type Value struct {
 	Secret bool
 	// Encrypted says that the server returned ciphertext, which cannot be compared.
 	Encrypted bool
+	// Source says where a desired secret came from. It is nil if the secret cannot be looked up again.
+	Source *ValueSource
 }
+
+// IsMissing reports whether the value is a secret that is not at hand.
+func (v Value) IsMissing() bool { return v.Secret && v.JSON == "" }
 
 // Values holds values by name.
 type Values map[string]Value

@@ -19,6 +19,8 @@ type Request struct {
 	Deletion  Deletion
 	// ReregisterFeeds registers a feed again if another key registered it and this key cannot read the registration.
 	ReregisterFeeds bool
+	// Commit goes in the mark of each entity that is written.
+	Commit string
 }
 
 // Scope says what becomes of the entities that the owner has and the request does not name.
