@@ -4,15 +4,37 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"time"
 
 	"github.com/wskctl/wskctl/pkg/internal/apply"
 	"github.com/wskctl/wskctl/pkg/internal/diag"
 	"github.com/wskctl/wskctl/pkg/internal/entity"
 	"github.com/wskctl/wskctl/pkg/internal/plan"
+	"github.com/wskctl/wskctl/pkg/internal/release"
 )
 
 // ApplyOptions tunes Apply.
-type ApplyOptions = apply.Options
+type ApplyOptions struct {
+	// OnResult is called as each change ends, never for two at once.
+	OnResult func(plan.Result)
+	// OnChecks is called once the checks have ended, before any delete. It is not called if there are none.
+	OnChecks func([]plan.CheckResult)
+	// Verify is called once every write and every check has succeeded, before any delete, and even if
+	// there are no changes. If it fails, nothing is pruned, and Apply returns a VerifyError.
+	Verify func(context.Context) error
+	// Grace is how long the changes under way may go on after the context ends.
+	Grace time.Duration
+
+	// LockTimeout is how long to wait for another run that holds the project's lock.
+	LockTimeout time.Duration
+	// OnLocked is called when the wait for such a run begins.
+	OnLocked func(holder release.Release)
+	// OnReplan is called when another run has made the plan out of date, and a new one has taken
+	// its place. That plan may have errors. If OnReplan fails, so does Apply, and nothing is written.
+	OnReplan func(context.Context, *Plan) error
+	// OnRollback is called before RollbackOnFailure undoes the run, with the run's results.
+	OnRollback func([]plan.Result)
+}
 
 // Apply carries out a plan, and returns a result for each change, in the plan's
 // order. Whatever is left undone, the next plan takes up. It writes nothing if the
@@ -33,7 +55,8 @@ func (e *Engine) Apply(ctx context.Context, p *Plan, options ApplyOptions) ([]pl
 		return []plan.Result{}, nil
 	}
 	results, checks := e.applier.Apply(ctx, apply.Work{
-		Options: options, Plan: p.Plan, Request: p.request.plan, Catalog: p.state.Catalog, Observed: p.observed,
+		Options: apply.Options{OnResult: options.OnResult, OnChecks: options.OnChecks, Grace: options.Grace},
+		Plan:    p.Plan, Request: p.request.plan, Catalog: p.state.Catalog, Observed: p.observed,
 		Checked: p.verified.due, Redactor: p.redactor(), Lookup: p.request.lookup, ForceFeeds: p.request.options.ForceFeeds,
 		Replan: func(ctx context.Context, want *entity.Entity) (*plan.Change, error) { return e.replan(ctx, p, want) },
 	})

@@ -17,6 +17,7 @@ type DeployOptions struct {
 	Policy
 	Explicit Explicit
 	Checks   CheckOptions
+	Release  ReleaseOptions
 	// Only narrows the request to the entities of these names, and what they need.
 	Only []string
 	// Prune deletes what the project owns and no longer declares.

@@ -5,12 +5,15 @@ import (
 	"github.com/wskctl/wskctl/pkg/internal/entity"
 	"github.com/wskctl/wskctl/pkg/internal/plan"
 	"github.com/wskctl/wskctl/pkg/internal/project"
+	"github.com/wskctl/wskctl/pkg/internal/release"
 )
 
 // DestroyOptions says how to remove a project.
 type DestroyOptions struct {
 	Identity
 	Explicit Explicit
+	// Author names the run to those that wait for its lock.
+	Author string
 	// Shared is for a project that was deployed with DeployOptions.Shared.
 	Shared bool
 	// Orphan only takes the marks off, and leaves the entities on the server.
@@ -55,6 +58,7 @@ func NewDestroyAllRequest(options DestroyOptions, lookup entity.Lookup, destinat
 func startDestroyRequest(p *project.Project, options DestroyOptions) *Request {
 	r := newProjectRequest(p, DeployOptions{
 		Identity: options.Identity, Explicit: options.Explicit, Shared: options.Shared, Policy: Policy{ForceFeeds: options.ForceFeeds},
+		Release: ReleaseOptions{Info: release.Info{Author: options.Author}, Unrecorded: true},
 	})
 	r.plan.Deletion = plan.DeleteAndReplace
 	if options.Orphan {

@@ -44,8 +44,9 @@ type Plan struct {
 	redactor func() redact.Redactor
 	// apiURLs has the URL of each API that was written.
 	apiURLs map[entity.Name]string
-	// verified is set by Apply.
+	// verified and outcome are set by Apply.
 	verified *verification
+	outcome  Outcome
 	// err is private, so that a caller who edits Diagnostics cannot make a plan fit to apply.
 	err error
 }

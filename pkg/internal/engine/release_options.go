@@ -1,0 +1,26 @@
+package engine
+
+import (
+	"time"
+
+	"github.com/wskctl/wskctl/pkg/internal/release"
+)
+
+// DefaultLockTimeout is how long the front ends let a run wait for another.
+const DefaultLockTimeout = 5 * time.Minute
+
+// MaxHistory is the most releases that a project can keep.
+const MaxHistory = 100
+
+// ReleaseOptions says how a run is recorded. With the zero value, a project that has no
+// history gets none, and one that has a history keeps as many releases as it did.
+type ReleaseOptions struct {
+	release.Info
+	// History is how many releases to keep.
+	History int
+	// Unrecorded makes no release, whatever History says. If the project has
+	// a history, the run still takes the lock and saves the code that it replaces.
+	Unrecorded bool
+	// RollbackOnFailure restores what was live before, if a write, a check or Verify fails.
+	RollbackOnFailure bool
+}
