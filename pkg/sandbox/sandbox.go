@@ -40,6 +40,9 @@ type Options struct {
 	Platform Platform
 	// NoThrottle lifts the limits on calls a minute and on invocations in flight.
 	NoThrottle bool
+	// EncryptParameters stores the parameters of actions and packages as ciphertext, which is then all that
+	// a GET shows, as OpenWhisk does with whisk.parameter-storage set to aes-256.
+	EncryptParameters bool
 	// Inspect is the loopback address, such as "127.0.0.1:9229", at which a Node.js debugger can
 	// attach to all Node.js actions at once. Port 0 picks a free one.
 	Inspect string
@@ -83,6 +86,14 @@ func New(options Options) (*Server, error) {
 	if options.MaxListLimit < 0 {
 		return nil, errors.New("sandbox: MaxListLimit cannot be negative")
 	}
+	var cipher *model.Cipher
+	if options.EncryptParameters {
+		var err error
+		cipher, err = model.NewCipher()
+		if err != nil {
+			return nil, fmt.Errorf("sandbox: setting up encryption: %w", err)
+		}
+	}
 	pool := runner.NewPool(runner.Config{Platform: &platform, SourcePath: options.SourcePath})
 	inspectAddress, err := inspect(pool, options.Inspect)
 	if err != nil {
@@ -95,6 +106,7 @@ func New(options Options) (*Server, error) {
 		MaxListLimit:         cmp.Or(options.MaxListLimit, platform.MaxPageSize),
 		Platform:             &platform,
 		NoThrottle:           options.NoThrottle,
+		Cipher:               cipher,
 		Pool:                 pool,
 	})}, nil
 }

@@ -124,11 +124,17 @@ type Value struct {
 	Env bool
 	// Secret values are never shown, and stay out of digests.
 	Secret bool
-	// Encrypted says that the server returned ciphertext, which cannot be compared.
-	Encrypted bool
+	// Encryption is the server's name for the scheme under which JSON is ciphertext, if it is. Ciphertext
+	// cannot be compared, but it can be sent back.
+	Encryption string
+	// Kept says that a desired secret was not at hand, and is as the server has it.
+	Kept bool
 	// Source says where a desired secret came from. It is nil if the secret cannot be looked up again.
 	Source *ValueSource
 }
+
+// IsEncrypted reports whether the value is ciphertext from the server.
+func (v Value) IsEncrypted() bool { return v.Encryption != "" }
 
 // IsMissing reports whether the value is a secret that is not at hand.
 func (v Value) IsMissing() bool { return v.Secret && v.JSON == "" }

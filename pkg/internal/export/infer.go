@@ -158,7 +158,7 @@ func (it *item) dropInexpressible() {
 		value.Env = value.Env && want.Kind != entity.Trigger
 		_, isText := value.JSON.Text()
 		switch {
-		case value.Encrypted:
+		case value.IsEncrypted():
 			it.warnf("the server shows only the ciphertext of %q", name).
 				Advisef("set its variable, and add json: true to its reference unless it is a string")
 			value = entity.Value{JSON: entity.String(""), Env: value.Env, Secret: true}

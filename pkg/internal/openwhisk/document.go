@@ -39,6 +39,8 @@ type keyValue struct {
 	Key   string      `json:"key"`
 	Value entity.JSON `json:"value"`
 	Init  bool        `json:"init,omitempty"`
+	// Without Encryption, the server would encrypt ciphertext a second time.
+	Encryption string `json:"encryption,omitempty"`
 }
 
 // storedValue is a parameter or an annotation as the server returns it.
@@ -207,7 +209,7 @@ func storedName(text, own string) (entity.Name, bool) {
 func toValues(list []storedValue) entity.Values {
 	values := make(entity.Values, len(list))
 	for _, item := range list {
-		values[item.Key] = entity.Value{JSON: item.canonical(), Env: item.Init, Encrypted: item.Encryption != ""}
+		values[item.Key] = entity.Value{JSON: item.canonical(), Env: item.Init, Encryption: item.Encryption}
 	}
 	return values
 }

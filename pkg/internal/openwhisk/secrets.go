@@ -95,7 +95,7 @@ func (s *Secrets) fetchOne(ctx context.Context, ref entity.Reference) ([]entity.
 	if live.Mark != nil {
 		s.managedParents.Store(live.Mark.Parent.Name, true)
 		for name, value := range live.Parameters {
-			if value.Encrypted && live.Mark.WasSecret(entity.ParameterField(name, value)) {
+			if value.IsEncrypted() && live.Mark.WasSecret(entity.ParameterField(name, value)) {
 				s.encrypted.Store(true)
 			}
 		}

@@ -157,7 +157,8 @@ func openWithExec(ctx context.Context, exec entity.Exec) ([][]byte, error) {
 func toList(values entity.Values) []keyValue {
 	list := make([]keyValue, 0, len(values))
 	for _, key := range values.Keys() {
-		list = append(list, keyValue{Key: key, Value: values[key].JSON, Init: values[key].Env})
+		value := values[key]
+		list = append(list, keyValue{Key: key, Value: value.JSON, Init: value.Env, Encryption: value.Encryption})
 	}
 	return list
 }

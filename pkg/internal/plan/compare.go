@@ -168,8 +168,8 @@ func (c *comparison) compareFetched() {
 	own := maps.Clone(c.live.Parameters)
 	maps.DeleteFunc(own, func(name string, value entity.Value) bool {
 		wanted, declared := c.want.Parameters[name]
-		if from, ok := inherited[name]; ok && (from.JSON == value.JSON || value.Encrypted) {
-			return !declared || wanted.JSON != value.JSON && !value.Encrypted
+		if from, ok := inherited[name]; ok && (from.JSON == value.JSON || value.IsEncrypted()) {
+			return !declared || wanted.JSON != value.JSON && !value.IsEncrypted()
 		}
 		return !known && !declared
 	})
@@ -216,7 +216,7 @@ func (c *diff) compareValues(want, live entity.Values, equal func(a, b entity.JS
 		switch old, exists := live[path]; {
 		case !exists:
 			c.add(Field{Path: path, Op: Added, New: show(value)})
-		case old.Env == value.Env && (old.Encrypted || equal(old.JSON, value.JSON)):
+		case old.Env == value.Env && (old.IsEncrypted() || equal(old.JSON, value.JSON)):
 		case value.Secret:
 			c.add(Field{Path: path, Op: Modified, Old: maskedSecret, New: maskedSecret})
 		default:
@@ -241,7 +241,7 @@ func (c *diff) showOld(path string, value entity.Value) string {
 	switch {
 	case c.was.WasSecret(path), value.Secret, path == entity.FieldAnnotations+entity.AnnotationWebAuth:
 		return maskedSecret
-	case !c.trustOld, value.Encrypted:
+	case !c.trustOld, value.IsEncrypted():
 		return maskedUnknown
 	default:
 		return string(value.JSON)

@@ -138,7 +138,7 @@ func (c *comparison) secretsAreInPlace() bool {
 		return false
 	}
 	for name, value := range c.want.Parameters {
-		if value.Secret && live.Parameters[name].Encrypted {
+		if value.Secret && live.Parameters[name].IsEncrypted() {
 			return false
 		}
 	}

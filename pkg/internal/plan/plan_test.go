@@ -138,7 +138,7 @@ func TestOldValuesAreShownOnlyIfWeSetThemInTheOpen(t *testing.T) {
 func TestWhatTheServerEncryptsOrResolvesIsNoDrift(t *testing.T) {
 	f := function("f", entity.Values{"k": {JSON: "1"}})
 	live := deployed(f)
-	live.Parameters["k"] = entity.Value{JSON: `"Y2lwaGVy"`, Encrypted: true}
+	live.Parameters["k"] = entity.Value{JSON: `"Y2lwaGVy"`, Encryption: "aes-256"}
 	request := want(f)
 	request.Refresh = CompareAll
 	assert.Empty(t, planFor(request, live).Changes, "the default has moved on from nodejs:20")

@@ -29,6 +29,7 @@ type sandboxOptions struct {
 	auth     string
 	platform string
 	throttle bool
+	encrypt  bool
 	// inspect is the address for a debugger, or empty for none.
 	inspect string
 	// directory is where the sandbox belongs, so that --dev finds it from there.
@@ -73,6 +74,7 @@ It leaves its address and key in a private properties file, which --dev finds.`,
 	}
 	o.register(cmd, "127.0.0.1:3233, or any free port if that is taken")
 	o.registerPlatformChoice(cmd, "the platform to stand in for")
+	cmd.Flags().BoolVar(&o.encrypt, "encrypt-parameters", false, "store the parameters of functions and packages encrypted, as some servers do")
 	return cmd
 }
 
@@ -134,7 +136,7 @@ func (o *sandboxOptions) newSandbox() (*sandbox.Server, error) {
 	}
 	options := sandbox.Options{
 		Auth: o.auth, Platform: sandbox.Platform(o.platform), NoThrottle: !o.throttle,
-		Inspect: o.inspect, SourcePath: o.sourcePath,
+		Inspect: o.inspect, SourcePath: o.sourcePath, EncryptParameters: o.encrypt,
 	}
 	if o.auth == "" && o.keepURLs {
 		options.Auth = options.Platform.KeyPrefix() + projectKey(o.directory)

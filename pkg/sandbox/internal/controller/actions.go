@@ -92,13 +92,26 @@ func (c *Controller) putAction(r *request, name model.Name) (*model.Action, erro
 	if err != nil {
 		return nil, err
 	}
-	return upsert(r.Context(), c.db, name, overwrite, func(old *model.Action) (*model.Action, error) {
+	var sent model.Parameters
+	stored, err := upsert(r.Context(), c.db, name, overwrite, func(old *model.Action) (*model.Action, error) {
 		action, err := change.Apply(name, old)
-		if err == nil && isSequence {
+		if err != nil {
+			return nil, err
+		}
+		if isSequence {
 			err = invoker.CheckSequence(c.db, name, components)
 		}
+		sent = action.Parameters
+		action.Parameters = c.cipher.Encrypt(sent)
 		return action, err
 	})
+	if err != nil {
+		return nil, err
+	}
+	// The real server encrypts only the copy that it stores.
+	answer := *stored
+	answer.Parameters = sent
+	return &answer, nil
 }
 
 func (c *Controller) invokeAction(r *request, name model.Name) (reply, error) {

@@ -44,6 +44,8 @@ type Config struct {
 	Platform             *model.Platform
 	// NoThrottle lifts the limits on calls a minute and on invocations in flight.
 	NoThrottle bool
+	// Cipher encrypts the parameters of actions and packages, unless it is nil.
+	Cipher *model.Cipher
 	// Pool runs the actions. The controller closes it.
 	Pool *runner.Pool
 }
@@ -52,6 +54,7 @@ type Config struct {
 type Controller struct {
 	keys        []string
 	platform    *model.Platform
+	cipher      *model.Cipher
 	db          *store.Store
 	activations *store.Activations
 	invoker     *invoker.Invoker
@@ -74,6 +77,7 @@ func New(config Config) *Controller {
 	c := &Controller{
 		keys:        config.Keys,
 		platform:    config.Platform,
+		cipher:      config.Cipher,
 		db:          store.New(alarms.Catalog()...),
 		activations: &store.Activations{},
 		invocations: &throttle{allowed: config.InvocationsPerMinute, lifted: config.NoThrottle},
@@ -85,7 +89,7 @@ func New(config Config) *Controller {
 	if config.NoThrottle {
 		maxInFlight = math.MaxInt
 	}
-	c.invoker = invoker.New(c.db, c.activations, c.alarms.Invoke, config.Pool, maxInFlight)
+	c.invoker = invoker.New(c.db, c.activations, c.alarms.Invoke, config.Pool, config.Cipher, maxInFlight)
 	return c
 }
 

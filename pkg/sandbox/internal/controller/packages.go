@@ -87,14 +87,25 @@ func (c *Controller) putPackage(r *request, name model.Name) (*model.Package, er
 			return nil, bindingError(err)
 		}
 	}
-	return upsert(r.Context(), c.db, name, overwrite, func(old *model.Package) (*model.Package, error) {
+	var sent model.Parameters
+	stored, err := upsert(r.Context(), c.db, name, overwrite, func(old *model.Package) (*model.Package, error) {
 		if binds {
 			if err := c.checkBinding(old, target); err != nil {
 				return nil, err
 			}
 		}
-		return change.Apply(name, old), nil
+		pkg := change.Apply(name, old)
+		sent = pkg.Parameters
+		pkg.Parameters = c.cipher.Encrypt(sent)
+		return pkg, nil
 	})
+	if err != nil {
+		return nil, err
+	}
+	// The real server encrypts only the copy that it stores.
+	answer := *stored
+	answer.Parameters = sent
+	return &answer, nil
 }
 
 func (c *Controller) checkBinding(old *model.Package, target model.Name) error {

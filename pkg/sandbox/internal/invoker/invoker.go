@@ -25,6 +25,7 @@ type Invoker struct {
 	activations *store.Activations
 	system      SystemAction
 	pool        *runner.Pool
+	cipher      *model.Cipher
 	maxInFlight int
 
 	// lifetime is the context of every action. Close ends it.
@@ -56,9 +57,13 @@ type call struct {
 }
 
 // New returns an invoker of the actions in db.
-func New(db *store.Store, activations *store.Activations, system SystemAction, pool *runner.Pool, maxInFlight int) *Invoker {
+func New(
+	db *store.Store, activations *store.Activations, system SystemAction, pool *runner.Pool, cipher *model.Cipher, maxInFlight int,
+) *Invoker {
 	lifetime, stop := context.WithCancel(context.Background())
-	return &Invoker{db: db, activations: activations, system: system, pool: pool, maxInFlight: maxInFlight, lifetime: lifetime, stop: stop}
+	return &Invoker{
+		db: db, activations: activations, system: system, pool: pool, cipher: cipher, maxInFlight: maxInFlight, lifetime: lifetime, stop: stop,
+	}
 }
 
 // Start invokes a resolved action. The action keeps running if its caller goes away.
@@ -136,13 +141,7 @@ func (inv *Invoker) invokeTopmost(ctx context.Context, c call) *model.Activation
 
 func (inv *Invoker) single(ctx context.Context, c call) *model.Activation {
 	activation := c.begin()
-	var result runner.Result
-	if job := c.job(); c.action.FullName().Root() == model.SystemNamespace {
-		params, _ := job.Args.(jsonvalue.Object)
-		result.Response = inv.system(c.caller, params)
-	} else {
-		result = inv.pool.Run(ctx, job)
-	}
+	result := inv.run(ctx, c)
 	activation.End = time.Now().UnixMilli()
 	activation.Duration = new(activation.End - activation.Start)
 	activation.Response = result.Response
@@ -153,6 +152,19 @@ func (inv *Invoker) single(ctx context.Context, c call) *model.Activation {
 	}
 	inv.activations.Add(activation)
 	return activation
+}
+
+func (inv *Invoker) run(ctx context.Context, c call) runner.Result {
+	parameters, err := inv.cipher.Decrypt(c.action.Parameters)
+	if err != nil {
+		return runner.Result{Response: model.Failure(model.InternalError, "%v", err)}
+	}
+	job := c.job(parameters)
+	if c.action.FullName().Root() == model.SystemNamespace {
+		params, _ := job.Args.(jsonvalue.Object)
+		return runner.Result{Response: inv.system(c.caller, params)}
+	}
+	return inv.pool.Run(ctx, job)
 }
 
 // begin starts the record of the call's activation.
@@ -181,15 +193,15 @@ func (c call) child(action *model.Action, payload any) call {
 	return call{id: model.NewID(), caller: caller, action: action, payload: payload, cause: c.id, depth: c.depth + 1}
 }
 
-func (c call) job() runner.Job {
+func (c call) job(parameters model.Parameters) runner.Job {
 	job := runner.Job{Action: c.action, Env: c.environment(), Init: map[string]string{}, Args: c.payload}
 	if _, isArray := c.payload.([]any); isArray {
 		// Parameters cannot be merged into an array.
 		return job
 	}
 	payload, _ := c.payload.(jsonvalue.Object)
-	args := jsonvalue.Merge(c.action.Parameters.Values(), payload)
-	for key, parameter := range c.action.Parameters {
+	args := jsonvalue.Merge(parameters.Values(), payload)
+	for key, parameter := range parameters {
 		if !parameter.Init {
 			continue
 		}

@@ -13,6 +13,8 @@ type Parameter struct {
 	Value any `json:"value"`
 	// Init delivers the value as an environment variable.
 	Init bool `json:"init,omitempty"`
+	// Encryption names the scheme under which Value is ciphertext.
+	Encryption string `json:"encryption,omitempty"`
 }
 
 // Parameters are an entity's parameters or its annotations. In a request,
@@ -101,10 +103,11 @@ func readParameters(value any) (Parameters, error) {
 		content, hasValue := pair["value"]
 		flag, hasInit := pair["init"]
 		isInit, isBool := flag.(bool)
-		if !hasKey || !hasValue || (hasInit && !isBool) {
+		scheme, isText := pair["encryption"].(string)
+		if !hasKey || !hasValue || (hasInit && !isBool) || (pair["encryption"] != nil && !isText) {
 			return nil, malformed
 		}
-		parameters[key] = Parameter{Value: content, Init: isInit}
+		parameters[key] = Parameter{Value: content, Init: isInit, Encryption: scheme}
 	}
 	return parameters, nil
 }
