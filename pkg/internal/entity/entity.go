@@ -51,6 +51,8 @@ const (
 	AnnotationFinal     = "final"
 	AnnotationWebAuth   = "require-whisk-auth"
 	AnnotationConductor = "conductor"
+	// AnnotationNoDownload makes Adobe's server withhold a function's code.
+	AnnotationNoDownload = "disable-download"
 )
 
 // Entity is a package, function, trigger, rule or API. Fields of other kinds are zero.

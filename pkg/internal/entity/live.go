@@ -66,6 +66,9 @@ func (l *Live) MatchesMark() bool {
 	return delay <= writeTolerance || (delay+l.ClockSkew).Abs() <= writeTolerance
 }
 
+// IsHistory reports whether the entity only stores a part of some project's history.
+func (l *Live) IsHistory() bool { return l.Mark != nil && l.Mark.Manager == ManagerHistory }
+
 // Secrets returns an entity that has only the values that are known to be secret, to give to a
 // redactor.
 func (l *Live) Secrets() *Entity {

@@ -13,6 +13,9 @@ const (
 	MarkFormat = 1
 	// ManagerCLI is the manager of whatever the command line deploys.
 	ManagerCLI = "cli"
+	// ManagerHistory is the manager of the functions that hold a project's releases. Their
+	// marks name no project, so that a wskctl which knows nothing of releases leaves them alone.
+	ManagerHistory = "wskctl history"
 )
 
 // Owner is who writes an entity.

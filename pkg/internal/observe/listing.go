@@ -135,14 +135,18 @@ func (l *Listing) Wait(onLists func(*plan.State)) (*plan.State, error) {
 	state := plan.NewState()
 	state.Listed = true
 	state.Catalog, _ = l.Catalog()
+	_, state.ListedAPIs = l.expected[entity.API]
 	state.NoGateway = errors.Is(l.gatewayErr, openwhisk.ErrNoGateway)
 	if !state.NoGateway {
 		state.GatewayFailure = l.gatewayErr
 	}
 	skew := time.Until(l.client.Now())
-	for _, live := range slices.Concat(append(l.lists, l.apis)...) {
+	state.Rows = slices.Concat(append(l.lists, l.apis)...)
+	for _, live := range state.Rows {
 		live.ClockSkew = skew
-		state.Entities[live.Name] = live
+		if !live.IsHistory() {
+			state.Entities[live.Name] = live
+		}
 	}
 	if onLists != nil {
 		onLists(state)

@@ -1,7 +1,11 @@
 package openwhisk
 
 import (
+	"bufio"
 	"context"
+	"encoding/base64"
+	"errors"
+	"fmt"
 	"io"
 	"os"
 
@@ -19,6 +23,34 @@ func (c *Client) Download(ctx context.Context, name entity.Name, spool *os.File)
 		return spool, spool.Truncate(0)
 	})
 	return c.toLive(found, entity.Function, name, err)
+}
+
+// ErrNotBinary says that a function's code on the server is not base64.
+var ErrNotBinary = errors.New("the code is not binary")
+
+// DownloadCode fetches a function's code into spool, and returns the bytes that were uploaded.
+func (c *Client) DownloadCode(ctx context.Context, name entity.Name, binary bool, spool *os.File) (*io.SectionReader, error) {
+	if _, err := c.Download(ctx, name, spool); err != nil {
+		return nil, err
+	}
+	storedSize, err := spool.Seek(0, io.SeekCurrent)
+	if err != nil {
+		return nil, fmt.Errorf("%w: %w", errSpool, err)
+	}
+	stored := io.NewSectionReader(spool, 0, storedSize)
+	if !binary {
+		return stored, nil
+	}
+	// The decoded bytes go after the encoded ones, so that one file serves for both.
+	out := bufio.NewWriterSize(spool, pieceSize)
+	size, err := io.Copy(out, base64.NewDecoder(base64.StdEncoding, bufio.NewReaderSize(stored, pieceSize)))
+	if _, isCorrupt := errors.AsType[base64.CorruptInputError](err); isCorrupt || errors.Is(err, io.ErrUnexpectedEOF) {
+		return nil, ErrNotBinary
+	}
+	if err := errors.Join(err, out.Flush()); err != nil {
+		return nil, fmt.Errorf("%w: %w", errSpool, err)
+	}
+	return io.NewSectionReader(spool, storedSize, size), nil
 }
 
 // download calls start before each attempt, for the writer that receives the code.

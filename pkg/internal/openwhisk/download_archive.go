@@ -3,10 +3,8 @@ package openwhisk
 import (
 	"archive/zip"
 	"context"
-	"encoding/base64"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 
 	"github.com/wskctl/wskctl/pkg/internal/entity"
@@ -31,21 +29,13 @@ func (c *Client) DownloadArchive(ctx context.Context, name entity.Name) (*entity
 }
 
 func (c *Client) downloadArchive(ctx context.Context, name entity.Name, spool *os.File) (*entity.Archive, error) {
-	if _, err := c.Download(ctx, name, spool); err != nil {
-		return nil, err
-	}
-	encodedSize, err := spool.Seek(0, io.SeekCurrent)
-	if err != nil {
-		return nil, fmt.Errorf("%w: %w", errSpool, err)
-	}
-	// The decoded bytes go after the encoded ones, so that one file serves for both.
-	size, err := io.Copy(spool, base64.NewDecoder(base64.StdEncoding, io.NewSectionReader(spool, 0, encodedSize)))
-	if _, isCorrupt := errors.AsType[base64.CorruptInputError](err); isCorrupt || errors.Is(err, io.ErrUnexpectedEOF) {
+	code, err := c.DownloadCode(ctx, name, true, spool)
+	if errors.Is(err, ErrNotBinary) {
 		return nil, ErrNotArchive
 	} else if err != nil {
-		return nil, fmt.Errorf("%w: %w", errSpool, err)
+		return nil, err
 	}
-	archive, err := entity.ReadZip(io.NewSectionReader(spool, encodedSize, size), size)
+	archive, err := entity.ReadZip(code, code.Size())
 	if errors.Is(err, zip.ErrFormat) {
 		return nil, ErrNotArchive
 	}

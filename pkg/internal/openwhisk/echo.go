@@ -8,7 +8,7 @@ import (
 	"github.com/wskctl/wskctl/pkg/internal/entity"
 )
 
-// unknownCodeSize is the memory to reserve for code that was not built in this run.
+// unknownCodeSize is the memory to reserve for code whose size is not known, such as code that was not built in this run.
 const unknownCodeSize = 16 << 20
 
 // PutAndGet is Put, and returns the entity as the write left it, or nil if the
@@ -17,7 +17,7 @@ func (c *Client) PutAndGet(ctx context.Context, put Put) (*entity.Live, error) {
 	var kept *bytes.Buffer
 	if exec := put.Entity.Exec; exec.Code != nil && put.KeepExec {
 		size := sentSize(exec.Code)
-		if exec.Code.IsUnbuilt() {
+		if size == 0 {
 			size = unknownCodeSize
 		}
 		release, err := c.reserve(ctx, size)

@@ -39,6 +39,8 @@ type request struct {
 	runsAction bool
 	// keepActivation asks a server that discards successful activations to store this one.
 	keepActivation bool
+	// urgent does not wait for the limiter.
+	urgent bool
 }
 
 // String leaves out the query, which may hold the gateway's token.
@@ -87,11 +89,16 @@ func (c *Client) decode(a answer, result any) error {
 
 // send makes one attempt. It returns the answer, if one came, even with an error.
 func (c *Client) send(ctx context.Context, r request) (a answer, err error) {
-	release, err := c.limiter.acquire(ctx)
-	if err != nil {
+	if !r.urgent {
+		release, waitErr := c.limiter.acquire(ctx)
+		if waitErr != nil {
+			return answer{}, waitErr
+		}
+		defer func() { release(errors.Is(err, ErrTransient)) }()
+	}
+	if err := checkGuard(ctx); err != nil {
 		return answer{}, err
 	}
-	defer func() { release(errors.Is(err, ErrTransient)) }()
 
 	prepared, err := c.prepare(r)
 	if err != nil {

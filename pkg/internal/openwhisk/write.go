@@ -30,6 +30,8 @@ type Put struct {
 	// DropAnnotations are removed from a function, whose annotations the server would otherwise merge. The
 	// server ignores them in a write that carries a sequence.
 	DropAnnotations []string
+	// Urgent sends the write at once, however many requests are in flight or waiting.
+	Urgent bool
 }
 
 // putBody is the body of a write. The server keeps a field that is left out, and clears one that is an
@@ -93,7 +95,7 @@ func (c *Client) put(ctx context.Context, put Put, echoed *bytes.Buffer) (a answ
 			put.Mark.Written = c.Now()
 		}
 		rest := []byte(entity.Encode(newPutBody(put, namespace)))
-		r := request{method: http.MethodPut, path: path, body: append(opening, rest[1:]), code: io.Discard}
+		r := request{method: http.MethodPut, path: path, body: append(opening, rest[1:]), code: io.Discard, urgent: put.Urgent}
 		if echoed != nil {
 			echoed.Reset()
 			r.code = echoed
@@ -169,6 +171,27 @@ func (c *Client) Delete(ctx context.Context, kind entity.Kind, name entity.Name)
 		return c.deleteAPI(ctx, name)
 	}
 	_, err := c.delete(ctx, kind, name)
+	return err
+}
+
+// DeleteFunctionIf deletes a function whose name someone else may take as soon as it is free. A delete
+// that got no answer is repeated only if the function that then has the name is still the one meant.
+func (c *Client) DeleteFunctionIf(ctx context.Context, name entity.Name, isMeant func(*entity.Live) bool) error {
+	isRepeat := false
+	err := c.Retry(ctx, func() error {
+		if isRepeat {
+			live, err := c.Get(ctx, entity.Function, name)
+			if err != nil || !isMeant(live) {
+				return err
+			}
+		}
+		isRepeat = true
+		_, err := c.send(ctx, request{method: http.MethodDelete, path: entityPath(entity.Function, name), code: io.Discard})
+		return err
+	})
+	if errors.Is(err, ErrNotFound) {
+		return nil
+	}
 	return err
 }
 

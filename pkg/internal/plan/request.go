@@ -97,10 +97,14 @@ type State struct {
 	// for each entity that it needs.
 	Listed   bool
 	Entities map[entity.Name]*entity.Live
+	// Rows is the listing as it came. It has the entities that store histories too, which Entities lacks.
+	Rows []*entity.Live
 	// Absent has the names that were read and not found.
 	Absent map[entity.Name]bool
 	// Feeds has what each trigger's feed said about its registration.
 	Feeds map[entity.Name]entity.FeedStatus
+	// ListedAPIs says that the listing asked the gateway too.
+	ListedAPIs bool
 	// NoGateway says that APIs were asked for, and the server has no gateway.
 	NoGateway bool
 	// GatewayFailure is why a listing lacks the APIs that it asked for.
