@@ -19,5 +19,5 @@ func addControllers(ctx context.Context, mgr manager.Manager, options controller
 	if err != nil {
 		return err
 	}
-	return errors.Join(project.Register(ctx, o, connections), resource.Register(ctx, o, connections))
+	return errors.Join(project.Register(ctx, o, connections), resource.Register(ctx, o, connections), o.ExportReadiness())
 }

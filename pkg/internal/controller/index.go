@@ -66,13 +66,18 @@ func (o *Operator) Find(ctx context.Context, namespace, key string) ([]Object, e
 }
 
 func (l *loop) find(ctx context.Context, namespace, key string) ([]Object, error) {
+	found, err := l.list(ctx, client.InNamespace(namespace), client.MatchingFields{relationIndex: key})
+	return append(found, l.findTombstones(namespace, key)...), err
+}
+
+// list returns the cache's own copies, which must not be changed.
+func (l *loop) list(ctx context.Context, options ...client.ListOption) ([]Object, error) {
 	cache := l.operator.Client
 	list, err := cache.Scheme().New(v1alpha1.GroupVersion.WithKind(l.kind + "List"))
 	if err != nil {
 		return nil, err
 	}
-	byKey := client.MatchingFields{relationIndex: key}
-	if err := cache.List(ctx, list.(client.ObjectList), client.InNamespace(namespace), byKey, client.UnsafeDisableDeepCopy); err != nil {
+	if err := cache.List(ctx, list.(client.ObjectList), append(options, client.UnsafeDisableDeepCopy)...); err != nil {
 		return nil, err
 	}
 	var found []Object
@@ -80,7 +85,7 @@ func (l *loop) find(ctx context.Context, namespace, key string) ([]Object, error
 		found = append(found, item.(Object))
 		return nil
 	})
-	return append(found, l.findTombstones(namespace, key)...), err
+	return found, err
 }
 
 // Exists reads a resource from the API server, and so finds it in any shard.
