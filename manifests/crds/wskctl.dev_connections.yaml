@@ -65,14 +65,12 @@ spec:
             description: ConnectionSpec declares a connection.
             properties:
               apihost:
-                description: APIHost is the server's host name or URL. It cannot be
-                  changed.
+                description: |-
+                  APIHost is the server's host name or URL. Change it when the server's address
+                  changes: the Connection stalls if the new address leads to another server.
                 maxLength: 2048
                 minLength: 1
                 type: string
-                x-kubernetes-validations:
-                - message: apihost is immutable; create another Connection
-                  rule: self == oldSelf
               insecure:
                 description: Insecure accepts any TLS certificate from the server.
                 type: boolean
@@ -110,6 +108,9 @@ spec:
             description: ConnectionStatus is the state of a connection, and the server's
               catalog.
             properties:
+              apihost:
+                description: APIHost is the address at which the server was last listed.
+                type: string
               conditions:
                 description: Conditions are Ready, Reconciling and Stalled.
                 items:

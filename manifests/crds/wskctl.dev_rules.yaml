@@ -139,7 +139,9 @@ spec:
               rule: has(self.name) == has(oldSelf.name) && (!has(self.name) || self.name
                 == oldSelf.name)
             - fieldPath: .connectionRef
-              message: connectionRef is immutable; create another resource
+              message: connectionRef is immutable; if only the server's address has
+                changed, edit the Connection's apihost, and otherwise create another
+                resource
               rule: has(self.connectionRef) == has(oldSelf.connectionRef) && (!has(self.connectionRef)
                 || self.connectionRef == oldSelf.connectionRef)
           status:

@@ -21,6 +21,7 @@ spec:
           image: wskctl-operator:dev
           args:
             - --leader-elect
+            - --backup-credentials
             - --health-probe-bind-address=:8081
             - --metrics-bind-address=:8443
             - --operations-bind-address=:8444

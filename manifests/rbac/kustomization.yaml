@@ -3,4 +3,5 @@ kind: Kustomization
 resources:
   - operator.yaml
   - leader-election.yaml
+  - credentials-backup.yaml
   - users.yaml

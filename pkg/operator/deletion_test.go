@@ -90,7 +90,7 @@ func TestWithoutCredentialsTheFinalizerIsReleasedInTheEnd(t *testing.T) {
 	n.kill()
 	n.whisk.recover()
 	n.delete("Secret/openwhisk", "Trigger/missing")
-	n.start("--orphan-after", "1s")
+	n.start("--orphan-after", "1s", "--backup-credentials=false")
 	n.awaitGone("Trigger/missing")
 	assert.Equal(t, []string{"triggers/missing", "triggers/rejected"}, n.whisk.entities())
 	assert.Equal(t, 2, strings.Count(n.logs.String(), "Left behind"))

@@ -22,11 +22,7 @@ import (
 	"github.com/wskctl/wskctl/pkg/apis/v1alpha1"
 )
 
-func newManager(o *options, certificate certificate, log logr.Logger) (manager.Manager, error) {
-	config, ownNamespace, err := loadConfig(o)
-	if err != nil {
-		return nil, fmt.Errorf("reading the kubeconfig: %w", err)
-	}
+func newManager(o *options, config *rest.Config, ownNamespace string, certificate certificate, log logr.Logger) (manager.Manager, error) {
 	scheme := runtime.NewScheme()
 	if err := errors.Join(clientgoscheme.AddToScheme(scheme), v1alpha1.AddToScheme(scheme)); err != nil {
 		return nil, fmt.Errorf("building the scheme: %w", err)

@@ -79,7 +79,14 @@ func runManager(ctx context.Context, o *options, log logr.Logger) error {
 	if err != nil {
 		return fmt.Errorf("preparing the TLS certificate: %w", err)
 	}
-	mgr, err := newManager(o, certificate, log)
+	config, ownNamespace, err := loadConfig(o)
+	if err != nil {
+		return fmt.Errorf("reading the kubeconfig: %w", err)
+	}
+	if o.backUpCredentials {
+		o.controller.BackupNamespace = ownNamespace
+	}
+	mgr, err := newManager(o, config, ownNamespace, certificate, log)
 	if err != nil {
 		return err
 	}

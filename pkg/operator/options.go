@@ -27,6 +27,8 @@ type options struct {
 	election   electionOptions
 	log        logOptions
 
+	backUpCredentials bool
+
 	healthAddress, metricsAddress, operationsAddress string
 	certDir                                          string
 }
@@ -49,6 +51,8 @@ func (o *options) addFlags(flags *pflag.FlagSet) {
 		"this cluster's `name` in OpenWhisk; clusters that share a namespace there need different ones")
 	flags.Func("allow-cidr", "loopback or link-local `networks` that resources may reach; repeatable", o.allowNetworks)
 	selectorVar(flags, &c.SecretSelector, "secret-selector", "let resources read only the Secrets that match this `selector`")
+	flags.BoolVar(&o.backUpCredentials, "backup-credentials", false,
+		"keep a copy of each Connection's credentials in the operator's own namespace, to clean up after a deleted namespace")
 	flags.DurationVar(&c.OrphanAfter, "orphan-after", time.Hour,
 		"how long a deletion waits for working credentials before it leaves the entity behind")
 	flags.DurationVar(&c.AnswerTimeout, "answer-timeout", 20*time.Second,

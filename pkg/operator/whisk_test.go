@@ -96,6 +96,22 @@ func (w *whisk) seen(pattern string) (lines []string) {
 	return lines
 }
 
+// changes returns the "METHOD path" of the writes since reset, without the calls that only ask a feed about a trigger.
+func (w *whisk) changes() (lines []string) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	for _, r := range w.requests {
+		if r.isChange() {
+			lines = append(lines, r.line)
+		}
+	}
+	return lines
+}
+
+func (r request) isChange() bool {
+	return !strings.HasPrefix(r.line, "GET ") && !strings.Contains(r.body, `"lifecycleEvent":"READ"`)
+}
+
 func (w *whisk) wasSent(text string) bool {
 	w.mu.Lock()
 	defer w.mu.Unlock()

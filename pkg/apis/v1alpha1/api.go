@@ -45,7 +45,7 @@ type APIList struct {
 }
 
 // APISpec declares an API.
-// +kubebuilder:validation:XValidation:rule="has(self.connectionRef) == has(oldSelf.connectionRef) && (!has(self.connectionRef) || self.connectionRef == oldSelf.connectionRef)",message="connectionRef is immutable; create another resource",fieldPath=".connectionRef"
+// +kubebuilder:validation:XValidation:rule="has(self.connectionRef) == has(oldSelf.connectionRef) && (!has(self.connectionRef) || self.connectionRef == oldSelf.connectionRef)",message="connectionRef is immutable; if only the server's address has changed, edit the Connection's apihost, and otherwise create another resource",fieldPath=".connectionRef"
 // +kubebuilder:validation:XValidation:rule="self.basePath == oldSelf.basePath",message="basePath is immutable; create another resource",fieldPath=".basePath"
 // +kubebuilder:validation:XValidation:rule="has(self.routes) != has(self.openAPI)",message="set exactly one of routes and openAPI"
 type APISpec struct {

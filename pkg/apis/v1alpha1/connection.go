@@ -37,10 +37,10 @@ type ConnectionList struct {
 
 // ConnectionSpec declares a connection.
 type ConnectionSpec struct {
-	// APIHost is the server's host name or URL. It cannot be changed.
+	// APIHost is the server's host name or URL. Change it when the server's address
+	// changes: the Connection stalls if the new address leads to another server.
 	// +kubebuilder:validation:MinLength=1
 	// +kubebuilder:validation:MaxLength=2048
-	// +kubebuilder:validation:XValidation:rule="self == oldSelf",message="apihost is immutable; create another Connection"
 	APIHost string `json:"apihost"`
 
 	// SecretRef names the Secret with the credentials: the OpenWhisk key under auth,
@@ -65,6 +65,10 @@ type ConnectionSpec struct {
 // ConnectionStatus is the state of a connection, and the server's catalog.
 type ConnectionStatus struct {
 	Status `json:",inline"`
+
+	// APIHost is the address at which the server was last listed.
+	// +optional
+	APIHost string `json:"apihost,omitempty"`
 
 	// Namespace is the OpenWhisk namespace of the key. Once it is set, a key
 	// of another namespace is refused.

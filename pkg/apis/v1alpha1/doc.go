@@ -25,6 +25,9 @@ const (
 	// ForceFeedsAnnotation with the value "true" lets the operator delete or change a
 	// trigger although its feed refuses to unregister it.
 	ForceFeedsAnnotation = Group + "/force-feeds"
+	// NewServerAnnotation on a Connection, with its apihost as the value, confirms that
+	// this is another server than before, on which everything is to be deployed again.
+	NewServerAnnotation = Group + "/new-server"
 	// DefaultConnection is the Connection of a resource that names none.
 	DefaultConnection = "default"
 )

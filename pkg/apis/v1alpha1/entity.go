@@ -24,7 +24,7 @@ const (
 
 // EntitySpec holds the fields that packages, functions, triggers and rules share.
 // +kubebuilder:validation:XValidation:rule="has(self.name) == has(oldSelf.name) && (!has(self.name) || self.name == oldSelf.name)",message="name is immutable; create another resource",fieldPath=".name"
-// +kubebuilder:validation:XValidation:rule="has(self.connectionRef) == has(oldSelf.connectionRef) && (!has(self.connectionRef) || self.connectionRef == oldSelf.connectionRef)",message="connectionRef is immutable; create another resource",fieldPath=".connectionRef"
+// +kubebuilder:validation:XValidation:rule="has(self.connectionRef) == has(oldSelf.connectionRef) && (!has(self.connectionRef) || self.connectionRef == oldSelf.connectionRef)",message="connectionRef is immutable; if only the server's address has changed, edit the Connection's apihost, and otherwise create another resource",fieldPath=".connectionRef"
 type EntitySpec struct {
 	// Name is the entity's name in OpenWhisk. It defaults to metadata.name.
 	// +optional

@@ -35,7 +35,7 @@ type ProjectList struct {
 }
 
 // ProjectSpec declares a project.
-// +kubebuilder:validation:XValidation:rule="has(self.connectionRef) == has(oldSelf.connectionRef) && (!has(self.connectionRef) || self.connectionRef == oldSelf.connectionRef)",message="connectionRef is immutable; create another resource",fieldPath=".connectionRef"
+// +kubebuilder:validation:XValidation:rule="has(self.connectionRef) == has(oldSelf.connectionRef) && (!has(self.connectionRef) || self.connectionRef == oldSelf.connectionRef)",message="connectionRef is immutable; if only the server's address has changed, edit the Connection's apihost, and otherwise create another resource",fieldPath=".connectionRef"
 type ProjectSpec struct {
 	// Source is where the files come from.
 	Source ProjectSource `json:"source"`

@@ -63,6 +63,8 @@ const (
 	ReasonInvalidCredentials = "InvalidCredentials"
 	// ReasonNamespaceChanged means that a Connection's credentials now belong to another OpenWhisk namespace.
 	ReasonNamespaceChanged = "NamespaceChanged"
+	// ReasonServerChanged means that a Connection's new apihost leads to a server that has none of its entities.
+	ReasonServerChanged = "ServerChanged"
 )
 
 // Status holds what the operator reports on every kind.

@@ -31,6 +31,8 @@ type Options struct {
 	AllowedNetworks []netip.Prefix
 	// SecretSelector hides the Secrets that it does not match.
 	SecretSelector labels.Selector
+	// BackupNamespace is where copies of the Connections' credentials are kept. If it is empty, none are.
+	BackupNamespace string
 	// OrphanAfter is how long a deletion waits for credentials.
 	OrphanAfter time.Duration
 	// AnswerTimeout is how long a server may take over a small request before its Connection is not ready.

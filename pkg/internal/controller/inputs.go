@@ -12,10 +12,15 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/wskctl/wskctl/pkg/apis/v1alpha1"
 	"github.com/wskctl/wskctl/pkg/internal/convert"
 	"github.com/wskctl/wskctl/pkg/internal/diag"
 	"github.com/wskctl/wskctl/pkg/internal/source"
 )
+
+// BackupSecretType is the type of the operator's copies of credentials. They come from all
+// namespaces, so not even a resource in the operator's own namespace may read them.
+const BackupSecretType corev1.SecretType = v1alpha1.Group + "/credentials-backup"
 
 // Inputs reads all that a resource may read: the Secrets and ConfigMaps of its own
 // namespace, and the URLs that the address policy allows. It has no files and no
@@ -28,6 +33,7 @@ type Inputs struct {
 
 	operator  *Operator
 	namespace string
+	deleting  bool
 
 	mu sync.Mutex
 	// read has each object as it was first read, so that its keys agree with one another.
@@ -38,7 +44,9 @@ type Inputs struct {
 
 // NewInputs returns a reader for this reconcile. No value is cached beyond it.
 func (r *Reconciliation) NewInputs() *Inputs {
-	return &Inputs{operator: r.Operator, namespace: r.Object.GetNamespace(), read: map[string]convert.Data{}}
+	return &Inputs{
+		operator: r.Operator, namespace: r.Object.GetNamespace(), deleting: IsDeleting(r.Object), read: map[string]convert.Data{},
+	}
 }
 
 // Secret returns the data of a Secret. Its error has been through Classify.
@@ -95,6 +103,10 @@ func (in *Inputs) get(ctx context.Context, ref convert.Reference) (map[string][]
 		message += ", or does not match the operator's selector " + selector.String()
 		remedy = "create it with those labels"
 	}
+	// Kubernetes creates nothing in a terminating namespace.
+	if in.deleting {
+		remedy = "restore it, unless the whole namespace is being deleted"
+	}
 	return nil, diag.Advise(&convert.NotFoundError{Message: message}, "%s", remedy)
 }
 
@@ -103,7 +115,8 @@ func (in *Inputs) getValues(ctx context.Context, ref convert.Reference) (values 
 	if ref.Kind == convert.Secret {
 		var secret corev1.Secret
 		err = in.operator.APIReader.Get(ctx, key, &secret)
-		return secret.Data, in.operator.Options.SecretSelector.Matches(labels.Set(secret.Labels)), err
+		visible = secret.Type != BackupSecretType && in.operator.Options.SecretSelector.Matches(labels.Set(secret.Labels))
+		return secret.Data, visible, err
 	}
 	var configMap corev1.ConfigMap
 	err = in.operator.APIReader.Get(ctx, key, &configMap)

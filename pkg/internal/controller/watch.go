@@ -86,6 +86,7 @@ func needsReconcile(e event.UpdateEvent) bool {
 	return old.GetUID() != updated.GetUID() || old.GetGeneration() != updated.GetGeneration() ||
 		IsDeleting(old) != IsDeleting(updated) || ForcesFeeds(old) != ForcesFeeds(updated) ||
 		old.GetLabels()[v1alpha1.ProjectLabel] != updated.GetLabels()[v1alpha1.ProjectLabel] ||
+		old.GetAnnotations()[v1alpha1.NewServerAnnotation] != updated.GetAnnotations()[v1alpha1.NewServerAnnotation] ||
 		old.GetAnnotations()[v1alpha1.ReconcileAnnotation] != updated.GetAnnotations()[v1alpha1.ReconcileAnnotation]
 }
 

@@ -34,10 +34,11 @@ var (
 	ErrNotOpenWhisk = errors.New("not an OpenWhisk API")
 	// ErrTransient says that trying again may work. The request may have been carried out.
 	ErrTransient = errors.New("transient failure")
+	// ErrUnreachable says that no connection was made, so nothing was carried out.
+	ErrUnreachable = fmt.Errorf("unreachable: %w", ErrTransient)
 
-	// errThrottled and errUnreachable are transient failures in which nothing was carried out.
-	errThrottled   = fmt.Errorf("throttled: %w", ErrTransient)
-	errUnreachable = fmt.Errorf("unreachable: %w", ErrTransient)
+	// errThrottled is a transient failure in which nothing was carried out.
+	errThrottled = fmt.Errorf("throttled: %w", ErrTransient)
 	// errStalled is a transient failure that took a long time.
 	errStalled = fmt.Errorf("stalled: %w", ErrTransient)
 )
@@ -121,7 +122,7 @@ func (c *Client) networkError(err error) error {
 	case isOperation && operation.Op == "remote error" && strings.Contains(operation.Error(), "certificate"):
 		return diag.Advise(c.errorf(nil, "%s wants another client certificate: %v", host, operation.Err), "check the cert and key settings")
 	case isOperation && operation.Op == "dial":
-		return c.errorf(errUnreachable, "cannot reach %s: %v", host, operation.Err)
+		return c.errorf(ErrUnreachable, "cannot reach %s: %v", host, operation.Err)
 	default:
 		// The outer error is a url.Error, whose text repeats the URL.
 		return c.errorf(ErrTransient, "no answer from %s: %v", host, cmp.Or(errors.Unwrap(err), err))

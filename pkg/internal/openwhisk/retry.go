@@ -35,7 +35,7 @@ func (c *Client) Retry(ctx context.Context, attempt func() error) error {
 }
 
 func (c *Client) mayTryAgain(err error, attempts int) bool {
-	if errors.Is(err, errUnreachable) && !c.clock.isSet() {
+	if errors.Is(err, ErrUnreachable) && !c.clock.isSet() {
 		return attempts < min(initialAttempts, c.options.Attempts)
 	}
 	return attempts < c.options.Attempts
@@ -47,7 +47,7 @@ func (c *Client) retryRefused(ctx context.Context, attempt func() error) error {
 	start := time.Now()
 	return c.retry(ctx, attempt, func(err error, attempts int) bool {
 		if !errors.Is(err, errThrottled) {
-			return errors.Is(err, errUnreachable) && c.mayTryAgain(err, attempts)
+			return errors.Is(err, ErrUnreachable) && c.mayTryAgain(err, attempts)
 		}
 		if attempts == initialAttempts && c.options.OnThrottle != nil {
 			c.options.OnThrottle()

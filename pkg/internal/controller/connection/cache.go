@@ -51,6 +51,8 @@ type LastResult struct {
 	invalid bool
 	// keyFingerprint identifies the key of the last reconcile that succeeded.
 	keyFingerprint string
+	// host is the server's address in that reconcile.
+	host string
 }
 
 func newCache() *Cache {

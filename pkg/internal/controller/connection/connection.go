@@ -27,15 +27,18 @@ type Reconciler struct {
 	metrics  *metrics
 	// states maps the key of a Connection to its *state.
 	states sync.Map
+	// sweepDue wakes sweepBackups.
+	sweepDue chan struct{}
 }
 
 // Register adds the controller of Connections, and the probe of their servers.
 func Register(ctx context.Context, o *controller.Operator) (*Reconciler, error) {
-	c := &Reconciler{operator: o, metrics: newMetrics()}
+	c := &Reconciler{operator: o, metrics: newMetrics(), sweepDue: make(chan struct{}, 1)}
 	o.OnSlow = func(key client.ObjectKey) { c.relistIfOlder(key, c.slowAfter()) }
 	return c, errors.Join(
 		c.metrics.register(),
 		o.Manager.Add(manager.RunnableFunc(c.probeIdleServers)),
+		o.Manager.Add(manager.RunnableFunc(c.sweepBackups)),
 		o.Register(ctx, &v1alpha1.Connection{}, c),
 	)
 }
@@ -61,7 +64,8 @@ func (c *Reconciler) Finalize(ctx context.Context, r *controller.Reconciliation)
 		return err
 	}
 	r.RequeueAfter = Interval(connection.Spec.RelistInterval)
-	result := controller.ResultOf(controller.Deleting("still used by %s", controller.DescribeSome(dependents)))
+	result := controller.ResultOf(controller.Deleting(
+		"still used by %s, and works until then. Deleting a resource deletes its entity, so %s", controller.DescribeSome(dependents), addressAdvice))
 	// Each resource that goes enqueues the Connection, which is no reason to list again.
 	known := c.stateOf(client.ObjectKeyFromObject(connection))
 	listed := connection.Status.LastRelistTime
@@ -80,6 +84,7 @@ func (c *Reconciler) Forget(_ string, key client.ObjectKey) {
 	}
 	c.states.Delete(key)
 	c.metrics.connected.DeleteLabelValues(key.Namespace, key.Name)
+	c.requestSweep()
 }
 
 func (c *Reconciler) findUsers(ctx context.Context, connection controller.Object) ([]controller.Object, error) {

@@ -13,14 +13,18 @@ import (
 	"github.com/wskctl/wskctl/pkg/internal/entity"
 )
 
-func (s *Session) managerPrefix() string { return "k8s:" + s.r.Operator.Options.Cluster + "/" }
+func managerPrefix(o *controller.Operator) string { return "k8s:" + o.Options.Cluster + "/" }
+
+func managerOf(o *controller.Operator, obj controller.Object) string {
+	return managerPrefix(o) + path.Join(obj.GetNamespace(), controller.KindOf(obj), obj.GetName())
+}
 
 // OwnerOf returns the owner in the marks of a resource's entities. It leaves the
 // UID out, so that a cluster that is restored from a backup still owns them.
 func (s *Session) OwnerOf(obj controller.Object) entity.Owner {
 	return entity.Owner{
 		Project: obj.GetLabels()[v1alpha1.ProjectLabel],
-		Manager: s.managerPrefix() + path.Join(obj.GetNamespace(), controller.KindOf(obj), obj.GetName()),
+		Manager: managerOf(s.r.Operator, obj),
 	}
 }
 
@@ -32,7 +36,7 @@ func (s *Session) checkTakeovers(ctx context.Context, p *engine.Plan) error {
 		if live == nil || live.Mark == nil || p.Owner.Owns(live.Mark.Owner) {
 			continue
 		}
-		id, inCluster := strings.CutPrefix(live.Mark.Manager, s.managerPrefix())
+		id, inCluster := strings.CutPrefix(live.Mark.Manager, managerPrefix(s.r.Operator))
 		parts := strings.Split(id, "/") // They are the namespace, the kind and the name.
 		if !inCluster || len(parts) != 3 {
 			continue

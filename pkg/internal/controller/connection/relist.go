@@ -34,6 +34,7 @@ func (c *Reconciler) relist(ctx context.Context, r *controller.Reconciliation, d
 	} else {
 		listing, err = c.list(ctx, r, next, dependents)
 	}
+	err = withAddressAdvice(err)
 	up := 1.0
 	if err != nil {
 		next.failure = controller.ResultOf(err)
@@ -71,7 +72,7 @@ func (s *state) needsReconcile(dependent controller.Object, listing *plan.State)
 	case listing == nil:
 		return false
 	default:
-		return last.keyFingerprint != s.server.keyFingerprint() ||
+		return last.keyFingerprint != s.server.keyFingerprint() || s.server.hasMovedSince(last) ||
 			slices.ContainsFunc(last.expectations, func(expected plan.Expectation) bool { return !expected.IsMet(listing) })
 	}
 }
@@ -82,6 +83,13 @@ func (c *Reconciler) list(
 	ctx context.Context, r *controller.Reconciliation, next *state, dependents []controller.Object,
 ) (*plan.State, error) {
 	connection := r.Object.(*v1alpha1.Connection)
+	if next.server == nil {
+		restored, err := c.restoreServer(ctx, connection)
+		if err != nil {
+			return nil, err
+		}
+		next.server = restored
+	}
 	target, err := readTarget(ctx, r.NewInputs(), connection.Spec)
 	if err != nil {
 		return nil, err
@@ -118,6 +126,10 @@ func (c *Reconciler) list(
 	if err != nil {
 		return nil, classifyListError(ctx, err)
 	}
+	if err := server.followAddress(r, listing, dependents); err != nil {
+		return nil, err
+	}
+	c.backUp(ctx, r, server)
 
 	next.cache.recordDeletedTriggers(listing)
 	server.Catalog = listing.Catalog

@@ -65,7 +65,7 @@ func (s *Session) Policy(spec v1alpha1.OperatorSpec) engine.Policy {
 // chooseRefresh decides how far this reconcile trusts the marks.
 func (s *Session) chooseRefresh() plan.Refresh {
 	switch checked := s.Last.FeedsCheckedAt; {
-	case s.r.SyncRequested():
+	case s.r.SyncRequested(), s.hasMovedSince(s.Last):
 		return plan.CompareAll
 	case !checked.IsZero() && time.Since(checked) >= FeedCheckInterval:
 		return plan.CheckFeeds
@@ -82,7 +82,9 @@ func (s *Session) RecordInvalid() {
 
 // RecordPlanned stops relists from enqueuing a plan-only resource, as they have nothing to check for it.
 func (s *Session) RecordPlanned() {
-	s.Cache.setResult(s.r.Object, LastResult{succeeded: true, keyFingerprint: s.keyFingerprint(), FeedsCheckedAt: s.Last.FeedsCheckedAt})
+	s.Cache.setResult(s.r.Object, LastResult{
+		succeeded: true, keyFingerprint: s.keyFingerprint(), host: s.Client.Host(), FeedsCheckedAt: s.Last.FeedsCheckedAt,
+	})
 }
 
 // RecordDeployed records a plan that has been applied, so that a relist enqueues
@@ -90,7 +92,7 @@ func (s *Session) RecordPlanned() {
 func (s *Session) RecordDeployed(p *engine.Plan, pkg *entity.Entity) LastResult {
 	result := LastResult{
 		Package: pkg, FeedsCheckedAt: s.Last.FeedsCheckedAt,
-		succeeded: true, expectations: p.Expectations, keyFingerprint: s.keyFingerprint(),
+		succeeded: true, expectations: p.Expectations, keyFingerprint: s.keyFingerprint(), host: s.Client.Host(),
 	}
 	if s.refresh != plan.TrustMarks || result.FeedsCheckedAt.IsZero() {
 		result.FeedsCheckedAt = time.Now()

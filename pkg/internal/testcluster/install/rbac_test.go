@@ -33,7 +33,7 @@ func TestTheOperatorHasOnlyWhatItNeeds(t *testing.T) {
 	type right struct{ namespace, resource, name, verbs string }
 	rights := []right{
 		{"shop", "secrets", "", "get list watch"},
-		{own, "secrets", "", "get list watch"},
+		{own, "secrets", "", "get list watch create update delete"},
 		{"shop", "configmaps", "", "get list watch"},
 		{"shop", "events", "", "create patch"},
 		{"shop", "events.events.k8s.io", "", "create patch"},

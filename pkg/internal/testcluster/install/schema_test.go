@@ -73,7 +73,7 @@ func TestIdentityIsImmutable(t *testing.T) {
 	changes := []change{
 		{"Function", `{image: e, package: a}`, `{image: e, package: b}`, "package is immutable"},
 		{"Function", `{image: e, package: a}`, `{image: e}`, "package is immutable"},
-		{"Connection", `{apihost: a, secretRef: {name: s}}`, `{apihost: b, secretRef: {name: s}}`, "apihost is immutable"},
+		{"Trigger", `{connectionRef: {name: a}}`, `{connectionRef: {name: b}}`, "edit the Connection's apihost"},
 		{"API", `{basePath: /a, openAPI: {}}`, `{basePath: /b, openAPI: {}}`, "basePath is immutable"},
 		{"API", `{basePath: /a, openAPI: {}, connectionRef: {name: a}}`, `{basePath: /a, openAPI: {}}`, "connectionRef is immutable"},
 		{"Package", `{name: a}`, `null`, "name is immutable"},
@@ -99,7 +99,7 @@ func TestTheRestCanChange(t *testing.T) {
 	assert.NoError(t, replace(t, namespace, "Function", `{image: e, `+identity+`}`, `{sequence: [f], `+identity+`}`))
 	assert.NoError(t, replace(t, namespace, "Package", `null`, `{publish: true}`))
 	assert.NoError(t, replace(t, namespace, "Package", `{publish: true}`, `null`))
-	assert.NoError(t, replace(t, namespace, "Connection", `{apihost: a, secretRef: {name: s}}`, `{apihost: a, secretRef: {name: t}}`))
+	assert.NoError(t, replace(t, namespace, "Connection", `{apihost: a, secretRef: {name: s}}`, `{apihost: b, secretRef: {name: t}}`))
 }
 
 // replace creates a resource and updates its spec. A null spec is left out.
