@@ -353,6 +353,39 @@ linters:
             - github.com/wskctl/wskctl/pkg/internal/yamltext
           deny:
             - {pkg: github.com/wskctl/wskctl, desc: see the import rules in docs/architecture.md}
+        environment:
+          list-mode: lax
+          files:
+            - "**/pkg/internal/environment/**"
+            - "!$test"
+          allow:
+            - github.com/wskctl/wskctl/pkg/internal/convert
+            - github.com/wskctl/wskctl/pkg/internal/diag
+            - github.com/wskctl/wskctl/pkg/internal/engine
+            - github.com/wskctl/wskctl/pkg/internal/entity
+            - github.com/wskctl/wskctl/pkg/internal/lazyregexp
+            - github.com/wskctl/wskctl/pkg/internal/manifest$
+            - github.com/wskctl/wskctl/pkg/internal/manifest/document
+            - github.com/wskctl/wskctl/pkg/internal/manifest/kit
+            - github.com/wskctl/wskctl/pkg/internal/manifest/resource
+            - github.com/wskctl/wskctl/pkg/internal/openwhisk
+            - github.com/wskctl/wskctl/pkg/internal/project
+            - github.com/wskctl/wskctl/pkg/internal/redact
+            - github.com/wskctl/wskctl/pkg/internal/shell
+            - github.com/wskctl/wskctl/pkg/internal/source/tree
+            - github.com/wskctl/wskctl/pkg/internal/textfile
+          deny:
+            - {pkg: github.com/wskctl/wskctl, desc: see the import rules in docs/architecture.md}
+            - {pkg: github.com/spf13, desc: the library uses this package too}
+        provenance:
+          list-mode: lax
+          files:
+            - "**/pkg/internal/provenance/**"
+            - "!$test"
+          allow:
+            - github.com/wskctl/wskctl/pkg/internal/shell
+          deny:
+            - {pkg: github.com/wskctl/wskctl, desc: see the import rules in docs/architecture.md}
         view:
           list-mode: lax
           files:
@@ -401,7 +434,7 @@ linters:
             - {pkg: github.com/wskctl/wskctl/pkg/internal/observe, desc: list a namespace through the engine}
         formats:
           list-mode: lax
-          files: ["**/pkg/**", "!**/pkg/internal/manifest/**", "!$test"]
+          files: ["**/pkg/**", "!**/pkg/internal/manifest/**", "!**/pkg/internal/environment/**", "!$test"]
           allow: [github.com/wskctl/wskctl/pkg/internal/manifest/resource$]
           deny:
             - {pkg: github.com/wskctl/wskctl/pkg/internal/manifest/, desc: no format is known outside the loader}

@@ -21,6 +21,7 @@ import (
 	"github.com/wskctl/wskctl/pkg/internal/command/console"
 	"github.com/wskctl/wskctl/pkg/internal/command/deploy"
 	"github.com/wskctl/wskctl/pkg/internal/command/dev"
+	"github.com/wskctl/wskctl/pkg/internal/command/envflag"
 	"github.com/wskctl/wskctl/pkg/internal/command/flagtype"
 	"github.com/wskctl/wskctl/pkg/internal/command/namespace"
 	"github.com/wskctl/wskctl/pkg/internal/command/offline"
@@ -90,7 +91,7 @@ writes only what changed, and keeps its state on the server.`,
   wskctl deploy --prune       # make it so`,
 		Version: config.Version(),
 		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
-			return flagtype.RefuseEmpty(cmd, "apihost", "auth", "token", "config", "namespace", "name", "only", "adopt-from", "env-file")
+			return flagtype.RefuseEmpty(cmd, "apihost", "auth", "token", "config", "namespace", "name", "only", "adopt-from", "env", "env-file")
 		},
 	}
 	root.AddCommand(
@@ -104,6 +105,7 @@ writes only what changed, and keeps its state on the server.`,
 	for _, cmd := range root.Commands() {
 		cmd.Flags().SortFlags = false
 		addTimeout(cmd, cmd.Flags())
+		envflag.RegisterCompletion(cmd)
 	}
 	root.AddCommand(offline.NewInitCommand(c), dev.NewSandboxCommand(c), newWskdeployCommand(c), newVersionCommand(c))
 	addCompletionCommand(configureRoot(root, c))

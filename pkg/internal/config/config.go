@@ -1,10 +1,9 @@
 // Package config finds the server to call and the credentials for it, in the
-// flags, the environment, a .wskprops file, a manifest or a running sandbox.
+// flags, the environment, a .wskprops file, wskctl.config.yaml, a manifest or a running sandbox.
 package config
 
 import (
 	"cmp"
-	"crypto/x509"
 	"errors"
 	"fmt"
 	"os"
@@ -52,41 +51,23 @@ func PropertiesDisabled() bool {
 // FindTarget takes each setting from the flags, else the environment, else the
 // properties file. With a bearer token, the key is optional.
 func FindTarget(flags Flags, env Environment) (openwhisk.Target, error) {
-	host := cmp.Or(newSetting(flags.APIHost, "--apihost"), env.variable("WHISK_APIHOST"))
-	key := cmp.Or(newSetting(flags.Auth, "--auth"), env.variable("WHISK_AUTH"))
-	token := cmp.Or(newSetting(flags.Token, "--token"), env.variable("WHISK_TOKEN"))
+	found := flags.settings().or(env.settings())
 
 	// A file that is not needed is not read. So a broken one cannot get in the
 	// way, and a run with a host and a token does not pick up another server's key.
 	var file properties
-	if host.value == "" || key.value+token.value == "" || flags.Config != "" {
+	if found.host.value == "" || found.key.value+found.token.value == "" || flags.Config != "" {
 		var err error
 		file, err = findProperties(flags, env)
 		if err != nil {
 			return openwhisk.Target{}, err
 		}
 	}
-	host = cmp.Or(host, file.values["APIHOST"])
-	key = cmp.Or(key, file.values["AUTH"])
-	if err := checkComplete(host, cmp.Or(key, token), file); err != nil {
+	found = found.or(file.settings())
+	if err := checkComplete(found.host, cmp.Or(found.key, found.token), file); err != nil {
 		return openwhisk.Target{}, err
 	}
-
-	ca, caErr := env.read(newSetting(flags.CACert, "--cacert"))
-	cert, certErr := env.read(cmp.Or(newSetting(flags.Cert, "--cert"), file.values["CERT"]))
-	certKey, keyErr := env.read(cmp.Or(newSetting(flags.Key, "--key"), file.values["KEY"]))
-	if ca != nil && !x509.NewCertPool().AppendCertsFromPEM(ca) {
-		caErr = fmt.Errorf("%s, the file from --cacert, holds no certificate; it must be in PEM", flags.CACert)
-	}
-	return openwhisk.Target{
-		Host: host.value, HostSource: host.source,
-		Key: key.credential(), KeySource: key.source,
-		Token: openwhisk.Token(token.credential()), TokenSource: token.source,
-		GatewayToken: cmp.Or(env.variable(gatewayTokenSetting), file.values[gatewayTokenSetting]).credential(),
-		CA:           ca, ClientCert: cert, ClientKey: certKey, Insecure: flags.Insecure,
-		TrustRemedy:    "name its CA with --cacert, or skip the check with --insecure",
-		InsecureRemedy: "skip the check with --insecure (-i)",
-	}, errors.Join(caErr, certErr, keyErr)
+	return env.newTarget(found)
 }
 
 // FindManifestTarget is FindTarget with a manifest's host and key ranked after the
@@ -127,19 +108,6 @@ func checkComplete(host, credential setting, file properties) error {
 	}
 	return fmt.Errorf("%w%s: set %s", ErrNoTarget, file.skipNotice, strings.Join(missing, " and "))
 }
-
-// setting is a value, and the place that it came from. A setting without a value
-// is the zero setting, so cmp.Or picks the first that has one.
-type setting struct{ value, source string }
-
-func newSetting(value, source string) setting {
-	if value == "" {
-		return setting{}
-	}
-	return setting{value, source}
-}
-
-func (s setting) credential() entity.Key { return entity.Key(strings.TrimSpace(s.value)) }
 
 func (e Environment) variable(name string) setting {
 	if e.Getenv == nil {

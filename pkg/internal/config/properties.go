@@ -13,8 +13,6 @@ import (
 	"github.com/wskctl/wskctl/pkg/internal/textfile"
 )
 
-const gatewayTokenSetting = "APIGW_ACCESS_TOKEN"
-
 // properties is a .wskprops file.
 type properties struct {
 	path   string

@@ -94,6 +94,20 @@ const (
 	CheckFailed Code = "check-failed"
 )
 
+// These codes are about wskctl.config.yaml.
+const (
+	// UnknownEnvironment means that the project declares no environment of the name that was asked for.
+	UnknownEnvironment Code = "unknown-environment"
+	// CommandNotAllowed means that an environment's command is needed, and that the user has not asked for it.
+	CommandNotAllowed Code = "command-not-allowed"
+	// CommandFailed means that an environment's envCommand failed.
+	CommandFailed Code = "command-failed"
+	// VerifyFailed means that an environment's verify command failed after a deploy.
+	VerifyFailed Code = "verify-failed"
+	// Protected means that a write to a protected environment was not confirmed.
+	Protected Code = "protected"
+)
+
 // These codes are about other commands.
 const (
 	// IncompleteExport means that the exported files fall short of an entity.

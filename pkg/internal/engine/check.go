@@ -43,11 +43,11 @@ func (r *Request) reportUnsupported(p *Plan) (diags diag.List) {
 		switch {
 		case e.Unsupported, !slices.Contains(p.Unsupported, e.Name):
 			// The loader has reported an entity that no OpenWhisk could run.
-		case indirect && r.options.SkipUnsupported:
+		case indirect && r.skipUnsupported:
 			diags.Warnf(diag.Unsupported, e.Origin.At(need.Field), "left out %s: it needs %s %s", e, need.Kind.Noun(), need.Name)
 		case indirect:
 			// The error about the entity that it needs is enough.
-		case r.options.SkipUnsupported:
+		case r.skipUnsupported:
 			diags.Warnf(diag.Unsupported, e.Origin.At(""), "left out %s: it needs %s, or the feed %s, which this server lacks",
 				e, e.Feed.Replaces, e.Feed.Name)
 		default:

@@ -28,8 +28,6 @@ type DeployOptions struct {
 	NoFeeds bool
 	// RuntimeFallback takes the family's default for a runtime that the server lacks.
 	RuntimeFallback bool
-	// SkipUnsupported leaves out what needs a service that the server lacks.
-	SkipUnsupported bool
 	// Commit is the commit that the project is deployed from, for the marks of what is written.
 	Commit string
 	// WasDeployed, if it is set, reports whether an earlier run deployed an entity.

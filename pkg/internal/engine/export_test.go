@@ -32,10 +32,10 @@ func (s *Spec) SetPrune(prune bool) {
 // Listed returns the request, to be planned against a listing.
 func (s Spec) Listed() *Request {
 	return &Request{
-		plan: s.Request, unread: s.Unread, lookup: s.Lookup,
+		plan: s.Request, unread: s.Unread, lookup: s.Lookup, skipUnsupported: s.SkipUnsupported,
 		options: DeployOptions{
 			Identity: Identity{Prefix: s.Prefix}, Policy: Policy{ForceFeeds: s.ForceFeeds},
-			Checks: s.Checks, RuntimeFallback: s.RuntimeFallback, SkipUnsupported: s.SkipUnsupported,
+			Checks: s.Checks, RuntimeFallback: s.RuntimeFallback,
 		},
 	}
 }

@@ -54,6 +54,12 @@ type Plan struct {
 // Err returns ErrInvalid or ErrDrift if the plan cannot be applied.
 func (p *Plan) Err() error { return p.err }
 
+// Client returns the client that the plan was made with.
+func (p *Plan) Client() *openwhisk.Client { return p.client }
+
+// Redactor returns a redactor of the credentials, and of the secrets that the plan knows.
+func (p *Plan) Redactor() redact.Redactor { return p.redactor() }
+
 // Plan compares the request with the server, and writes nothing. It plans even
 // a request that has errors, so that those that only the server can reveal come
 // with them in the plan's Diagnostics. An error says that the server could not

@@ -108,7 +108,7 @@ func TestNoCallerCanPruneAfterAFailedOrPartialLoad(t *testing.T) {
 			"Deploy with a name":      engine.NewDeployRequest(p, engine.DeployOptions{Prune: true, Identity: name}),
 			"Deploy that shares":      engine.NewDeployRequest(p, engine.DeployOptions{Prune: true, Identity: name, Shared: true}),
 			"Deploy of a selection":   engine.NewDeployRequest(p, engine.DeployOptions{Prune: true, Identity: name, Only: []string{"kept"}}),
-			"Deploy that skips feeds": engine.NewDeployRequest(p, engine.DeployOptions{Prune: true, NoFeeds: true, SkipUnsupported: true}),
+			"Deploy that skips feeds": engine.NewDeployRequest(p, engine.DeployOptions{Prune: true, NoFeeds: true}),
 			"a zero Request":          {},
 			"DestroyEntity":           engine.NewDestroyEntityRequest(function("absent", ""), engine.EntityOptions{Owner: owner}),
 		}

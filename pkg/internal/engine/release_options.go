@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"context"
 	"time"
 
 	"github.com/wskctl/wskctl/pkg/internal/release"
@@ -16,6 +17,8 @@ const MaxHistory = 100
 // history gets none, and one that has a history keeps as many releases as it did.
 type ReleaseOptions struct {
 	release.Info
+	// Complete, if it is set, fills in the parts of Info that are slow to find out. It is called only if a release is recorded.
+	Complete func(context.Context, *release.Info)
 	// History is how many releases to keep.
 	History int
 	// Unrecorded makes no release, whatever History says. If the project has

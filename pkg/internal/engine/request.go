@@ -22,6 +22,8 @@ type Request struct {
 	unread       diag.List
 	lookup       entity.Lookup
 	destinations []entity.Destination
+	// skipUnsupported leaves out what needs a service that the server lacks.
+	skipUnsupported bool
 	// defaultName says that the project is named after its directory.
 	defaultName bool
 	// singleEntityCatalog is set for a request about one entity, which needs no listing.
@@ -119,6 +121,7 @@ func newProjectRequest(p *project.Project, options DeployOptions) *Request {
 	r.diags = p.Diagnostics()
 	r.destinations = p.Destinations
 	r.defaultName = !certain
+	r.skipUnsupported = p.SkipUnsupported
 	r.plan.Ownership.Predecessors = p.Predecessors
 	if options.Shared && certain {
 		r.plan.Ownership.Sharing = plan.SharedNamed

@@ -24,6 +24,12 @@ func (r *Reader) ReadEnvFileAs(file string, syntax resource.EnvSyntax) *EnvFile 
 			Advisef("check the path and its permissions")
 		return env
 	}
+	return ParseEnvFile(env.Name, data, syntax)
+}
+
+// ParseEnvFile is ReadEnvFileAs for contents that are at hand. The name is for messages.
+func ParseEnvFile(name string, data []byte, syntax resource.EnvSyntax) *EnvFile {
+	env := &EnvFile{Name: name}
 	if len(data) > MaxFileSize {
 		env.Diagnostics.Errorf(diag.TooLarge, env.At(1), "the env file is larger than %d MiB", MaxFileSize>>20).
 			Advisef("check that it is the right file")

@@ -15,6 +15,9 @@ import (
 
 const nodeModules = "node_modules"
 
+// ConfigFile is the name of a project's settings, which are no manifest. Package environment reads them.
+const ConfigFile = "wskctl.config.yaml"
+
 // location is a file or a directory under two paths. Messages use the path by which it was
 // reached, and the resolved path, which has no symbolic links, identifies it.
 type location struct{ path, resolved string }
@@ -146,7 +149,7 @@ func (s *search) visitDirectory(ctx context.Context, directory location) {
 		case isICloudStub(entry.Name()):
 			s.addUnreadPath(child.path, "iCloud has removed the file's contents from this disk").
 				Advisef("download it")
-		case strings.HasPrefix(entry.Name(), "."), entry.Name() == nodeModules:
+		case strings.HasPrefix(entry.Name(), "."), entry.Name() == nodeModules, entry.Name() == ConfigFile:
 		case entry.IsDir():
 			subdirectories = append(subdirectories, child)
 		case entry.Type()&fs.ModeSymlink != 0:

@@ -126,16 +126,20 @@ func (c *Client) Now() time.Time { return c.clock.now() }
 
 // WebURL returns the URL of a web function in the namespace.
 func (c *Client) WebURL(namespace string, name entity.Name) string {
-	root := c.Host() + "/api/v1/web/" + escape(namespace)
-	if c.platform.WebSubdomains {
-		root = "https://" + escape(namespace) + "." + c.platform.Domain + c.origin.EscapedPath() + "/api/v1/web"
-	}
-	address := root + "/" + escape(cmp.Or(name.Package, "default"), name.Base)
+	address := c.WebRoot(namespace) + "/" + escape(cmp.Or(name.Package, "default"), name.Base)
 	// The server would take the end of a name such as a.json for an extension.
 	if hasWebExtension(name.Base) {
 		address += ".http"
 	}
 	return address
+}
+
+// WebRoot returns the URL below which a namespace's web functions answer.
+func (c *Client) WebRoot(namespace string) string {
+	if c.platform.WebSubdomains {
+		return "https://" + escape(namespace) + "." + c.platform.Domain + c.origin.EscapedPath() + "/api/v1/web"
+	}
+	return c.Host() + "/api/v1/web/" + escape(namespace)
 }
 
 // reserve waits until size more bytes of code may be in memory.

@@ -55,6 +55,12 @@ func (t Target) origin() (*url.URL, error) {
 	return origin, nil
 }
 
+// IsValidHost reports whether a text can be an API host.
+func IsValidHost(host string) bool {
+	_, err := Target{Host: host}.origin()
+	return err == nil
+}
+
 // SameHost reports whether two API hosts name one server, however they are written.
 func SameHost(a, b string) bool {
 	server := func(host string) string {

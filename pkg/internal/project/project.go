@@ -39,6 +39,12 @@ type Options struct {
 	// EnvFile is the path in FS of an env file that must exist. Without it, .env
 	// is looked for in the project's directory, and then in WorkDir.
 	EnvFile string
+	// EnvText, if it is set, takes the place of EnvFile.
+	EnvText *EnvText
+	// SkipDefaultEnvFile reads no .env, even if there is neither an EnvFile nor an EnvText.
+	SkipDefaultEnvFile bool
+	// SecretFiles are the paths in FS of further files that must never be uploaded as code.
+	SecretFiles []string
 	// SkipWorkDirEnvFile looks for env files only in the project's directory.
 	SkipWorkDirEnvFile bool
 	// Environment looks up a variable. If it is nil, variables come only from env files.
@@ -73,6 +79,13 @@ type Options struct {
 	resource.Settings
 }
 
+// EnvText is the contents of an env file that is not on the disk, such as a command's output.
+type EnvText struct {
+	// Name is what messages call it.
+	Name string
+	Data []byte
+}
+
 // Project is the result of a load: the entities that the manifests declare, and the diagnostics about
 // them.
 type Project struct {
@@ -83,6 +96,9 @@ type Project struct {
 	Directory string
 	// Source names the paths that were read, for messages.
 	Source string
+	// SkipUnsupported is the option that the project was loaded with. A deploy then also leaves out
+	// what needs a service that the server lacks.
+	SkipUnsupported bool
 	// Formats names the other deployers' formats that the project is written in.
 	Formats []string
 	// Predecessors describe the marks that the project's former deployers left on its entities.
@@ -146,6 +162,7 @@ func Load(ctx context.Context, o Options) *Project {
 	set := reader.Read(ctx, manifest.Inputs{Paths: o.Paths, Stdin: o.Stdin, BaseDir: o.BaseDir, Settings: o.Settings})
 	values.addStores(set.Stores)
 
+	p.SkipUnsupported = o.SkipUnsupported
 	p.diags = set.Diagnostics
 	p.unread = set.Unread.Sorted()
 	p.Formats = set.Formats()
@@ -170,7 +187,7 @@ func Load(ctx context.Context, o Options) *Project {
 		Root:      o.Root,
 		Trusted:   o.Trusted,
 		Progress:  o.Progress,
-		IsSecret:  reader.SecretFiles(set, o.EnvFile),
+		IsSecret:  reader.SecretFiles(set, append([]string{o.EnvFile}, o.SecretFiles...)...),
 	})
 	for i := range set.Resources {
 		p.confineToDependency(&set.Resources[i])

@@ -72,7 +72,7 @@ func newResolver(o Options, reader *manifest.Reader, directory string) *resolver
 func (r *resolver) allDiagnostics() diag.List {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.options.EnvFile == "" || r.options.Mode == convert.NamesOnly {
+	if !r.hasNamedEnvFile() || r.options.Mode == convert.NamesOnly {
 		return r.diags
 	}
 	if len(r.syntaxes) == 0 {
@@ -200,6 +200,8 @@ func (r *resolver) variablePlaces() string {
 	places := defaultEnvFile
 	if file := r.sharedEnvFile(resource.NativeEnv); file != nil {
 		places = file.Name
+	} else if r.options.SkipDefaultEnvFile {
+		places = "an env file"
 	}
 	if r.options.Environment != nil {
 		places = "the environment or " + places
@@ -235,14 +237,24 @@ func (r *resolver) fromEnvFile(ref convert.Reference) (convert.Data, error) {
 	return data, err
 }
 
+func (r *resolver) hasNamedEnvFile() bool { return r.options.EnvFile != "" || r.options.EnvText != nil }
+
+func (r *resolver) readsDefaultEnvFile() bool {
+	return !r.hasNamedEnvFile() && !r.options.SkipDefaultEnvFile
+}
+
 // sharedEnvFile returns the env file that the user named, else .env, else nil.
 func (r *resolver) sharedEnvFile(syntax resource.EnvSyntax) *manifest.EnvFile {
-	if r.options.EnvFile == "" {
+	if r.readsDefaultEnvFile() {
 		return r.envFile(defaultEnvFile, syntax)
 	}
 	r.syntaxes[syntax] = true
 	id := envFileID{r.options.EnvFile, syntax}
-	if r.envFiles[id] == nil {
+	switch text := r.options.EnvText; {
+	case r.envFiles[id] != nil:
+	case text != nil:
+		r.envFiles[id] = manifest.ParseEnvFile(text.Name, text.Data, syntax)
+	case id.path != "":
 		r.envFiles[id] = r.reader.ReadEnvFileAs(id.path, syntax)
 	}
 	return r.envFiles[id]

@@ -28,7 +28,7 @@ func (r *resolver) findVariable(name string, syntax resource.EnvSyntax, envFiles
 	defer r.mu.Unlock()
 	value, place := r.lookUpEnvironment([]string{name})
 	for _, file := range envFiles {
-		if place == "" && r.options.EnvFile == "" {
+		if place == "" && r.readsDefaultEnvFile() {
 			value, place, _ = lookUp(r.envFileAt(file, syntax), name)
 		}
 	}

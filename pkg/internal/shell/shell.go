@@ -46,6 +46,11 @@ func WithoutCredentials(environ []string) []string {
 	})
 }
 
+// With returns a Shell whose commands also get these variables, which may be credentials.
+func (s *Shell) With(variables ...string) *Shell {
+	return &Shell{root: s.root, environ: slices.Concat(s.environ, variables), turns: s.turns}
+}
+
 // Run runs a command, with no input, in a directory of the file system. If it
 // fails, output is the end of what it printed. When ctx ends, the command is
 // killed along with all that it started.
@@ -92,7 +97,9 @@ func (s *Shell) run(ctx context.Context, cmd *exec.Cmd, dir string) (output stri
 	var printed tail
 	cmd.Dir = dir
 	cmd.Env = s.environ
-	cmd.Stdout = &printed
+	if cmd.Stdout == nil {
+		cmd.Stdout = &printed
+	}
 	cmd.Stderr = &printed
 	cmd.WaitDelay = lingerTime
 	err = cmd.Run()

@@ -2,6 +2,7 @@ package view
 
 import (
 	"cmp"
+	"errors"
 	"strings"
 
 	"github.com/wskctl/wskctl/pkg/internal/diag"
@@ -25,6 +26,10 @@ func (p Printer) Error(err error) {
 		for _, part := range joined.Unwrap() {
 			p.Error(part)
 		}
+		return
+	}
+	if listed, ok := errors.AsType[*diag.ListError](err); ok {
+		p.Diagnostics(listed.List)
 		return
 	}
 	p.labelled(red, "error:", oneLine(p.Wording.Explain(err)))

@@ -40,7 +40,7 @@ func (c *Console) WithOutput(ctx context.Context, format string, run func(*Outpu
 	out := c.NewOutput(format != Text)
 	err := explainTimeout(ctx, run(out))
 	if err != nil && !IsSilent(err) {
-		out.Report.AddDiagnostics(diag.List{diag.FromError(err)})
+		out.Report.AddDiagnostics(diag.AllFromError(err))
 	}
 	switch format {
 	case JSON:

@@ -19,6 +19,9 @@ func wskctlWording() diag.Wording {
 		export.OptionOverwrite:     "--force",
 		diag.OptionAuth:            "--auth",
 		diag.OptionDestroy:         "undeploy",
+		diag.OptionEnvFile:         "--env-file",
+		diag.OptionEnvironment:     "-e",
+		diag.OptionRunCommands:     "-e in place of WSKCTL_ENV",
 		diag.OptionForceFeeds:      "--force-feeds",
 		diag.OptionHost:            "--apihost",
 		diag.OptionInit:            "wskctl init",
@@ -47,6 +50,7 @@ func WskdeployWording() diag.Wording {
 		diag.OptionPrune:     "sync",
 		diag.OptionRefresh:   "wskctl deploy --refresh",
 	})
+	delete(wording, diag.OptionEnvFile)
 	delete(wording, diag.OptionManifestKey)
 	delete(wording, export.OptionOverwrite)
 	return wording

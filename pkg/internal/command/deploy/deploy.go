@@ -12,7 +12,6 @@ import (
 	"github.com/wskctl/wskctl/pkg/internal/command/deployment"
 	"github.com/wskctl/wskctl/pkg/internal/command/devloop"
 	"github.com/wskctl/wskctl/pkg/internal/command/flagtype"
-	"github.com/wskctl/wskctl/pkg/internal/command/input"
 	"github.com/wskctl/wskctl/pkg/internal/convert"
 	"github.com/wskctl/wskctl/pkg/internal/engine"
 	"github.com/wskctl/wskctl/pkg/internal/plan"
@@ -22,7 +21,6 @@ import (
 // deployOptions are the flags of deploy and of plan, which is deploy without the writes.
 type deployOptions struct {
 	runner  deployment.Runner
-	input   input.Flags
 	request engine.DeployOptions
 	onDrift string
 	refresh bool
@@ -36,13 +34,15 @@ func NewDeployCommand(c *console.Console) *cobra.Command {
 		SuggestFor: []string{"apply", "up", "sync", "push", "install"},
 		Short:      "Make the server match the manifests",
 		Long: `Deploy shows the plan, carries it out, and prints the URLs of web functions and APIs.
-A PATH is a manifest or a directory of them; the default is the current directory.
+A PATH is a manifest or a directory of them; the default is the path in
+wskctl.config.yaml, else the current directory.
 
 Everything that can be checked is checked before the first write. The functions'
 checks run after the writes, and nothing is pruned unless they pass. A run that
 fails or is stopped is finished by the next.`,
 		Example: `  wskctl deploy
   wskctl deploy shop --apihost openwhisk.example.com --auth "$KEY"
+  wskctl deploy -e prod -m "new prices"  # an environment of wskctl.config.yaml
   wskctl deploy --prune --yes            # also delete what is no longer declared
   wskctl deploy --only shop/checkout     # one function and what it needs
   wskctl deploy --watch                  # again on every save, with the logs
@@ -55,7 +55,8 @@ fails or is stopped is finished by the next.`,
 	o.register(cmd)
 	deployment.RegisterNoChecks(cmd.Flags(), &o.request.Checks)
 	cmd.Flags().BoolVarP(&o.watch, "watch", "w", false, "deploy again on every save, and show the functions' logs")
-	registerRunner(cmd, &o.runner)
+	o.runner.RegisterRelease(cmd)
+	o.runner.Register(cmd)
 	return cmd
 }
 
@@ -76,14 +77,14 @@ It writes nothing.`,
 	o := deployOptions{runner: deployment.Runner{Console: c, PlanOnly: true}}
 	o.register(cmd)
 	cmd.Flags().BoolVarP(&o.runner.Verbose, "verbose", "v", false, "also list each archive's files and sizes")
-	registerRunner(cmd, &o.runner)
+	o.runner.Register(cmd)
 	return cmd
 }
 
 func (o *deployOptions) register(cmd *cobra.Command) {
 	cmd.RunE = o.run
-	o.input.Register(cmd)
-	registerIdentity(cmd, &o.request.Identity)
+	o.runner.Input.Register(cmd)
+	deployment.RegisterIdentity(cmd, &o.request.Identity)
 	flags := cmd.Flags()
 	flags.BoolVar(&o.request.NoFeeds, "no-feeds", false, "leave the triggers' feeds unregistered")
 	deployment.RegisterOptions(flags, &o.request)
@@ -98,34 +99,38 @@ func (o *deployOptions) register(cmd *cobra.Command) {
 }
 
 func (o *deployOptions) run(cmd *cobra.Command, args []string) error {
-	o.runner.Target.Paths = o.input.Paths(args)
 	ctx := cmd.Context()
+	if err := o.runner.Configure(ctx, args); err != nil {
+		return err
+	}
 	options := o.request
-	options.SkipUnsupported = o.input.SkipUnsupported
 	options.FailOnDrift = o.onDrift == "fail"
 	if o.refresh {
 		options.Refresh = plan.CompareAll
 	}
-	files := o.input
-	files.Select = engine.Selector(options.Only)
+	options = o.runner.DeployOptions(options)
+	o.runner.Input.Select = engine.Selector(options.Only)
 	if o.watch {
-		return o.runWatch(ctx, files, args, options)
+		return o.runWatch(cmd, args, options)
 	}
 	return o.runner.Deploy(ctx, func(ctx context.Context) (*project.Project, error) {
-		return files.Load(ctx, o.runner.Console, args, convert.Full)
+		return o.runner.Input.Load(ctx, o.runner.Console, convert.Full)
 	}, options)
 }
 
-func (o *deployOptions) runWatch(ctx context.Context, files input.Flags, args []string, options engine.DeployOptions) error {
+func (o *deployOptions) runWatch(cmd *cobra.Command, args []string, options engine.DeployOptions) error {
+	ctx := cmd.Context()
 	switch {
 	case o.runner.Format != console.Text:
 		return errors.New("--watch has no end at which to print a document; leave out --output")
-	case o.input.ReadsStdin(args):
+	case o.runner.Input.ReadsStdin(args):
 		return errors.New("--watch cannot watch stdin; name files or directories")
 	case options.Prune && options.Only != nil:
 		return errors.New("--prune would delete all that --only leaves out; pass one of the two")
+	case cmd.Flags().Changed("history") || cmd.Flags().Changed("message"):
+		o.runner.Warnf("a watch records no releases, so --history and --message have no effect")
 	}
-	loader, err := files.NewLoader(ctx, o.runner.Console, args, convert.Full)
+	loader, err := o.runner.Input.NewLoader(ctx, o.runner.Console, convert.Full)
 	if err != nil {
 		return err
 	}
@@ -140,10 +145,10 @@ func (o *deployOptions) runWatch(ctx context.Context, files input.Flags, args []
 
 // completeOnly offers the declared names for the last item of a comma-separated list.
 func (o *deployOptions) completeOnly(ctx context.Context, args []string, typed string) []string {
-	if o.input.ReadsStdin(args) {
+	if o.runner.Input.ReadsStdin(args) {
 		return nil
 	}
-	loaded, err := o.input.Load(ctx, o.runner.Console, args, convert.NamesOnly)
+	loaded, err := o.runner.Input.LoadOffline(ctx, o.runner.Console, args, convert.NamesOnly)
 	if err != nil {
 		return nil
 	}

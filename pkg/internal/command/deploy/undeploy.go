@@ -7,7 +7,6 @@ import (
 
 	"github.com/wskctl/wskctl/pkg/internal/command/console"
 	"github.com/wskctl/wskctl/pkg/internal/command/deployment"
-	"github.com/wskctl/wskctl/pkg/internal/command/input"
 	"github.com/wskctl/wskctl/pkg/internal/convert"
 	"github.com/wskctl/wskctl/pkg/internal/engine"
 	"github.com/wskctl/wskctl/pkg/internal/project"
@@ -15,7 +14,6 @@ import (
 
 type undeployOptions struct {
 	runner  deployment.Runner
-	input   input.Flags
 	request engine.DestroyOptions
 }
 
@@ -33,24 +31,28 @@ removes all that the project owns; with only the directory's name, what is
 declared too. It needs no code, and no secrets unless a feed asks for one to
 unregister a trigger.`,
 		Example: `  wskctl undeploy
+  wskctl undeploy -e staging --dry-run   # only show the plan
   wskctl undeploy --name shop --yes      # no manifests needed
   wskctl undeploy --prefix pr42-         # a preview, and nothing else`,
 		RunE: o.run,
 	}
-	o.input.Register(cmd)
-	registerIdentity(cmd, &o.request.Identity)
+	o.runner.Input.Register(cmd)
+	deployment.RegisterIdentity(cmd, &o.request.Identity)
 	deployment.RegisterForceFeeds(cmd.Flags(), &o.request.ForceFeeds)
-	registerRunner(cmd, &o.runner)
+	o.runner.Register(cmd)
+	cmd.Flags().BoolVar(&o.runner.PlanOnly, "dry-run", false, "show what would be removed, and write nothing")
 	return cmd
 }
 
 func (o *undeployOptions) run(cmd *cobra.Command, args []string) error {
-	o.runner.Target.Paths = o.input.Paths(args)
-	byName := o.request.Name != "" && len(o.input.Paths(args)) == 0
+	if err := o.runner.Configure(cmd.Context(), args); err != nil {
+		return err
+	}
+	byName := o.request.Name != "" && len(o.runner.Input.Paths(args)) == 0
 	return o.runner.Destroy(cmd.Context(), func(ctx context.Context) (*project.Project, error) {
 		if byName {
-			return o.input.LoadSecrets(ctx, o.runner.Console)
+			return o.runner.Input.LoadSecrets(ctx, o.runner.Console)
 		}
-		return o.input.Load(ctx, o.runner.Console, args, convert.NamesOnly)
+		return o.runner.Input.Load(ctx, o.runner.Console, convert.NamesOnly)
 	}, o.request, byName)
 }

@@ -11,7 +11,6 @@ import (
 	"github.com/wskctl/wskctl/pkg/internal/command/deployment"
 	"github.com/wskctl/wskctl/pkg/internal/command/devloop"
 	"github.com/wskctl/wskctl/pkg/internal/command/input"
-	"github.com/wskctl/wskctl/pkg/internal/command/target"
 	"github.com/wskctl/wskctl/pkg/internal/config"
 	"github.com/wskctl/wskctl/pkg/internal/convert"
 	"github.com/wskctl/wskctl/pkg/internal/engine"
@@ -20,7 +19,7 @@ import (
 
 type devOptions struct {
 	sandboxOptions
-	input   input.Flags
+	runner  deployment.Runner
 	request engine.DeployOptions
 	once    bool
 }
@@ -29,6 +28,7 @@ type devOptions struct {
 func NewDevCommand(c *console.Console) *cobra.Command {
 	var o devOptions
 	o.Console = c
+	o.runner = deployment.Runner{Console: c, Format: console.Text, Yes: true}
 	cmd := &cobra.Command{
 		Use:   "dev [PATH]",
 		Short: "Deploy to a local sandbox, and again on every save",
@@ -47,7 +47,7 @@ any command at this sandbox.`,
 		RunE: o.run,
 	}
 	cmd.Flags().BoolVar(&o.once, "once", false, "exit after deploying")
-	o.input.Register(cmd)
+	o.runner.Input.Register(cmd)
 	input.RegisterName(cmd, &o.request.Name)
 	cmd.Flags().BoolVar(&o.request.NoFeeds, "no-feeds", false, "leave the triggers' feeds unregistered")
 	deployment.RegisterNoChecks(cmd.Flags(), &o.request.Checks)
@@ -59,19 +59,22 @@ any command at this sandbox.`,
 }
 
 func (o *devOptions) run(cmd *cobra.Command, args []string) error {
-	if !o.once && o.input.ReadsStdin(args) {
+	if !o.once && o.runner.Input.ReadsStdin(args) {
 		return errors.New("dev cannot watch stdin; name files or directories, or pass --once")
 	}
 	if o.once && o.inspect != "" {
 		return errors.New("--once ends before a debugger could attach; pass one of --once and --inspect")
 	}
 	var err error
-	o.directory, err = config.ProjectDirectory(o.input.Paths(args))
+	o.directory, err = config.ProjectDirectory(o.runner.Input.Paths(args))
 	if err != nil {
 		return err
 	}
 	o.keepURLs = !o.once
-	loader, err := o.input.NewLoader(cmd.Context(), o.Console, args, convert.Full)
+	if err := o.runner.Configure(cmd.Context(), args); err != nil {
+		return err
+	}
+	loader, err := o.runner.Input.NewLoader(cmd.Context(), o.Console, convert.Full)
 	if err != nil {
 		return err
 	}
@@ -79,16 +82,13 @@ func (o *devOptions) run(cmd *cobra.Command, args []string) error {
 	options := o.request
 	options.Prune = true
 	options.Adopt = true
-	options.SkipUnsupported = o.input.SkipUnsupported
 	return o.withProjectSandbox(cmd.Context(), loader, func(ctx context.Context, sandbox openwhisk.Target) error {
-		runner := &deployment.Runner{
-			Console: o.Console, Format: console.Text, Yes: true,
-			Target: target.Flags{OwnSandbox: &sandbox, Parallel: openwhisk.DefaultParallel},
-		}
+		o.runner.Target.UseOwnSandbox(sandbox)
+		options := o.runner.DeployOptions(options)
 		if o.once {
-			return runner.Deploy(ctx, loader.Load, options)
+			return o.runner.Deploy(ctx, loader.Load, options)
 		}
-		loop, err := devloop.Start(ctx, runner, loader, options)
+		loop, err := devloop.Start(ctx, &o.runner, loader, options)
 		if err != nil {
 			return err
 		}

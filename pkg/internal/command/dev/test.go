@@ -14,10 +14,10 @@ import (
 	"github.com/wskctl/wskctl/pkg/internal/command/deployment"
 	"github.com/wskctl/wskctl/pkg/internal/command/flagtype"
 	"github.com/wskctl/wskctl/pkg/internal/command/input"
-	"github.com/wskctl/wskctl/pkg/internal/command/target"
 	"github.com/wskctl/wskctl/pkg/internal/convert"
 	"github.com/wskctl/wskctl/pkg/internal/engine"
 	"github.com/wskctl/wskctl/pkg/internal/entity"
+	"github.com/wskctl/wskctl/pkg/internal/environment"
 	"github.com/wskctl/wskctl/pkg/internal/openwhisk"
 	"github.com/wskctl/wskctl/pkg/internal/project"
 	"github.com/wskctl/wskctl/pkg/internal/shell"
@@ -25,15 +25,15 @@ import (
 
 type testOptions struct {
 	sandboxOptions
-	input   input.Flags
+	runner  deployment.Runner
 	request engine.DeployOptions
-	format  string
 }
 
 // NewTestCommand returns the command test.
 func NewTestCommand(c *console.Console) *cobra.Command {
 	var o testOptions
 	o.Console = c
+	o.runner = deployment.Runner{Console: c, Yes: true}
 	o.listen = "127.0.0.1:0"
 	cmd := &cobra.Command{
 		Use:        "test [PATH] [-- COMMAND]",
@@ -48,13 +48,13 @@ and no credentials, and never talks to your real server.`,
   wskctl test -- sh -c 'curl --fail "$WSKCTL_WEB_URL/hello/greet"'`,
 		RunE: o.run,
 	}
-	o.input.Register(cmd)
+	o.runner.Input.Register(cmd)
 	input.RegisterName(cmd, &o.request.Name)
 	cmd.Flags().BoolVar(&o.request.NoFeeds, "no-feeds", false, "leave the triggers' feeds unregistered")
 	deployment.RegisterNoChecks(cmd.Flags(), &o.request.Checks)
 	deployment.RegisterOptions(cmd.Flags(), &o.request)
 	o.registerPlatform(cmd)
-	flagtype.Output(cmd, &o.format, console.Text, console.JSON)
+	flagtype.Output(cmd, &o.runner.Format, console.Text, console.JSON)
 	return cmd
 }
 
@@ -67,7 +67,10 @@ func (o *testOptions) run(cmd *cobra.Command, args []string) error {
 			return err
 		}
 	}
-	loader, err := o.input.NewLoader(cmd.Context(), o.Console, args, convert.Full)
+	if err := o.runner.Configure(cmd.Context(), args); err != nil {
+		return err
+	}
+	loader, err := o.runner.Input.NewLoader(cmd.Context(), o.Console, convert.Full)
 	if err != nil {
 		return err
 	}
@@ -91,7 +94,7 @@ func (o *testOptions) checkCommand(command []string) error {
 		// An unset shell variable must not make the tests pass.
 		return errors.New("there is no command after --; give one, or leave out the dashes")
 	}
-	if o.format != console.Text {
+	if o.runner.Format != console.Text {
 		return errors.New("the command's output would be mixed with the document; leave out --output")
 	}
 	if _, err := exec.LookPath(command[0]); err != nil {
@@ -102,26 +105,18 @@ func (o *testOptions) checkCommand(command []string) error {
 
 // deploy deploys the project and runs its checks, and reports whether it has any.
 func (o *testOptions) deploy(ctx context.Context, loader *input.Loader, sandbox openwhisk.Target) (hasChecks bool, err error) {
-	runner := &deployment.Runner{
-		Console: o.Console, Format: o.format, Yes: true,
-		Target: target.Flags{OwnSandbox: &sandbox, Parallel: openwhisk.DefaultParallel},
-	}
-	options := o.request
-	options.SkipUnsupported = o.input.SkipUnsupported
-	err = runner.Deploy(ctx, func(ctx context.Context) (*project.Project, error) {
+	o.runner.Target.UseOwnSandbox(sandbox)
+	err = o.runner.Deploy(ctx, func(ctx context.Context) (*project.Project, error) {
 		loaded, err := loader.Load(ctx)
 		hasChecks = err == nil && slices.ContainsFunc(loaded.Entities(), func(e *entity.Entity) bool { return len(e.Checks) > 0 })
 		return loaded, err
-	}, options)
+	}, o.runner.DeployOptions(o.request))
 	return hasChecks, err
 }
 
 // runCommand gives the command the sandbox in place of the user's own server.
 func (o *testOptions) runCommand(ctx context.Context, command []string, sandbox openwhisk.Target) error {
 	o.Out.Linef("")
-	return o.RunProgram(ctx, command, append(shell.WithoutCredentials(os.Environ()),
-		"WHISK_APIHOST="+sandbox.Host,
-		"WHISK_AUTH="+string(sandbox.Key),
-		"WSKCTL_WEB_URL="+sandbox.Host+"/api/v1/web/guest",
-	))
+	variables := environment.ServerVariables(sandbox.Host, sandbox.Key, sandbox.Host+"/api/v1/web/guest")
+	return o.RunProgram(ctx, command, append(shell.WithoutCredentials(os.Environ()), variables...))
 }

@@ -3,6 +3,7 @@
 package devloop
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"path/filepath"
@@ -62,8 +63,12 @@ type Loop struct {
 // Start deploys the project for the first time. It fails only for problems that
 // no save could fix. The caller then calls Run, and finally Close.
 func Start(ctx context.Context, runner *deployment.Runner, loader *input.Loader, options engine.DeployOptions) (*Loop, error) {
-	client, _, err := runner.Target.Open(ctx, runner.Console)
+	client, namespace, err := runner.Target.Open(ctx, runner.Console)
 	if err != nil {
+		return nil, err
+	}
+	if err := cmp.Or(runner.CheckTarget(client.Host(), namespace), runner.CheckConfirmable()); err != nil {
+		client.Close()
 		return nil, err
 	}
 	l := &Loop{
@@ -142,7 +147,7 @@ func (l *Loop) reload(ctx context.Context, force bool) error {
 		l.runner.Warnf("%v; looking for changes every second instead", err)
 	}
 
-	request, diags := l.newRequest(loaded)
+	request, diags := l.newRequest(ctx, loaded)
 	if fingerprint := l.newFingerprint(request, diags); fingerprint != l.fingerprint || force {
 		l.fingerprint = fingerprint
 		l.logs.Lock()

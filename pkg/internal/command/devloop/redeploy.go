@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"github.com/wskctl/wskctl/pkg/internal/command/console"
-	"github.com/wskctl/wskctl/pkg/internal/command/deployment"
 	"github.com/wskctl/wskctl/pkg/internal/command/logstream"
 	"github.com/wskctl/wskctl/pkg/internal/diag"
 	"github.com/wskctl/wskctl/pkg/internal/engine"
@@ -28,8 +27,10 @@ const pruneDelay = time.Second
 var errStalePlan = errors.New("the files changed")
 
 // newRequest returns the request, and the diagnostics of the checks that compare this load with earlier ones.
-func (l *Loop) newRequest(loaded *project.Project) (*engine.Request, diag.List) {
+func (l *Loop) newRequest(ctx context.Context, loaded *project.Project) (*engine.Request, diag.List) {
 	options := l.options
+	options.Release.Unrecorded = true
+	options.Release.Commit = l.runner.Commit(ctx)
 	var diags diag.List
 	owner, _ := options.Owner(loaded)
 	renamed := l.project != "" && owner.Project != l.project
@@ -84,7 +85,7 @@ func (l *Loop) deploy(ctx context.Context, request *engine.Request, diags diag.L
 	if err := l.approve(ctx, out, p); err != nil {
 		return err
 	}
-	err = deployment.Apply(ctx, out, l.engine, p)
+	err = l.runner.Apply(ctx, out, l.engine, p)
 	l.options.Checks.Passed = p.PassedChecks()
 	if out.Quiet {
 		out.Out.Redeploy(out.Report, l.shownURLs, start, time.Now())

@@ -25,7 +25,7 @@ func NewGraphCommand(c *console.Console) *cobra.Command {
   wskctl graph -o dot | dot -Tsvg > graph.svg
   wskctl graph -o mermaid`,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			loaded, err := files.Load(cmd.Context(), c, args, convert.Offline)
+			loaded, err := files.LoadOffline(cmd.Context(), c, args, convert.Offline)
 			if err != nil {
 				return err
 			}

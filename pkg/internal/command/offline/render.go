@@ -19,6 +19,7 @@ import (
 	"github.com/wskctl/wskctl/pkg/internal/diag"
 	"github.com/wskctl/wskctl/pkg/internal/engine"
 	"github.com/wskctl/wskctl/pkg/internal/entity"
+	"github.com/wskctl/wskctl/pkg/internal/environment"
 	"github.com/wskctl/wskctl/pkg/internal/project"
 	"github.com/wskctl/wskctl/pkg/internal/redact"
 	"github.com/wskctl/wskctl/pkg/internal/render"
@@ -65,7 +66,10 @@ func (o *renderOptions) run(cmd *cobra.Command, args []string) error {
 	if err := cmp.Or(flagtype.RefuseEmpty(cmd, "artifacts", "url-base"), err); err != nil {
 		return err
 	}
-	loader, err := o.input.NewLoader(ctx, o.Console, args, convert.ForRender)
+	if err := o.input.Configure(o.Console, args, environment.SkipCommands); err != nil {
+		return err
+	}
+	loader, err := o.input.NewLoader(ctx, o.Console, convert.ForRender)
 	if err != nil {
 		return err
 	}
@@ -83,8 +87,11 @@ func (o *renderOptions) run(cmd *cobra.Command, args []string) error {
 	}
 	defer loaded.Close()
 
-	owner, _ := engine.Identity{Name: o.name}.Owner(loaded)
+	owner, _ := engine.Identity{Name: cmp.Or(o.name, o.input.Environment.Project)}.Owner(loaded)
 	diags := checkRenderable(loaded, owner)
+	if selected := o.input.Environment; selected.Prefix != "" {
+		diags.Warnf(diag.Ignored, selected.Origin.At("prefix"), "the resources get no prefix, as a cluster deploys the names that they declare")
+	}
 	if !diags.HasErrors() {
 		o.Errs.Builds("Building:", view.NewBuilds(loaded.Entities()))
 		diags = append(diags, runBuilds(ctx, loaded, &secretLoader)...)

@@ -44,7 +44,7 @@ plan checks those too.`,
 }
 
 func validate(ctx context.Context, out *console.Output, files input.Flags, args []string) error {
-	loaded, err := files.Load(ctx, out.Console, args, convert.Offline)
+	loaded, err := files.LoadOffline(ctx, out.Console, args, convert.Offline)
 	if err != nil {
 		return err
 	}

@@ -9,12 +9,16 @@ import (
 	"github.com/wskctl/wskctl/pkg/internal/command/flagtype"
 	"github.com/wskctl/wskctl/pkg/internal/diag"
 	"github.com/wskctl/wskctl/pkg/internal/entity"
+	"github.com/wskctl/wskctl/pkg/internal/environment"
 	"github.com/wskctl/wskctl/pkg/internal/openwhisk"
 )
 
 // CompleteName completes a command's only argument with the names of these kinds on the server.
 func (f *Flags) CompleteName(kinds ...entity.Kind) cobra.CompletionFunc {
 	return flagtype.Completion(func(ctx context.Context, args []string, _ string) []string {
+		if f.selectEnvironment(environment.Options{Commands: environment.SkipCommands}) != nil {
+			return nil
+		}
 		target, err := f.find(ctx, nil, func(string, ...any) {})
 		if err != nil || len(args) > 0 {
 			return nil

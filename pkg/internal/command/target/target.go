@@ -12,9 +12,11 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/wskctl/wskctl/pkg/internal/command/console"
+	"github.com/wskctl/wskctl/pkg/internal/command/envflag"
 	"github.com/wskctl/wskctl/pkg/internal/config"
 	"github.com/wskctl/wskctl/pkg/internal/engine"
 	"github.com/wskctl/wskctl/pkg/internal/entity"
+	"github.com/wskctl/wskctl/pkg/internal/environment"
 	"github.com/wskctl/wskctl/pkg/internal/openwhisk"
 )
 
@@ -31,14 +33,21 @@ type Flags struct {
 	Paths []string
 	// Wskdeploy selects wskdeploy's flags, and lets a manifest choose the server.
 	Wskdeploy bool
+	// Environment has the settings of the command's project. If it is nil, the
+	// environment that --env names is looked for in the current directory.
+	Environment *environment.Selection
 
-	namespace string
-	dev       bool
+	env envflag.Flag
+	// credentials says where the key or the token came from, once it has been found.
+	credentials string
+	namespace   string
+	dev         bool
 }
 
 // Register adds the flags to a set.
 func (f *Flags) Register(flags *pflag.FlagSet) {
 	f.Parallel = openwhisk.DefaultParallel
+	f.env = envflag.Register(flags)
 	flags.StringVar(&f.APIHost, "apihost", "", "OpenWhisk's `HOST` (default $WHISK_APIHOST, else the properties file)")
 	flags.StringVarP(&f.Auth, "auth", "u", "", "the `KEY`, uuid:key (default $WHISK_AUTH, else the properties file)")
 	flags.StringVar(&f.Token, "token", "", "authenticate with this bearer `TOKEN` in place of the key (default $WHISK_TOKEN)")
@@ -57,9 +66,21 @@ func (f *Flags) Register(flags *pflag.FlagSet) {
 	flags.StringVarP(&f.Key, "key", keyShorthand, "", "the client certificate's key, a PEM `FILE`")
 }
 
-// Explicit returns the parts of the target that the flags chose, and that therefore overrule a manifest.
+// UseOwnSandbox aims the run at a sandbox that it has started, in place of any flags.
+func (f *Flags) UseOwnSandbox(sandbox openwhisk.Target) {
+	f.OwnSandbox = &sandbox
+	f.Parallel = openwhisk.DefaultParallel
+}
+
+// Explicit returns the parts of the target that the flags or the environment chose, and that therefore overrule a manifest.
 func (f *Flags) Explicit() engine.Explicit {
-	return engine.Explicit{Host: f.APIHost != "", Key: f.Auth+f.Token != "", Namespace: f.namespace != "", Sandbox: f.IsSandbox()}
+	selected := f.Environment
+	return engine.Explicit{
+		Host:      f.APIHost+selected.APIHost != "",
+		Key:       f.Auth+f.Token+selected.Name != "",
+		Namespace: f.namespace+selected.Namespace != "",
+		Sandbox:   f.IsSandbox(),
+	}
 }
 
 // IsSandbox reports whether the server is a sandbox on this machine.
@@ -71,6 +92,9 @@ func (f *Flags) Connect(ctx context.Context, c *console.Console, destinations []
 	if f.Parallel < 1 || f.Parallel > maxParallel {
 		return nil, fmt.Errorf("--parallel is %d; choose a number from 1 to %d", f.Parallel, maxParallel)
 	}
+	if err := f.selectEnvironment(environment.Options{Commands: environment.RunCommands, OnCommand: c.Waits.Begin}); err != nil {
+		return nil, err
+	}
 	target, err := f.find(ctx, destinations, c.Notef)
 	if errors.Is(err, config.ErrNoTarget) {
 		err = f.explainNoTarget(err, destinations)
@@ -78,6 +102,7 @@ func (f *Flags) Connect(ctx context.Context, c *console.Console, destinations []
 	if err != nil {
 		return nil, err
 	}
+	f.credentials = cmp.Or(target.TokenSource, target.KeySource)
 	target.MaxCodeSize, err = config.MaxCodeSize()
 	if err != nil {
 		return nil, err
@@ -106,6 +131,19 @@ func (f *Flags) Open(ctx context.Context, c *console.Console) (*openwhisk.Client
 	return client, namespace, nil
 }
 
+// selectEnvironment is for a command that has no project. Without --env it reads no
+// wskctl.config.yaml, whose defaults are all about projects.
+func (f *Flags) selectEnvironment(options environment.Options) (err error) {
+	switch name, _ := f.env.Value(); {
+	case f.Environment != nil:
+	case name == "":
+		f.Environment = &environment.Selection{}
+	default:
+		f.Environment, err = f.env.Select(options)
+	}
+	return err
+}
+
 func (f *Flags) find(ctx context.Context, destinations []entity.Destination, notef func(string, ...any)) (openwhisk.Target, error) {
 	env := config.ProcessEnvironment()
 	switch {
@@ -115,6 +153,8 @@ func (f *Flags) find(ctx context.Context, destinations []entity.Destination, not
 		return openwhisk.Target{}, errors.New("--dev chooses the server and the key itself; leave out --apihost, --auth, --token and --config")
 	case f.dev:
 		return f.findSandbox(ctx, notef)
+	case f.Environment.Name != "":
+		return config.FindEnvironmentTarget(ctx, f.Flags, env, f.Environment)
 	case !f.Wskdeploy:
 		return config.FindTarget(f.Flags, env)
 	}
@@ -139,10 +179,13 @@ func (f *Flags) findSandbox(ctx context.Context, notef func(string, ...any)) (op
 		return openwhisk.Target{}, err
 	}
 	sandbox, certain, err := config.FindSandbox(ctx, directory)
-	if err == nil && !certain {
+	if err != nil {
+		return openwhisk.Target{}, err
+	}
+	if !certain {
 		notef("--dev takes the sandbox that started last, %s; to choose another, run wskctl in its directory", sandbox)
 	}
-	return sandbox.Target, err
+	return sandbox.Target, f.Environment.CheckHost(sandbox.Target.Host, "--dev")
 }
 
 // explainNoTarget says why a manifest's server is not used in place of a missing one.
@@ -171,10 +214,13 @@ func (f *Flags) PollInterval() time.Duration {
 	return time.Second
 }
 
-// CheckNamespace returns an error if --namespace names another namespace. As in wsk, "_" means any.
+// CheckNamespace returns an error if --namespace or the environment names another namespace. As in wsk, "_" means any.
 func (f *Flags) CheckNamespace(actual string) error {
 	if f.namespace != "" && f.namespace != "_" && f.namespace != actual {
 		return fmt.Errorf("the key belongs to the namespace %s, not to %s as --namespace says; use the key of %[2]s", actual, f.namespace)
 	}
-	return nil
+	if f.OwnSandbox != nil {
+		return nil
+	}
+	return f.Environment.CheckNamespace(actual, f.credentials)
 }

@@ -9,13 +9,13 @@ import (
 )
 
 func (o *options) deploy(ctx context.Context) error {
-	return o.runner.Deploy(ctx, o.loadFull, o.request)
+	return o.runner.Deploy(ctx, o.loadFull, o.runner.DeployOptions(o.request))
 }
 
 func (o *options) sync(ctx context.Context) error {
 	request := o.request
 	request.Prune = true
-	return o.runner.Deploy(ctx, o.loadFull, request)
+	return o.runner.Deploy(ctx, o.loadFull, o.runner.DeployOptions(request))
 }
 
 func (o *options) undeploy(ctx context.Context) error {
@@ -35,7 +35,7 @@ func (o *options) loadFull(ctx context.Context) (*project.Project, error) {
 // loadDestinations is for a project that is removed by name. Its manifest may be
 // missing or broken, but if that names a server, the project was deployed there.
 func (o *options) loadDestinations(ctx context.Context) (*project.Project, error) {
-	secrets, err := o.input.LoadSecrets(ctx, o.runner.Console)
+	secrets, err := o.runner.Input.LoadSecrets(ctx, o.runner.Console)
 	if err != nil {
 		return nil, err
 	}

@@ -10,8 +10,11 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/spf13/cobra"
+
 	"github.com/wskctl/wskctl/pkg/internal/command/input"
 	"github.com/wskctl/wskctl/pkg/internal/convert"
+	"github.com/wskctl/wskctl/pkg/internal/environment"
 	"github.com/wskctl/wskctl/pkg/internal/project"
 	"github.com/wskctl/wskctl/pkg/internal/source"
 )
@@ -21,6 +24,39 @@ const (
 	deploymentStem = "deployment"
 )
 
+// configure reads the wskctl.config.yaml beside the manifest, whose path stands in for -p or -m.
+func (o *options) configure(cmd *cobra.Command) error {
+	var paths []string
+	switch {
+	case cmd.Name() == "export":
+		// Its -p and -m name what it writes.
+		return nil
+	case isURL(o.manifest):
+		// Like stdin, a download may be any project.
+		paths = []string{input.Stdin}
+	case o.manifest != "":
+		paths = []string{o.manifest}
+	case o.directory != "":
+		paths = []string{o.directory}
+	}
+	var err error
+	if cmd.Name() == "report" {
+		err = o.runner.Input.Configure(o.runner.Console, paths, environment.SkipCommands)
+	} else {
+		err = o.runner.Configure(cmd.Context(), paths)
+	}
+	if err != nil || o.manifest != "" {
+		return err
+	}
+	path := o.runner.Input.Environment.Paths[0]
+	if info, err := os.Stat(path); err == nil && !info.IsDir() && path != o.directory {
+		o.manifest = path
+	} else {
+		o.directory = path
+	}
+	return nil
+}
+
 // load reads one manifest and one deployment file, and nothing else of their directories.
 func (o *options) load(ctx context.Context, mode convert.Mode, withDependencies bool) (*project.Project, error) {
 	manifest, manifestErr := o.findFile("-m", o.manifest, manifestStem)
@@ -29,7 +65,7 @@ func (o *options) load(ctx context.Context, mode convert.Mode, withDependencies 
 	if err := errors.Join(manifestErr, overridesErr, parametersErr); err != nil {
 		return nil, err
 	}
-	loader, err := o.input.NewLoader(ctx, o.runner.Console, []string{manifest}, mode)
+	loader, err := o.runner.Input.NewLoader(ctx, o.runner.Console, mode)
 	if err != nil {
 		return nil, err
 	}
@@ -47,7 +83,7 @@ func (o *options) load(ctx context.Context, mode convert.Mode, withDependencies 
 	if isURL(manifest) {
 		loaded, manifest, err = loadURL(ctx, loader, manifest)
 	} else {
-		loaded, err = loader.Load(ctx)
+		loaded, err = loadFile(ctx, loader, manifest)
 	}
 	if err != nil {
 		return nil, err
@@ -61,6 +97,15 @@ func (o *options) load(ctx context.Context, mode convert.Mode, withDependencies 
 		loaded.Directory += "/" + stem
 	}
 	return loaded, nil
+}
+
+func loadFile(ctx context.Context, loader *input.Loader, manifest string) (*project.Project, error) {
+	file, err := loader.Disk.Path(manifest)
+	if err != nil {
+		return nil, err
+	}
+	loader.Paths = []string{file}
+	return loader.Load(ctx)
 }
 
 func isURL(name string) bool {

@@ -26,7 +26,7 @@ func (o *options) report(ctx context.Context) error {
 	if err := o.runner.Check(engine.CheckLoad(loaded)); err != nil {
 		return err
 	}
-	documents := []reportedInputs{newReportedInputs(cmp.Or(o.request.Name, loaded.Name), loaded.Inputs)}
+	documents := []reportedInputs{newReportedInputs(cmp.Or(o.request.Name, o.runner.Input.Environment.Project, loaded.Name), loaded.Inputs)}
 	members := map[entity.Name][]*entity.Entity{}
 	for _, e := range loaded.Entities() {
 		members[e.Name.Parent()] = append(members[e.Name.Parent()], e)

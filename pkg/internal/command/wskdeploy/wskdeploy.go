@@ -13,7 +13,6 @@ import (
 	"github.com/wskctl/wskctl/pkg/internal/command/console"
 	"github.com/wskctl/wskctl/pkg/internal/command/deployment"
 	"github.com/wskctl/wskctl/pkg/internal/command/flagtype"
-	"github.com/wskctl/wskctl/pkg/internal/command/input"
 	"github.com/wskctl/wskctl/pkg/internal/command/target"
 	"github.com/wskctl/wskctl/pkg/internal/diag"
 	"github.com/wskctl/wskctl/pkg/internal/engine"
@@ -25,7 +24,6 @@ const Name = "wskdeploy"
 // options are wskdeploy's flags. Each of its commands takes all of them.
 type options struct {
 	runner     deployment.Runner
-	input      input.Flags
 	request    engine.DeployOptions
 	parameters orderedParameters
 
@@ -35,26 +33,30 @@ type options struct {
 // NewCommand returns the command wskdeploy. Its arguments must go through JoinParameterPairs.
 func NewCommand(c *console.Console) *cobra.Command {
 	o := options{
-		runner:  deployment.Runner{Console: c, Target: target.Flags{Wskdeploy: true}, Format: console.Text, Yes: true},
+		runner:  deployment.Runner{Console: c, Target: target.Flags{Wskdeploy: true}, Format: console.Text},
 		request: engine.DeployOptions{Shared: true},
 	}
 	command := func(use, short string, run func(context.Context) error) *cobra.Command {
 		return &cobra.Command{Use: use, Short: short, Args: refuseArguments, RunE: func(cmd *cobra.Command, _ []string) error {
 			c.Errs.Wording = console.WskdeployWording()
+			if err := o.configure(cmd); err != nil {
+				return err
+			}
 			return run(cmd.Context())
 		}}
 	}
 	cmd := command(Name, "Take wskdeploy's own commands and flags", o.deploy)
 	cmd.Long = `This is wskctl with the commands and flags of wskdeploy, so that scripts written
-for that run unchanged. With no command, it deploys. It never asks a question.
-A copy of wskctl, or a link to it, that is called wskdeploy does the same.`
+for that run unchanged. With no command, it deploys. It asks a question only
+before it changes a protected environment. A copy of wskctl, or a link to it,
+that is called wskdeploy does the same.`
 	cmd.Example = `  wskctl wskdeploy                       # manifest.yaml, with deployment.yaml
   wskctl wskdeploy -m app.yaml -d prod.yaml --param region eu
   wskctl wskdeploy sync --projectname shop --preview
   wskctl wskdeploy undeploy --projectname shop
   wskctl wskdeploy export --projectname shop -m backup/manifest.yaml`
 	cmd.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
-		return flagtype.RefuseEmpty(cmd, "apihost", "auth", "token", "config", "manifest", "projectname")
+		return flagtype.RefuseEmpty(cmd, "apihost", "auth", "token", "config", "manifest", "projectname", "env")
 	}
 	o.register(cmd.PersistentFlags())
 	cmd.AddCommand(
@@ -73,11 +75,12 @@ func (o *options) register(flags *pflag.FlagSet) {
 	flags.StringVar(&o.request.Name, "projectname", "", "the `PROJECT`'s name (default project.name)")
 	flags.BoolVar(&o.request.Prune, "managed", false, "delete what the project no longer declares, as sync does")
 	flags.BoolVar(&o.runner.PlanOnly, "preview", false, "show what would change, and write nothing")
-	flags.BoolVarP(&o.input.Strict, "strict", "s", false, "send runtimes as written, and refuse an API on an action without web")
+	flags.BoolVarP(&o.runner.Input.Strict, "strict", "s", false, "send runtimes as written, and refuse an API on an action without web")
 	o.parameters.register(flags)
-	flags.BoolVar(&o.input.AllowUnset, "allow-unset", false, "take unset variables as empty")
+	flags.BoolVar(&o.runner.Input.AllowUnset, "allow-unset", false, "take unset variables as empty")
 	deployment.RegisterOptions(flags, &o.request)
-	o.runner.Target.Register(flags)
+	o.runner.RegisterTarget(flags)
+	flags.BoolVarP(&o.runner.Yes, "yes", "y", false, "do not ask before changing a protected environment")
 	flags.String("apiversion", "", "has no effect: the `VERSION` is always v1")
 
 	flags.BoolVarP(&o.runner.Verbose, "verbose", "v", false, "also name the files read, and list each archive's contents")

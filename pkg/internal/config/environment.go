@@ -1,0 +1,168 @@
+package config
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/wskctl/wskctl/pkg/internal/diag"
+	"github.com/wskctl/wskctl/pkg/internal/entity"
+	"github.com/wskctl/wskctl/pkg/internal/environment"
+	"github.com/wskctl/wskctl/pkg/internal/openwhisk"
+)
+
+// place is somewhere that may name a server and hold credentials.
+type place struct {
+	settings
+
+	// hostHint says how to name a server there.
+	hostHint string
+	// anyHost says that the credentials were given for this run or this environment. They may go
+	// to its server if they have no other beside them.
+	anyHost bool
+	// notice says why a place holds nothing, for the error about a missing key.
+	notice string
+}
+
+// mayReach reports whether the place's credentials may be sent to a server that the repository may have chosen.
+func (p place) mayReach(host string) bool {
+	if p.host.value == "" {
+		return p.anyHost
+	}
+	return openwhisk.SameHost(p.host.value, host) && (isPlainHTTP(p.host.value) || !isPlainHTTP(host))
+}
+
+func isPlainHTTP(host string) bool {
+	return strings.HasPrefix(strings.ToLower(strings.TrimSpace(host)), "http://")
+}
+
+// FindEnvironmentTarget is FindTarget for an environment of wskctl.config.yaml. That file comes with
+// a repository, which must not be able to take the user's credentials by naming a server of its own.
+// So they go only to the server that is named beside them, or by the flags.
+func FindEnvironmentTarget(ctx context.Context, flags Flags, env Environment, selected *environment.Selection) (openwhisk.Target, error) {
+	chosen := flags.settings()
+	if chosen.host.value != "" {
+		if err := selected.CheckHost(chosen.host.value, chosen.host.source); err != nil {
+			return openwhisk.Target{}, err
+		}
+	}
+	chosen.host = cmp.Or(chosen.host, newSetting(selected.APIHost, selected.Source("apihost")))
+	chosen.ca = cmp.Or(chosen.ca, newSetting(selected.CACert, selected.Source("cacert")))
+	places, err := findPlaces(ctx, chosen, flags, env, selected)
+	if err != nil {
+		return openwhisk.Target{}, err
+	}
+
+	var notices string
+	var withheld *place
+	for _, p := range places {
+		chosen.host = cmp.Or(chosen.host, p.host)
+		notices += p.notice
+	}
+	for _, p := range places {
+		if flags.APIHost != "" || p.mayReach(chosen.host.value) {
+			if withheld != nil {
+				// The first key decides, so that a mistake in one place does not select the key of another.
+				p.key = setting{}
+			}
+			chosen = chosen.or(p.settings)
+		} else if withheld == nil && chosen.key.value == "" && p.key.value+p.token.value != "" {
+			withheld = &p
+		}
+	}
+	switch {
+	case chosen.host.value == "":
+		return openwhisk.Target{}, incomplete(selected, "server"+notices, "give it an apihost")
+	case chosen.key.value+chosen.token.value != "":
+		return env.newTarget(chosen)
+	case withheld != nil:
+		return openwhisk.Target{}, withheldError(*withheld, chosen.host, selected)
+	default:
+		return openwhisk.Target{}, incomplete(selected, "key"+notices,
+			"set WHISK_AUTH in its env file, name a file with properties, or set both WHISK_APIHOST and WHISK_AUTH")
+	}
+}
+
+// findPlaces returns the places in order of precedence. It reads no file, and runs no command, whose settings are not needed.
+func findPlaces(ctx context.Context, known settings, flags Flags, env Environment, selected *environment.Selection) ([]place, error) {
+	var places []place
+	var err error
+	add := func(needed bool, read func() (place, error)) {
+		if needed && err == nil {
+			var p place
+			p, err = read()
+			places = append(places, p)
+			known = known.or(p.settings)
+		}
+	}
+	userFile := func() (place, error) {
+		file, err := findProperties(flags, env)
+		return file.place(), err
+	}
+	lacksKey := func() bool { return known.host.value == "" || known.key.value == "" }
+
+	add(flags.Config != "", userFile)
+	add(lacksKey(), func() (place, error) { return envFilePlace(ctx, selected) })
+	add(lacksKey() && flags.Config == "" && selected.Properties != "", func() (place, error) { return propertiesPlace(selected) })
+	add(true, func() (place, error) { return place{settings: env.settings(), hostHint: "WHISK_APIHOST"}, nil })
+	add(flags.Config == "" && (known.host.value == "" || known.key.value+known.token.value == ""), userFile)
+	return places, err
+}
+
+func (p properties) place() place {
+	return place{settings: p.settings(), hostHint: "APIHOST in " + p.path, notice: p.skipNotice}
+}
+
+func propertiesPlace(selected *environment.Selection) (place, error) {
+	data, err := selected.ReadFile("properties", selected.Properties)
+	if err != nil {
+		return place{}, err
+	}
+	file, err := parseProperties(selected.Properties, data)
+	return file.place(), err
+}
+
+func envFilePlace(ctx context.Context, selected *environment.Selection) (place, error) {
+	file, err := selected.Credentials(ctx)
+	if err != nil {
+		return place{}, err
+	}
+	if file.Missing {
+		return place{notice: fmt.Sprintf(" (%s does not exist)", file.Name)}, nil
+	}
+	var diags diag.List
+	found := variableSettings(func(name string) setting {
+		variable, set := file.Variables[name]
+		if set && variable.Value == "" && name == keyVariable {
+			// A key that CI failed to inject must not fall back to a developer's own.
+			diags.Errorf(diag.MissingField, file.At(variable.Line), "%s is empty", name).Advisef("give it a value, or remove the line")
+		}
+		return newSetting(variable.Value, fmt.Sprintf("%s in %s", name, file.At(variable.Line)))
+	})
+	return place{settings: found, hostHint: "WHISK_APIHOST in " + file.Name, anyHost: file.Own}, diags.Err()
+}
+
+func incomplete(selected *environment.Selection, what, remedy string) error {
+	var diags diag.List
+	diags.Errorf(diag.MissingField, selected.Origin.Position, "the environment %s has no %s", selected.Name, what).Advisef("%s", remedy)
+	return diags.Err()
+}
+
+func withheldError(p place, host setting, selected *environment.Selection) error {
+	reason := "no server is named beside it"
+	if p.host.value != "" {
+		reason = p.host.source + " names another server"
+	}
+	var diags diag.List
+	diags.Errorf(diag.WrongTarget, selected.Origin.At("apihost"), "%s is not sent to %s, the server of the environment %s, as %s",
+		cmp.Or(p.key, p.token).source, describeHost(host), selected.Name, reason).
+		Advisef("if it is meant for that server, say so with %s", p.hostHint).
+		Offer("confirm the server", diag.OptionHost).
+		Advisef("give the environment a key of its own")
+	return diags.Err()
+}
+
+func describeHost(host setting) string {
+	return openwhisk.DescribeHost(entity.Setting{Text: host.value})
+}
