@@ -28,6 +28,9 @@ type DeployOptions struct {
 	NoFeeds bool
 	// RuntimeFallback takes the family's default for a runtime that the server lacks.
 	RuntimeFallback bool
+	// KeepSecrets takes each secret whose value is missing from the server. One that the server lacks too, or
+	// that a feed needs, is looked up by its source, and is an error if it cannot be found.
+	KeepSecrets bool
 	// Commit is the commit that the project is deployed from, for the marks of what is written.
 	Commit string
 	// WasDeployed, if it is set, reports whether an earlier run deployed an entity.
@@ -39,6 +42,7 @@ type DeployOptions struct {
 func NewDeployRequest(p *project.Project, options DeployOptions) *Request {
 	r := newProjectRequest(p, options)
 	r.unread = p.Unread()
+	r.feedsNeedSecrets = true
 	r.plan.Desired = p.Entities()
 	if options.NoFeeds {
 		r.plan.Desired = withoutFeeds(r.plan.Desired)

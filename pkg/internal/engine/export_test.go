@@ -17,6 +17,8 @@ type Spec struct {
 	ForceFeeds      bool
 	RuntimeFallback bool
 	SkipUnsupported bool
+	KeepSecrets     bool
+	LookUpFirst     bool
 }
 
 // SetPrune sets what DeployOptions.Prune does for a project that was loaded in full.
@@ -32,10 +34,10 @@ func (s *Spec) SetPrune(prune bool) {
 // Listed returns the request, to be planned against a listing.
 func (s Spec) Listed() *Request {
 	return &Request{
-		plan: s.Request, unread: s.Unread, lookup: s.Lookup, skipUnsupported: s.SkipUnsupported,
+		plan: s.Request, unread: s.Unread, lookup: s.Lookup, skipUnsupported: s.SkipUnsupported, lookUpFirst: s.LookUpFirst,
 		options: DeployOptions{
 			Identity: Identity{Prefix: s.Prefix}, Policy: Policy{ForceFeeds: s.ForceFeeds},
-			Checks: s.Checks, RuntimeFallback: s.RuntimeFallback,
+			Checks: s.Checks, RuntimeFallback: s.RuntimeFallback, KeepSecrets: s.KeepSecrets,
 		},
 	}
 }

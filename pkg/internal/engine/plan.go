@@ -80,7 +80,11 @@ func (e *Engine) Plan(ctx context.Context, request *Request) (*Plan, error) {
 		}
 		r.applyPrefix(namespace)
 	}
-	listing.Extend(r.expectedCounts(), plan.FirstReads(r.plan.Desired))
+	reads := plan.FirstReads(r.plan.Desired)
+	if r.options.KeepSecrets {
+		reads = append(reads, plan.SecretReads(r.plan.Desired)...)
+	}
+	listing.Extend(r.expectedCounts(), reads)
 
 	// If either of these fails, Wait returns the error.
 	namespace, _ := listing.Namespace()
@@ -97,6 +101,9 @@ func (e *Engine) Plan(ctx context.Context, request *Request) (*Plan, error) {
 	if r.options.Shared {
 		p.request.plan = plan.Share(r.plan, state)
 		p = e.startPlan(p.request, namespace, catalog)
+	}
+	if r.options.KeepSecrets {
+		return e.planKeepingSecrets(ctx, p, state, listing.Started)
 	}
 	return p.finish(ctx, state, listing.Started)
 }

@@ -24,6 +24,10 @@ type Request struct {
 	destinations []entity.Destination
 	// skipUnsupported leaves out what needs a service that the server lacks.
 	skipUnsupported bool
+	// lookUpFirst reverses the order of KeepSecrets: a missing secret is kept only if it cannot be looked up.
+	lookUpFirst bool
+	// feedsNeedSecrets says that a feed's secrets must be at hand even if its registration could stay as it is.
+	feedsNeedSecrets bool
 	// defaultName says that the project is named after its directory.
 	defaultName bool
 	// singleEntityCatalog is set for a request about one entity, which needs no listing.

@@ -51,7 +51,14 @@ func newWorld(t *testing.T) *world { return newPagedWorld(t, 200) }
 
 // newPagedWorld is a world whose lists have at most pageCap rows to a page.
 func newPagedWorld(t *testing.T, pageCap int) *world {
-	box, err := sandbox.New(sandbox.Options{MaxListLimit: pageCap, Auth: mainKey, ExtraAuth: []string{otherKey}, InvocationsPerMinute: 100_000})
+	return newWorldWith(t, sandbox.Options{MaxListLimit: pageCap})
+}
+
+func newWorldWith(t *testing.T, options sandbox.Options) *world {
+	options.Auth = mainKey
+	options.ExtraAuth = []string{otherKey}
+	options.InvocationsPerMinute = 100_000
+	box, err := sandbox.New(options)
 	require.NoError(t, err)
 	t.Cleanup(func() { assert.NoError(t, box.Close()) })
 	return &world{t: t, box: box, key: mainKey, registrations: map[string][]string{}}

@@ -125,11 +125,16 @@ func (e *Entity) digest() string {
 }
 
 func (e *Entity) secretsMark(key Key) SecretsMark {
-	secret := e.SecretValues()
+	fields := e.fields()
+	_, secret := fields.split()
 	if len(secret) == 0 {
 		return SecretsMark{}
 	}
-	return SecretsMark{Names: slices.Sorted(maps.Keys(secret)), HMAC: key.signValues(e.Name, secret)}
+	mark := SecretsMark{Names: slices.Sorted(maps.Keys(secret)), HMAC: key.signValues(e.Name, secret)}
+	if unsigned := fields.unsigned(); len(unsigned) > 0 {
+		mark.Unsigned = unsigned
+	}
+	return mark
 }
 
 func (f *Feed) mark(trigger Name, key Key) FeedMark {

@@ -98,6 +98,9 @@ type Entity struct {
 	// API is set for an API. The entity's name is then its base path.
 	API *APIDefinition
 
+	// UnreadSources is set only by a load that leaves it to the plan to keep missing secrets.
+	UnreadSources []UnreadSource
+
 	// Origin is where the entity was declared.
 	Origin diag.Origin
 	// Adopt takes over an entity of the same name that nobody manages.

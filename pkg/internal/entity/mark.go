@@ -77,6 +77,9 @@ type SecretsMark struct {
 	// Names are field paths, such as "parameters.token".
 	Names []string `json:"names"`
 	HMAC  string   `json:"hmac"`
+	// Unsigned names the secrets that were kept without their values being known. HMAC covers their
+	// ciphertext, so a deploy that has the values finds it different, and writes them.
+	Unsigned []string `json:"unsigned,omitempty"`
 }
 
 // FeedMark is a feed that may be registered.

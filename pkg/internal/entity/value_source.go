@@ -59,6 +59,19 @@ func (s *ValueSource) UsesDefault() bool {
 	return slices.ContainsFunc(s.References(), func(reference *ValueSource) bool { return reference.Default != nil })
 }
 
+// Select returns the source of one value, given a source that stands for all the keys of a Secret or all the fields of one key.
+func (s *ValueSource) Select(name string) *ValueSource {
+	selected := *s
+	switch {
+	case s.Kind != SourceVariable && s.Key == "":
+		selected.Key = name
+	default:
+		selected.JSON = true
+		selected.Field = name
+	}
+	return &selected
+}
+
 // String says in a sentence where the value came from. The source may be nil.
 func (s *ValueSource) String() string {
 	var names []string

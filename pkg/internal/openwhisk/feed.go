@@ -16,6 +16,9 @@ var ErrNoFeed = errors.New("the feed action does not exist")
 // RegisterFeed sends CREATE, once: after ErrTransient the feed may be
 // registered, and most feeds would register it again.
 func (c *Client) RegisterFeed(ctx context.Context, trigger entity.Name, call *entity.Feed) error {
+	if call.Parameters.HasMissing() {
+		return errMissingSecret
+	}
 	_, err := c.callFeed(ctx, "CREATE", trigger, call)
 	return err
 }

@@ -35,6 +35,11 @@ func NewSecrets(client *Client) *Secrets {
 
 // Add adds the secret values of an entity.
 func (s *Secrets) Add(e *entity.Entity) {
+	for _, value := range e.Parameters {
+		if value.Secret && value.IsEncrypted() {
+			s.encrypted.Store(true)
+		}
+	}
 	if signature := entity.NewMark(e, entity.Owner{}, s.client.Key()).Secrets.HMAC; signature != "" {
 		s.mu.Lock()
 		defer s.mu.Unlock()

@@ -11,8 +11,12 @@ import (
 	"net/http"
 	"slices"
 
+	"github.com/wskctl/wskctl/pkg/internal/diag"
 	"github.com/wskctl/wskctl/pkg/internal/entity"
 )
+
+// errMissingSecret stops a request that would send null in the place of a secret.
+var errMissingSecret = diag.Advise(errors.New("one of its secrets is not at hand"), "deploy it with its secrets")
 
 // Put is one write of an entity.
 type Put struct {
@@ -71,6 +75,9 @@ func (c *Client) PutRule(ctx context.Context, put Put) (active bool, err error) 
 // put writes an entity. The code that the server echoes goes to echoed, unless that is nil.
 func (c *Client) put(ctx context.Context, put Put, echoed *bytes.Buffer) (a answer, err error) {
 	e := put.Entity
+	if e.Parameters.HasMissing() || e.Annotations.HasMissing() {
+		return answer{}, errMissingSecret
+	}
 	namespace, err := c.Namespace(ctx)
 	if err != nil {
 		return answer{}, err

@@ -15,6 +15,8 @@ const (
 	maskedSecret = "(secret)"
 	// maskedUnknown is for live values that we cannot be sure to have set.
 	maskedUnknown = "(hidden)"
+	// maskedCiphertext is for a secret that cannot be compared, and so may be the same as the new one.
+	maskedCiphertext = "(encrypted)"
 )
 
 // diff finds the differences between one entity's desired and live state, as far
@@ -215,18 +217,41 @@ func (c *diff) compareValues(want, live entity.Values, equal func(a, b entity.JS
 		value := want[path]
 		switch old, exists := live[path]; {
 		case !exists:
-			c.add(Field{Path: path, Op: Added, New: show(value)})
+			c.add(Field{Path: path, Op: Added, New: show(value), Source: c.sourceOf(value)})
+		case old.IsEncrypted() && c.maySecretDiffer(value):
+			c.add(Field{Path: path, Op: Modified, Old: maskedCiphertext, New: maskedSecret, Source: c.sourceOf(value), OverwritesSecret: true})
 		case old.Env == value.Env && (old.IsEncrypted() || equal(old.JSON, value.JSON)):
 		case value.Secret:
-			c.add(Field{Path: path, Op: Modified, Old: maskedSecret, New: maskedSecret})
+			// A route's password only follows that of its function.
+			overwrites := !value.Kept && (c.live == nil || c.live.Kind != entity.API)
+			c.add(Field{Path: path, Op: Modified, Old: maskedSecret, New: maskedSecret, Source: c.sourceOf(value), OverwritesSecret: overwrites})
 		default:
-			c.add(Field{Path: path, Op: Modified, Old: c.showOld(path, old), New: show(value)})
+			c.add(Field{Path: path, Op: Modified, Old: c.showOld(path, old), New: show(value), OverwritesSecret: c.was.WasSecret(path)})
 		}
 	}
 	for _, path := range live.Keys() {
 		if _, wanted := want[path]; !wanted {
 			c.add(Field{Path: path, Op: Removed, Old: c.showOld(path, live[path])})
 		}
+	}
+}
+
+// maySecretDiffer reports whether a value is a secret that the mark does not show the server to have already.
+func (c *diff) maySecretDiffer(value entity.Value) bool {
+	return value.Secret && !value.Kept && !value.IsEncrypted() && c.was.Secrets.HMAC != c.change.Mark.Secrets.HMAC
+}
+
+// sourceOf says where a secret came from, and is empty for a plain value.
+func (c *diff) sourceOf(value entity.Value) string {
+	switch {
+	case !value.Secret:
+		return ""
+	case value.Kept:
+		return "the server"
+	case c.want != nil && c.want.Kind == entity.API:
+		return "the route's function"
+	default:
+		return value.Source.String()
 	}
 }
 

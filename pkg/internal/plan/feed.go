@@ -95,7 +95,10 @@ func (c *comparison) planFeed() {
 	}
 	// The server does not keep a feed's parameters, so there are no old values to show.
 	for _, name := range c.want.Feed.Parameters.Keys() {
-		c.add(Field{Path: entity.FieldFeed + name, Op: Modified, New: show(c.want.Feed.Parameters[name])})
+		path := entity.FieldFeed + name
+		value := c.want.Feed.Parameters[name]
+		overwrites := c.was.WasSecret(path) && (!value.Secret || c.maySecretDiffer(value))
+		c.add(Field{Path: path, Op: Modified, New: show(value), Source: c.sourceOf(value), OverwritesSecret: overwrites})
 	}
 	if change.Action == Update && !c.was.Pending {
 		change.Reason = "registers its feed"
@@ -179,6 +182,8 @@ const faultNoAnswer = "its feed does not answer READ"
 func (c *comparison) registrationFault() string {
 	declared := c.want.Feed
 	switch status, known := c.state.Feeds[c.want.Name]; {
+	case declared.Parameters.HasMissing():
+		return "" // The feed cannot be asked without its secrets.
 	case !known:
 		c.ask(Read{Kind: entity.Trigger, Name: c.want.Name, Feed: declared})
 		return ""

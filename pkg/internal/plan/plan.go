@@ -25,6 +25,8 @@ type Plan struct {
 	MissingNeeds map[entity.Name]entity.Reference
 	// Kept lists the packages that would be deleted if they were empty.
 	Kept []*entity.Live
+	// KeptSecrets lists the secrets that were not at hand, and stay as the server has them.
+	KeptSecrets []KeptSecret
 	// Diagnostics has everything that is known to be wrong. With any error among
 	// them, the plan must not be carried out.
 	Diagnostics diag.List
@@ -94,6 +96,10 @@ type Field struct {
 	Op   Op
 	// Old is empty where the server does not tell it.
 	Old, New string
+	// Source says where a new secret came from. It is empty for any other field.
+	Source string
+	// OverwritesSecret says that the old value is a secret.
+	OverwritesSecret bool
 	// OldText and NewText are source code to compare line by line.
 	OldText, NewText string
 	// Archive says how the files of an archive differ. It is nil unless they have been compared.

@@ -50,7 +50,11 @@ func New(request Request, namespace string, key entity.Key) *Planner {
 		if pkg := p.input.declared[e.InheritsFrom()]; pkg != nil {
 			e.Inherit(pkg)
 		}
-		p.marks[e.Name] = newMark(e, request.Owner, key)
+		mark := newMark(e, request.Owner, key)
+		if was := request.intactMarks[e.Name]; was != nil {
+			mark.KeepSignatures(e, was)
+		}
+		p.marks[e.Name] = mark
 	}
 	p.diags = checkDeclared(request.Desired, p.input.declared)
 	return p
@@ -112,6 +116,9 @@ func (p *Planner) Make(state *State) (*Plan, []Read) {
 	r.checkKey()
 	r.plan.Steps = r.order()
 	r.plan.Expectations = r.expectations()
+	if r.request.intactMarks != nil {
+		r.plan.KeptSecrets = keptSecrets(r.request.Desired)
+	}
 	return r.plan, nil
 }
 

@@ -21,6 +21,9 @@ type Request struct {
 	ReregisterFeeds bool
 	// Commit goes in the mark of each entity that is written.
 	Commit string
+
+	// intactMarks is set by KeepSecrets. It has the marks whose HMACs hold for the secrets that the server has.
+	intactMarks map[entity.Name]*entity.Mark
 }
 
 // Scope says what becomes of the entities that the owner has and the request does not name.

@@ -127,7 +127,7 @@ func TestARestoredEntityKeepsAllButItsSecrets(t *testing.T) {
 // A field that is added to the model must be stored, or be known not to need it.
 func TestTheSamplesSetEveryField(t *testing.T) {
 	for _, field := range reflect.VisibleFields(reflect.TypeFor[entity.Entity]()) {
-		set := false
+		set := field.Name == "UnreadSources" // A plan has replaced them by secrets.
 		for _, e := range samples() {
 			set = set || !reflect.ValueOf(*e).FieldByIndex(field.Index).IsZero()
 		}

@@ -1,0 +1,125 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/wskctl/wskctl/pkg/internal/diag"
+	"github.com/wskctl/wskctl/pkg/internal/entity"
+	"github.com/wskctl/wskctl/pkg/internal/observe"
+	"github.com/wskctl/wskctl/pkg/internal/plan"
+)
+
+// planKeepingSecrets finishes the plan of a request whose secrets may be missing. Each is taken
+// from the server if that has it, and is otherwise looked up by its source.
+func (e *Engine) planKeepingSecrets(ctx context.Context, early *Plan, state *plan.State, observed time.Time) (*Plan, error) {
+	r := early.request
+	if r.lookUpFirst {
+		r.plan.Desired = r.withSecretsAtHand(ctx)
+	}
+	for {
+		kept, reads := plan.KeepSecrets(r.plan, state, !r.feedsNeedSecrets)
+		if len(reads) == 0 {
+			r.plan = kept
+			break
+		}
+		if err := observe.ReadAll(ctx, e.client, reads, state); err != nil {
+			return nil, err
+		}
+	}
+	for i, want := range r.plan.Desired {
+		r.plan.Desired[i] = r.lookUpMissing(ctx, want)
+	}
+	// Only a plan tells which feeds must be registered, and so need their secrets after all.
+	for {
+		p, err := e.startPlan(r, early.Namespace, state.Catalog).finish(ctx, state, observed)
+		if err != nil || !r.lookUpForFeeds(ctx, p.Changes) {
+			return p, err
+		}
+	}
+}
+
+// withSecretsAtHand returns the desired entities with those of their missing secrets that can be looked up.
+func (r *Request) withSecretsAtHand(ctx context.Context) []*entity.Entity {
+	desired := r.Desired()
+	for i, want := range desired {
+		desired[i] = want.WithValues(func(_, _ string, value entity.Value) entity.Value {
+			if value.IsMissing() {
+				value.JSON, _ = r.lookUp(ctx, value.Source) // A secret that is not kept either is reported later.
+			}
+			return value
+		})
+	}
+	return desired
+}
+
+// lookUpForFeeds looks up the kept secrets of the feeds that the changes register, and reports whether there were any.
+func (r *Request) lookUpForFeeds(ctx context.Context, changes []*plan.Change) bool {
+	found := false
+	for _, change := range changes {
+		if !change.Trigger.RegisterFeed || change.Desired.Incomplete || !change.Desired.Feed.Parameters.HasMissing() {
+			continue
+		}
+		found = true
+		i := slices.IndexFunc(r.plan.Desired, func(e *entity.Entity) bool { return e.Name == change.Desired.Name })
+		unkept := r.plan.Desired[i].WithValues(func(_, _ string, value entity.Value) entity.Value {
+			value.Kept = value.Kept && !value.IsMissing()
+			return value
+		})
+		r.plan.Desired[i] = r.lookUpMissing(ctx, unkept)
+	}
+	return found
+}
+
+// lookUpMissing returns the entity with the secrets that are neither at hand nor kept. It reports those that it cannot find.
+func (r *Request) lookUpMissing(ctx context.Context, want *entity.Entity) *entity.Entity {
+	if want.Unsupported || len(want.UnreadSources) == 0 && !want.OwnSecrets().HasMissing() {
+		return want
+	}
+	incomplete := want.Incomplete || len(want.UnreadSources) > 0
+	for _, unread := range want.UnreadSources {
+		r.diags.Errorf(diag.UnresolvedValue, want.Origin.At("spec."+unread.Prefix),
+			"%s takes values from %s, which is not at hand, and the server has none of them to keep", want, unread.Source).
+			Offer("supply them", diag.OptionVariables)
+	}
+	filled := want.WithValues(func(field, _ string, value entity.Value) entity.Value {
+		if !value.IsMissing() || value.Kept {
+			return value
+		}
+		var err error
+		value.JSON, err = r.lookUp(ctx, value.Source)
+		if err != nil {
+			incomplete = true
+			r.reportMissing(want, field, err)
+		}
+		return value
+	})
+	filled.Incomplete = incomplete
+	if filled.Feed != nil {
+		filled.Feed.Incomplete = filled.Feed.Parameters.HasMissing()
+	}
+	return filled
+}
+
+func (r *Request) lookUp(ctx context.Context, source *entity.ValueSource) (entity.JSON, error) {
+	switch {
+	case source == nil:
+		return "", diag.Advise(errors.New("it cannot be looked up by a name"), "deploy it from the project's files")
+	case r.lookup == nil:
+		return "", diag.Advise(fmt.Errorf("%s cannot be read here", source), "deploy it from the project's files")
+	default:
+		return source.Resolve(ctx, r.lookup)
+	}
+}
+
+func (r *Request) reportMissing(want *entity.Entity, field string, cause error) {
+	format := "the server does not have the secret %s of %s, and %v"
+	if strings.HasPrefix(field, entity.FieldFeed) {
+		format = "a feed needs the secret %s of %s, which the server cannot give back, and %v"
+	}
+	r.diags.Errorf(diag.UnresolvedValue, want.Origin.At("spec."+field), format, field, want, cause)
+}
