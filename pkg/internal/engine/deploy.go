@@ -31,8 +31,6 @@ type DeployOptions struct {
 	// KeepSecrets takes each secret whose value is missing from the server. One that the server lacks too, or
 	// that a feed needs, is looked up by its source, and is an error if it cannot be found.
 	KeepSecrets bool
-	// Commit is the commit that the project is deployed from, for the marks of what is written.
-	Commit string
 	// WasDeployed, if it is set, reports whether an earlier run deployed an entity.
 	// A deleted entity takes its mark with it, so only this tells it from a new one.
 	WasDeployed func(*entity.Entity) bool

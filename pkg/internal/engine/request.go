@@ -113,7 +113,7 @@ type Policy struct {
 
 func newRequest(owner entity.Owner, options DeployOptions, lookup entity.Lookup) *Request {
 	return &Request{options: options, lookup: lookup, plan: plan.Request{
-		Owner: owner, Refresh: options.Refresh, ReregisterFeeds: options.ReregisterFeeds, Commit: options.Commit,
+		Owner: owner, Refresh: options.Refresh, ReregisterFeeds: options.ReregisterFeeds, Commit: options.Release.Commit,
 		Ownership: plan.Ownership{Adopt: options.Adopt, AdoptFrom: options.AdoptFrom},
 	}}
 }
