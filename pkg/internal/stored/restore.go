@@ -93,7 +93,9 @@ func (r *restorer) values(s Values) entity.Values {
 		if value.Secret == (value.Value != "") {
 			r.fail(fmt.Errorf("%q must either be secret or have a value", name))
 		}
-		values[name] = entity.Value{JSON: value.Value, Env: value.Env, Secret: value.Secret, Source: value.Source.restore()}
+		values[name] = entity.Value{
+			JSON: value.Value, Env: value.Env, Secret: value.Secret, Encryption: value.Encryption, Source: value.Source.restore(),
+		}
 	}
 	return values
 }

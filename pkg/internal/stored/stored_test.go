@@ -39,7 +39,7 @@ func samples() []*entity.Entity {
 			Kind: entity.Package, Name: entity.Name{Base: "shop"}, Version: "1.2.0", Publish: true, PublishSecrets: true, Orphan: true, Adopt: true,
 			Parameters: entity.Values{"currency": {JSON: `"€ <&>"`}, "none": {JSON: "null"}, "big": {JSON: `[12345678901234567890,1e+21,0.1]`}},
 		},
-		{Kind: entity.Package, Name: entity.Name{Base: "clock"}, Binding: alarms},
+		{Kind: entity.Package, Name: entity.Name{Base: "clock"}, Binding: alarms, Parameters: entity.Values{"cron": {JSON: `"AAAAgA=="`, Encryption: "aes-256"}}},
 		{
 			Kind: entity.Function, Name: checkout, Origin: diag.Origin{Code: "checkout.js"},
 			Exec:        entity.Exec{Runtime: "nodejs:99", FallbackFamily: "nodejs", Main: "start", Code: entity.NewCode([]byte(source), false)},

@@ -10,6 +10,8 @@ type Value struct {
 	Value  entity.JSON `json:"value,omitempty"`
 	Env    bool        `json:"env,omitempty"`
 	Secret bool        `json:"secret,omitempty"`
+	// Encryption is the server's scheme, if a plain value was read from a server that gave only its ciphertext.
+	Encryption string `json:"encryption,omitempty"`
 	// Source is omitted for a secret that cannot be looked up, such as a password that is written in a manifest.
 	Source *Source `json:"source,omitempty"`
 }
@@ -36,7 +38,7 @@ func newValues(values entity.Values) Values {
 		if value.Secret {
 			s[name] = Value{Env: value.Env, Secret: true, Source: newSource(value.Source)}
 		} else {
-			s[name] = Value{Env: value.Env, Value: value.JSON}
+			s[name] = Value{Env: value.Env, Value: value.JSON, Encryption: value.Encryption}
 		}
 	}
 	return s
