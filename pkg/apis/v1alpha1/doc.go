@@ -28,6 +28,9 @@ const (
 	// NewServerAnnotation on a Connection, with its apihost as the value, confirms that
 	// this is another server than before, on which everything is to be deployed again.
 	NewServerAnnotation = Group + "/new-server"
+	// RollbackAnnotation has the number of the release that a Project is to run in place of
+	// its source's revision. The operator removes it when the source has a new revision.
+	RollbackAnnotation = Group + "/rollback-to"
 	// DefaultConnection is the Connection of a resource that names none.
 	DefaultConnection = "default"
 )

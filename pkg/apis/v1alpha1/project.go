@@ -221,6 +221,47 @@ type ProjectStatus struct {
 	// History lists the releases that are kept, the newest first.
 	// +optional
 	History []Release `json:"history,omitempty"`
+
+	// Rollback is set while an earlier release runs in place of the source's revision.
+	// +optional
+	Rollback *Rollback `json:"rollback,omitempty"`
+
+	// LiveRevisions are the revisions that the deployed entities come from, the newest first. While the
+	// source's revision cannot be deployed, the operator repairs these and gives them rotated Secrets.
+	// +optional
+	LiveRevisions []LiveRevision `json:"liveRevisions,omitempty"`
+}
+
+// Rollback says which release runs in place of a revision.
+type Rollback struct {
+	// Release is the number of the release that was restored. It is 0 if there was none before.
+	// +optional
+	Release int32 `json:"release,omitempty"`
+	// Revision is the revision of the source that is held back.
+	// +optional
+	Revision string `json:"revision,omitempty"`
+	// Request is the value of the annotation wskctl.dev/rollback-to, if that asked for the rollback.
+	// +optional
+	Request string `json:"request,omitempty"`
+	// Attempt is a digest of the revision, the spec and the Secrets that failed together.
+	// They are not tried again while it stays the same. It reveals no secret.
+	// +optional
+	Attempt string `json:"attempt,omitempty"`
+}
+
+// LiveRevision says how to load a revision again.
+type LiveRevision struct {
+	// Revision is the revision of the source.
+	Revision string `json:"revision"`
+	// Path is the spec's path when the revision was deployed.
+	// +optional
+	Path string `json:"path,omitempty"`
+	// ArtifactURL is where a Flux source served the revision.
+	// +optional
+	ArtifactURL string `json:"artifactURL,omitempty"`
+	// ArtifactDigest is the digest of that artifact.
+	// +optional
+	ArtifactDigest string `json:"artifactDigest,omitempty"`
 }
 
 // Inventory names the entities of a Project, each as its kind and its name, such as "function shop/cart".
@@ -248,6 +289,9 @@ type Release struct {
 	// Revision is the revision of the source that the release deployed.
 	// +optional
 	Revision string `json:"revision,omitempty"`
+	// Restores is the number of the release that this one went back to, if it is a rollback.
+	// +optional
+	Restores int32 `json:"restores,omitempty"`
 	// Message says why the release was made.
 	// +optional
 	Message string `json:"message,omitempty"`

@@ -21,6 +21,9 @@ import (
 
 // Options tunes Apply.
 type Options struct {
+	// OnStart is called as work on an entity starts, with words such as "the update of function a".
+	// The function that it returns is called when that work ends. Both may be called concurrently.
+	OnStart func(work string) (end func())
 	// OnResult is called as each change ends, never for two at once.
 	OnResult func(plan.Result)
 	// OnChecks is called once the checks have ended, before any delete. It is not called if there are none.
@@ -189,6 +192,8 @@ func (b *batch) perform(ctx context.Context, step plan.Step) error {
 	if j == nil {
 		return nil
 	}
+	end := b.start(fmt.Sprintf("the %s of %s", j.change.Action.Noun(), j.change.Subject()))
+	defer end()
 	var err error
 	switch step.Phase {
 	case plan.Prepare:
@@ -218,6 +223,13 @@ func (b *batch) perform(ctx context.Context, step plan.Step) error {
 		j.finish(plan.Done, nil)
 	}
 	return err
+}
+
+func (b *batch) start(work string) (end func()) {
+	if b.OnStart == nil {
+		return func() {}
+	}
+	return b.OnStart(work)
 }
 
 func (b *batch) reportSkipped(outcomes map[plan.Step]graph.Outcome[plan.Step]) {

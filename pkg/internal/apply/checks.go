@@ -53,6 +53,8 @@ func (b *batch) runChecks(ctx context.Context, outcomes map[plan.Step]graph.Outc
 			continue
 		}
 		group.Go(func() error {
+			end := b.start(result.String())
+			defer end()
 			c.run(ctx, result)
 			return nil
 		})

@@ -64,9 +64,25 @@ func (o *Operator) onUpdate(ctx context.Context, e event.UpdateEvent, _ queue) {
 	if IsReady(old) != IsReady(updated) || old.GetStatus().ObservedGeneration != updated.GetStatus().ObservedGeneration {
 		o.EnqueueDependents(ctx, ConnectionOf(updated), RelationsOf(updated).Name, func(obj Object) bool { return !IsReady(obj) })
 	}
+	if project, ok := updated.(*v1alpha1.Project); ok {
+		o.enqueueDependentProjects(ctx, old.(*v1alpha1.Project), project)
+	}
 	if IsDeleting(updated) && (!IsDeleting(old) || HasFinalizer(old) != HasFinalizer(updated)) {
 		o.enqueueDeletions(ctx, updated)
 	}
+}
+
+// enqueueDependentProjects enqueues the Projects whose dependsOn names one that has changed its
+// state. Those that are ready are left alone, unless they may have become part of a cycle.
+func (o *Operator) enqueueDependentProjects(ctx context.Context, old, updated *v1alpha1.Project) {
+	reason := ReadyReason(updated)
+	if ReadyReason(old) == reason && old.Status.ObservedGeneration == updated.Status.ObservedGeneration &&
+		old.Status.LastAttemptedRevision == updated.Status.LastAttemptedRevision {
+		return
+	}
+	o.EnqueueMatching(ctx, updated.Namespace, ReadsKey(KindProject, updated.Name), func(dependent Object) bool {
+		return !IsReady(dependent) || reason == v1alpha1.ReasonDependencyCycle
+	})
 }
 
 // onGone enqueues the resources that needed one that is gone, waited for its deletion, or want its name.
@@ -75,8 +91,11 @@ func (o *Operator) onGone(ctx context.Context, gone Object) {
 	o.EnqueueDependents(ctx, ConnectionOf(gone), relations.Name, nil)
 	o.enqueueDeletions(ctx, gone)
 	key := relations.entityKey()
-	if KindOf(gone) == KindConnection {
+	switch KindOf(gone) {
+	case KindConnection:
 		key = UsesKey(gone.GetName())
+	case KindProject:
+		key = ReadsKey(KindProject, gone.GetName())
 	}
 	o.EnqueueMatching(ctx, gone.GetNamespace(), key, nil)
 }

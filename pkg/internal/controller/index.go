@@ -18,7 +18,7 @@ import (
 // namespace out, because only the Connection knows which one is its own.
 const relationIndex = "wskctl.relation"
 
-// ReadsKey finds the resources that read a Secret, a ConfigMap or a Flux source.
+// ReadsKey finds the resources that read a Secret, a ConfigMap or a Flux source, or depend on a Project.
 func ReadsKey(kind, name string) string { return kind + "/" + name }
 
 // UsesKey finds the resources that deploy through a Connection.

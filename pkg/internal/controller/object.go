@@ -18,6 +18,9 @@ import (
 // KindConnection is the kind that all the other kinds deploy through.
 const KindConnection = "Connection"
 
+// KindProject is the kind that deploys a repository.
+const KindProject = "Project"
+
 // Object is a resource of any of our kinds.
 type Object interface {
 	client.Object

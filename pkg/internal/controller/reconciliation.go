@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
+	"math"
 	"slices"
 	"time"
 
@@ -51,7 +52,7 @@ func (r *Reconciliation) runHandler(ctx context.Context) error {
 	}
 	defer r.loop.workers.release(connection)
 
-	ctx, cancel := context.WithTimeout(ctx, handlerTimeout)
+	ctx, cancel := context.WithTimeout(ctx, r.timeLimit())
 	defer cancel()
 	slow := r.Operator.Options.AnswerTimeout / 2
 	timer := time.AfterFunc(slow, func() {
@@ -68,6 +69,15 @@ func (r *Reconciliation) runHandler(ctx context.Context) error {
 	return r.loop.handler.Reconcile(ctx, r)
 }
 
+// timeLimit bounds the handler's work. A Project's handler keeps to spec.timeout by itself, for
+// each of the attempt, its rollback and the repair of what is deployed, and must not be cut short.
+func (r *Reconciliation) timeLimit() time.Duration {
+	if project, ok := r.Object.(*v1alpha1.Project); ok && project.Spec.Timeout != nil && !IsDeleting(project) {
+		return max(handlerTimeout, 4*min(project.Spec.Timeout.Duration, math.MaxInt64/4))
+	}
+	return handlerTimeout
+}
+
 // SyncRequested reports whether the reconcile annotation has a value that has not been handled yet.
 func (r *Reconciliation) SyncRequested() bool {
 	requested := r.Object.GetAnnotations()[v1alpha1.ReconcileAnnotation]
@@ -82,9 +92,9 @@ func (r *Reconciliation) Event(ctx context.Context, eventType, reason, message s
 		return
 	}
 	// The recorder merges events that differ only in their message, and keeps the first. It
-	// does compare the related object, so a digest there keeps one warning from hiding another.
+	// does compare the related object, so a digest there keeps one warning or revision from hiding another.
 	var related runtime.Object
-	if eventType == corev1.EventTypeWarning {
+	if eventType == corev1.EventTypeWarning || r.loop.kind == KindProject {
 		related = &corev1.ObjectReference{FieldPath: fmt.Sprintf("%x", sha256.Sum256([]byte(message)))}
 	}
 	r.Operator.events.Eventf(r.Object, related, eventType, reason, "Reconcile", "%s", Truncate(message))

@@ -23,7 +23,7 @@ type Relations struct {
 	references []entity.Name
 	// api is set for an API. Finding its references may mean parsing a Swagger document, so that is left to Needs.
 	api *v1alpha1.APISpec
-	// reads has the ReadsKey of each Secret, ConfigMap and Flux source that the spec names.
+	// reads has the ReadsKey of each Secret, ConfigMap, Flux source and Project that the spec names.
 	reads []string
 }
 
@@ -43,6 +43,9 @@ func RelationsOf(obj client.Object) Relations {
 		r.addReads(obj.Spec.VariablesFrom)
 		if git := obj.Spec.Source.Git; git != nil {
 			r.addRead(git.SecretRef, nil)
+		}
+		for _, dependency := range obj.Spec.DependsOn {
+			r.reads = append(r.reads, ReadsKey(KindProject, dependency.Name))
 		}
 		if flux := obj.Spec.Source.Flux; flux != nil {
 			r.reads = append(r.reads, ReadsKey(flux.Kind, flux.Name))

@@ -23,7 +23,12 @@ func (r *Reconciliation) SetReady(reason, format string, args ...any) {
 
 // PatchUpdating saves the status at once, to say that a write to OpenWhisk is under way.
 func (r *Reconciliation) PatchUpdating(ctx context.Context) error {
-	return r.patchStatus(ctx, Result{v1alpha1.ConditionReconciling, v1alpha1.ReasonUpdating, "writing to OpenWhisk", nil})
+	return r.PatchProgress(ctx, "writing to OpenWhisk")
+}
+
+// PatchProgress is PatchUpdating with a message that says more.
+func (r *Reconciliation) PatchProgress(ctx context.Context, message string) error {
+	return r.patchStatus(ctx, Result{v1alpha1.ConditionReconciling, v1alpha1.ReasonUpdating, message, nil})
 }
 
 // saveResult patches the status with what the handler returned. It returns the error to back off on, if there is one.

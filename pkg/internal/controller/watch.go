@@ -85,6 +85,7 @@ func needsReconcile(e event.UpdateEvent) bool {
 	updated := e.ObjectNew
 	return old.GetUID() != updated.GetUID() || old.GetGeneration() != updated.GetGeneration() ||
 		IsDeleting(old) != IsDeleting(updated) || ForcesFeeds(old) != ForcesFeeds(updated) ||
+		old.GetAnnotations()[v1alpha1.RollbackAnnotation] != updated.GetAnnotations()[v1alpha1.RollbackAnnotation] ||
 		old.GetLabels()[v1alpha1.ProjectLabel] != updated.GetLabels()[v1alpha1.ProjectLabel] ||
 		old.GetAnnotations()[v1alpha1.NewServerAnnotation] != updated.GetAnnotations()[v1alpha1.NewServerAnnotation] ||
 		old.GetAnnotations()[v1alpha1.ReconcileAnnotation] != updated.GetAnnotations()[v1alpha1.ReconcileAnnotation]

@@ -15,6 +15,9 @@ import (
 
 // ApplyOptions tunes Apply.
 type ApplyOptions struct {
+	// OnStart is called as work on an entity starts, with words such as "the update of function a".
+	// The function that it returns is called when that work ends. Both may be called concurrently.
+	OnStart func(work string) (end func())
 	// OnResult is called as each change ends, never for two at once.
 	OnResult func(plan.Result)
 	// OnChecks is called once the checks have ended, before any delete. It is not called if there are none.
@@ -55,7 +58,7 @@ func (e *Engine) Apply(ctx context.Context, p *Plan, options ApplyOptions) ([]pl
 		return []plan.Result{}, nil
 	}
 	results, checks := e.applier.Apply(ctx, apply.Work{
-		Options: apply.Options{OnResult: options.OnResult, OnChecks: options.OnChecks, Grace: options.Grace},
+		Options: apply.Options{OnStart: options.OnStart, OnResult: options.OnResult, OnChecks: options.OnChecks, Grace: options.Grace},
 		Plan:    p.Plan, Request: p.request.plan, Catalog: p.state.Catalog, Observed: p.observed,
 		Checked: p.verified.due, Redactor: p.redactor(), Lookup: p.request.lookup, ForceFeeds: p.request.options.ForceFeeds,
 		Replan: func(ctx context.Context, want *entity.Entity) (*plan.Change, error) { return e.replan(ctx, p, want) },

@@ -43,6 +43,9 @@ func (r *run) expectations() []Expectation {
 	return expectations
 }
 
+// Name returns the entity's name.
+func (s Expectation) Name() entity.Name { return s.want.Name }
+
 // Kind returns the entity's kind.
 func (s Expectation) Kind() entity.Kind { return s.want.Kind }
 

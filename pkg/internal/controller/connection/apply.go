@@ -20,19 +20,29 @@ import (
 // Apply carries out a plan, and reports it as events and metrics. The error is
 // that of the first change that failed, or else of the first that was skipped.
 func (s *Session) Apply(ctx context.Context, p *engine.Plan) ([]plan.Result, error) {
-	s.r.Wrote = len(p.Changes) > 0
-	ready := controller.IsReady(s.r.Object)
-	// A reconcile that finds nothing to do does not repeat its warnings.
-	if s.r.Wrote || !ready {
-		s.reportWarnings(ctx, p.Diagnostics)
-	}
-	// A changed Secret, a new revision or drift leaves the generation as it is, so only this shows that work is under way.
-	if s.r.Wrote && ready {
+	// A changed Secret or drift leaves the generation as it is, so only this shows that work is under way.
+	if len(p.Changes) > 0 && controller.IsReady(s.r.Object) {
 		if err := s.r.PatchUpdating(ctx); err != nil {
 			return nil, controller.Retrying(err)
 		}
 	}
-	results, err := s.Engine.Apply(ctx, p, engine.ApplyOptions{})
+	results, err := s.ApplyRevision(ctx, p, engine.ApplyOptions{})
+	for _, result := range results {
+		if result.Status == plan.Done && result.Change.Drift == "" {
+			s.reportChange(ctx, result.Change)
+		}
+	}
+	return results, err
+}
+
+// ApplyRevision is Apply for a caller that reports its own progress, and sums the changes up in one event.
+func (s *Session) ApplyRevision(ctx context.Context, p *engine.Plan, options engine.ApplyOptions) ([]plan.Result, error) {
+	s.r.Wrote = s.r.Wrote || len(p.Changes) > 0
+	// A reconcile that finds nothing to do does not repeat its warnings.
+	if len(p.Changes) > 0 || !controller.IsReady(s.r.Object) {
+		s.reportWarnings(ctx, p.Diagnostics)
+	}
+	results, err := s.Engine.Apply(ctx, p, options)
 	var skipped error
 	for _, result := range results {
 		subject := result.Change.Subject()
@@ -46,7 +56,7 @@ func (s *Session) Apply(ctx context.Context, p *engine.Plan) ([]plan.Result, err
 		case result.Status == plan.Skipped && skipped == nil:
 			skipped = ResultError(result)
 		case result.Status == plan.Done:
-			s.reportChange(ctx, result.Change)
+			s.reportDrift(ctx, result.Change)
 			s.enqueueAPIs(ctx, result.Change)
 		}
 	}
@@ -66,18 +76,17 @@ func (s *Session) reportWarnings(ctx context.Context, diags diag.List) {
 	}
 }
 
-func (s *Session) reportChange(ctx context.Context, change *plan.Change) {
-	subject := change.Subject()
-	if change.Drift != "" {
+func (s *Session) reportDrift(ctx context.Context, change *plan.Change) {
+	if subject := change.Subject(); change.Drift != "" {
 		s.connections.metrics.drift.WithLabelValues(string(subject.Kind)).Inc()
 		s.r.Event(ctx, corev1.EventTypeWarning, "DriftRepaired", fmt.Sprintf("repaired %s: %s", subject, change.Drift))
-		return
 	}
-	reason := map[plan.Action]string{
-		plan.Create: "Created", plan.Update: "Updated", plan.Adopt: "Adopted",
-		plan.Replace: "Replaced", plan.Delete: "Deleted", plan.Orphan: "Orphaned",
-	}[change.Action]
-	message := strings.ToLower(reason) + " " + subject.String()
+}
+
+func (s *Session) reportChange(ctx context.Context, change *plan.Change) {
+	verb := change.Action.PastTense()
+	reason := strings.ToUpper(verb[:1]) + verb[1:]
+	message := verb + " " + change.Subject().String()
 	if controller.IsDeleting(s.r.Object) || s.Cache.eventLimiter.Allow() {
 		s.r.Event(ctx, corev1.EventTypeNormal, reason, message)
 	} else {

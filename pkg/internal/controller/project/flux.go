@@ -45,7 +45,11 @@ func (c *reconciler) fetchFlux(ctx context.Context, spec *v1alpha1.FluxSource) e
 		err = fmt.Errorf("%w. If source-controller cannot be reached, Flux's NetworkPolicy may admit only its own namespace; "+
 			"apply manifests/flux to admit the operator", err)
 	}
-	return c.finishFetch(origin, a.revision, checkout, err)
+	if err := c.finishFetch(origin, a.revision, checkout, err); err != nil {
+		return err
+	}
+	c.workspace.artifact = a
+	return nil
 }
 
 // readArtifact also starts to watch the source's kind.

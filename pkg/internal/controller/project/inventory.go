@@ -1,9 +1,9 @@
 package project
 
 import (
-	"context"
 	"crypto/sha256"
 	"encoding/hex"
+	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/util/sets"
@@ -55,9 +55,9 @@ func (c *reconciler) wasDeployed() func(*entity.Entity) bool {
 	return func(e *entity.Entity) bool { return all || deployed.Has(inventoryKey(e)) }
 }
 
-// saveRemovals saves the inventory without what the plan removes. It must come before
-// the plan is applied, so that after a restart our own deletes are not taken for drift.
-func (c *reconciler) saveRemovals(ctx context.Context, p *engine.Plan) error {
+// dropRemovals takes what the plan removes out of the inventory, and reports whether there was any. The status
+// must then be saved before the plan is applied, so that after a restart our own deletes are not taken for drift.
+func (c *reconciler) dropRemovals(p *engine.Plan) bool {
 	deployed := c.inventory()
 	count := len(deployed)
 	for _, change := range p.Changes {
@@ -65,23 +65,44 @@ func (c *reconciler) saveRemovals(ctx context.Context, p *engine.Plan) error {
 			delete(deployed, inventoryKey(&change.Live.Entity))
 		}
 	}
-	if len(deployed) == count {
-		return nil
-	}
 	c.setInventory(deployed)
-	return c.r.PatchUpdating(ctx)
+	return len(deployed) < count
 }
 
 // updateInventory records the declared entities, except those that have never been created.
 func (c *reconciler) updateInventory(p *engine.Plan, results []plan.Result) {
 	before := c.inventory()
 	deployed := inventoryOf(p.Desired)
+	leftovers := slices.Concat(p.Leftovers, p.Kept)
 	for i, change := range p.Changes {
 		key := inventoryKey(change.Subject())
 		done := i < len(results) && results[i].Status == plan.Done
 		if change.Creates() && !done && !before.Has(key) {
 			delete(deployed, key)
 		}
+		if change.Desired == nil && !done {
+			leftovers = append(leftovers, change.Live)
+		}
 	}
 	c.setInventory(deployed)
+	c.project.Status.Inventory = nameInventory(p.Desired, deployed, leftovers)
+}
+
+// nameInventory lists the entities for people, in an order that does not change between reconciles.
+func nameInventory(desired []*entity.Entity, deployed inventory, leftovers []*entity.Live) *v1alpha1.Inventory {
+	var named v1alpha1.Inventory
+	for _, e := range desired {
+		if deployed.Has(inventoryKey(e)) {
+			named.Entities = append(named.Entities, e.String())
+		}
+	}
+	for _, live := range leftovers {
+		named.Leftovers = append(named.Leftovers, live.Entity.String())
+	}
+	for _, names := range []*[]string{&named.Entities, &named.Leftovers} {
+		slices.Sort(*names)
+		named.Omitted += int32(max(len(*names)-entitiesShown, 0))
+		*names = first(*names, entitiesShown)
+	}
+	return &named
 }

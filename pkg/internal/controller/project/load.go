@@ -6,13 +6,14 @@ import (
 
 	"github.com/wskctl/wskctl/pkg/internal/controller"
 	loader "github.com/wskctl/wskctl/pkg/internal/project"
+	"github.com/wskctl/wskctl/pkg/internal/source"
 	"github.com/wskctl/wskctl/pkg/internal/source/git"
 )
 
 // load reads the manifests in a directory of the checkout. The loader gets the
 // namespace's Secrets and ConfigMaps, but neither the operator's environment nor a way
 // to run anything. The repositories that it depends on get none of the Project's credentials.
-func (c *reconciler) load(ctx context.Context, in *controller.Inputs, directory string) (*loader.Project, error) {
+func (c *reconciler) load(ctx context.Context, in *controller.Inputs, checkout *source.Checkout, directory string) (*loader.Project, error) {
 	slot := &loadSlot{loads: c.handler.loads, fetcher: in}
 	if err := slot.acquire(ctx); err != nil {
 		return nil, fmt.Errorf("waiting for other Projects to be read: %w", err)
@@ -30,7 +31,7 @@ func (c *reconciler) load(ctx context.Context, in *controller.Inputs, directory 
 		return dir, size, err
 	}
 	loaded := loader.Load(ctx, loader.Options{
-		FS: c.workspace.checkout.FS(), WorkDir: ".", Paths: []string{directory},
+		FS: checkout.FS(), WorkDir: ".", Paths: []string{directory},
 		Environment: c.variables.lookUp, Resolver: in, Fetcher: slot, Locate: locate,
 	})
 	if cache.Dir != "" && ctx.Err() == nil {

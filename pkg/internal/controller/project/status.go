@@ -11,10 +11,11 @@ import (
 
 // These limits keep a status small, whatever the repository holds.
 const (
-	errorsShown  = 10
-	changesShown = 100
-	fieldsShown  = 10
-	urlsShown    = 100
+	errorsShown   = 10
+	changesShown  = 100
+	fieldsShown   = 10
+	urlsShown     = 100
+	entitiesShown = 500
 )
 
 func first[T any](items []T, n int) []T { return items[:min(len(items), n)] }
@@ -53,7 +54,7 @@ func (c *reconciler) setResults(p *engine.Plan, results []plan.Result) {
 	c.setErrors(errs)
 	// A reconcile that finds nothing to do keeps the counts of the last deploy.
 	status := &c.project.Status
-	if len(p.Changes) > 0 || !controller.IsReady(c.r.Saved) || status.LastAppliedRevision != c.workspace.revision {
+	if len(p.Changes) > 0 || !controller.IsReady(c.before) || status.LastAppliedRevision != c.workspace.revision {
 		status.Counts = countsOf(p, results)
 	}
 }

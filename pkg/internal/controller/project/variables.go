@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/wskctl/wskctl/pkg/internal/controller"
 	"github.com/wskctl/wskctl/pkg/internal/convert"
 	"github.com/wskctl/wskctl/pkg/internal/diag"
 	"github.com/wskctl/wskctl/pkg/internal/entity"
@@ -20,15 +21,12 @@ type variables struct {
 	used entity.Values
 }
 
-func (c *reconciler) readVariables(ctx context.Context) error {
-	in := c.r.NewInputs()
+// readVariables returns the errors of variablesFrom.
+func (c *reconciler) readVariables(ctx context.Context, in *controller.Inputs) diag.List {
 	values, diags := convert.Variables(ctx, in, c.project.Spec.VariablesFrom)
-	if diags.HasErrors() {
-		return c.reject(in, diags.Errors())
-	}
 	c.variables.values = values
 	c.variables.used = entity.Values{}
-	return nil
+	return diags.Errors()
 }
 
 func (v *variables) lookUp(name string) (string, bool) {

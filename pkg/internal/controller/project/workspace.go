@@ -3,6 +3,7 @@ package project
 import (
 	"fmt"
 	"os"
+	"slices"
 	"sync"
 
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -14,9 +15,13 @@ import (
 
 // workspace keeps a Project's files between reconciles, so that an unchanged revision is not fetched again.
 type workspace struct {
-	// origin and revision say where checkout came from.
+	// origin, revision and artifact say where checkout came from. Only a Flux source has an artifact.
 	origin, revision string
+	artifact         artifact
 	checkout         *source.Checkout
+	// earlier has the files of the older revisions that are still live, by revision.
+	// The value is nil for a revision that the source will not serve again.
+	earlier map[string]*source.Checkout
 	// generation is the Project's generation when checkout was last deployed.
 	generation int64
 	// reads has as its keys the Secrets and ConfigMaps that this revision has asked for. Watches read it.
@@ -29,7 +34,7 @@ type workspace struct {
 }
 
 func (h *handler) workspaceOf(project *v1alpha1.Project) *workspace {
-	found, _ := h.workspaces.LoadOrStore(client.ObjectKeyFromObject(project), &workspace{})
+	found, _ := h.workspaces.LoadOrStore(client.ObjectKeyFromObject(project), &workspace{earlier: map[string]*source.Checkout{}})
 	return found.(*workspace)
 }
 
@@ -56,21 +61,43 @@ func (w *workspace) revisionOf(origin string) string {
 
 // isDeployed reports whether the checkout is what the Project, as it is now, last deployed.
 func (w *workspace) isDeployed(project *v1alpha1.Project) bool {
-	return w.checkout != nil && w.generation == project.Generation && w.revision == project.Status.LastAppliedRevision
+	return w.checkout != nil && w.generation == project.Generation && w.revision == project.Status.LastAppliedRevision &&
+		project.Status.Rollback == nil && len(project.Status.LiveRevisions) == 1
 }
 
+// replace makes a checkout the current one. The one before it stays until keepOnly finds that it is not live.
 func (w *workspace) replace(origin, revision string, checkout *source.Checkout) {
 	if w.checkout != nil {
-		_ = w.checkout.Remove() // A directory that is left among the temporary files does no harm.
+		w.removeEarlier(w.revision)
+		w.earlier[w.revision] = w.checkout
 	}
 	w.origin = origin
 	w.revision = revision
+	w.artifact = artifact{}
 	w.checkout = checkout
 	w.reads.Clear()
 }
 
+// keepOnly removes the files of the older revisions that are not live.
+func (w *workspace) keepOnly(live []v1alpha1.LiveRevision) {
+	for revision := range w.earlier {
+		isLive := slices.ContainsFunc(live, func(l v1alpha1.LiveRevision) bool { return l.Revision == revision })
+		if !isLive || revision == w.revision {
+			w.removeEarlier(revision)
+		}
+	}
+}
+
+func (w *workspace) removeEarlier(revision string) {
+	if checkout := w.earlier[revision]; checkout != nil {
+		_ = checkout.Remove() // A directory that is left among the temporary files does no harm.
+	}
+	delete(w.earlier, revision)
+}
+
 func (w *workspace) remove() {
 	w.replace("", "", nil)
+	w.keepOnly(nil)
 	_ = os.RemoveAll(w.dependencies)
 }
 

@@ -31,6 +31,8 @@ type Request struct {
 	Secret map[string][]byte
 	// Have is the revision that the caller has already, if any.
 	Have string
+	// RevisionOnly asks which revision the reference resolves to, and downloads nothing.
+	RevisionOnly bool
 	// AcquireMemory, if it is set, is called before a downloaded pack is read into memory, so that the
 	// caller can bound how many are in memory at once.
 	AcquireMemory func(context.Context) (release func(), err error)
@@ -83,7 +85,7 @@ func fetch(ctx context.Context, fetcher *source.Fetcher, remote session, request
 		return "", nil, err
 	}
 	revision := revisionOf(name, target.commit)
-	if revision == request.Have {
+	if revision == request.Have || request.RevisionOnly {
 		return revision, nil, nil
 	}
 	pack, err := remote.UploadPack(ctx, newPackRequest(refs, target))

@@ -1,0 +1,194 @@
+package project
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/wskctl/wskctl/pkg/apis/v1alpha1"
+	"github.com/wskctl/wskctl/pkg/internal/controller"
+	"github.com/wskctl/wskctl/pkg/internal/controller/connection"
+	"github.com/wskctl/wskctl/pkg/internal/diag"
+	"github.com/wskctl/wskctl/pkg/internal/engine"
+	"github.com/wskctl/wskctl/pkg/internal/plan"
+)
+
+// directoryOf turns a spec's path into one within the checkout.
+func directoryOf(specPath string) string { return path.Clean(strings.TrimLeft(specPath, "/")) }
+
+// loadAndDeploy deploys the revision that the workspace has.
+func (c *reconciler) loadAndDeploy(ctx context.Context) error {
+	spec := c.project.Spec
+	directory := directoryOf(spec.Path)
+	if !fs.ValidPath(directory) {
+		return controller.Invalid("path leads outside the repository; write one from its root")
+	}
+	in := c.newInputs()
+	if errs := c.readVariables(ctx, in); len(errs) > 0 {
+		return c.reject(in, errs)
+	}
+	// An optional source of variables may be missing, which says nothing about an error in the files.
+	in.Missing = false
+	c.waitingFor = "the files to be loaded, with their downloads and bundles"
+	loaded, err := c.load(ctx, in, c.workspace.checkout, directory)
+	if err != nil {
+		return err
+	}
+	defer loaded.Close()
+
+	request := engine.NewDeployRequest(loaded, c.deployOptions())
+	loadErrors := loaded.Diagnostics().Errors()
+	if len(loadErrors) > 0 && len(spec.VariablesFrom) > 0 && connection.OnlyMissing(loadErrors) {
+		// A Secret or a ConfigMap may yet gain the variable. Without variablesFrom, the Project itself must change.
+		in.Missing = true
+	}
+	if len(loadErrors) > 0 || !request.NeedsServer() {
+		return c.reject(in, request.Diagnostics().Errors())
+	}
+	return c.deploy(ctx, request)
+}
+
+// newInputs returns a reader that has the Project reconciled when something that it has read changes.
+func (c *reconciler) newInputs() *controller.Inputs {
+	in := c.r.NewInputs()
+	in.OnRead = c.workspace.recordRead
+	return in
+}
+
+func (c *reconciler) deployOptions() engine.DeployOptions {
+	owner := c.session.OwnerOf(c.project)
+	return engine.DeployOptions{
+		Identity: engine.Identity{Manager: owner.Manager, Name: owner.Project, DefaultName: c.project.Name, Prefix: c.project.Spec.Prefix},
+		Policy:   c.session.Policy(c.project.Spec.OperatorSpec),
+		// The Connection overrules the server that a manifest names, which often has another address inside a cluster.
+		Explicit:    engine.Explicit{Host: true, Key: true, Namespace: true},
+		Prune:       c.project.Spec.Prune,
+		Checks:      c.r.CheckOptions(c.project.Status.PassedChecks),
+		WasDeployed: c.wasDeployed(),
+	}
+}
+
+// reject reports input that has errors, without asking the server.
+func (c *reconciler) reject(in *controller.Inputs, errs diag.List) error {
+	errs = c.variables.redact(errs)
+	if c.project.Spec.Source.Flux != nil {
+		errs = adviseOnFluxExclusions(errs)
+	}
+	c.setErrors(errs)
+	c.recordInvalid()
+	return in.Classify(controller.Summarize(errs))
+}
+
+// recordInvalid stops relists from enqueuing the Project, unless it has an earlier revision to repair.
+func (c *reconciler) recordInvalid() {
+	if len(c.project.Status.LiveRevisions) == 0 {
+		c.session.RecordInvalid()
+	}
+}
+
+func (c *reconciler) deploy(ctx context.Context, request *engine.Request) error {
+	c.waitingFor = "OpenWhisk"
+	p, err := c.session.Engine.Plan(ctx, request)
+	if err != nil {
+		return c.session.Classify(err)
+	}
+	p.Diagnostics = c.variables.redact(p.Diagnostics)
+	c.setErrors(p.Diagnostics.Errors())
+	if c.lacksInventory() {
+		c.setInventory(inventoryOf(p.Desired))
+	}
+	if errors.Is(p.Err(), engine.ErrDrift) {
+		c.setPendingChanges(p)
+	}
+	if err := c.session.Check(ctx, p); err != nil {
+		return err
+	}
+	revision := c.workspace.revision
+	if c.project.Spec.PlanOnly {
+		counts := c.setPendingChanges(p)
+		c.session.RecordPlanned()
+		c.r.SetReady(v1alpha1.ReasonPlanned, "%s would create %d, update %d and delete %d",
+			revision, counts.Create, counts.Update, counts.Delete)
+		return nil
+	}
+	if err := c.checkDeletions(p); err != nil {
+		return err
+	}
+
+	if err := c.apply(ctx, p); err != nil {
+		return err
+	}
+	c.session.RecordDeployed(p, nil)
+	c.project.Status.LastAppliedRevision = revision
+	c.project.Status.LiveRevisions = []v1alpha1.LiveRevision{c.currentRevision()}
+	c.workspace.generation = c.project.Generation
+	c.setURLs(p.URLs())
+	c.r.SetReady(v1alpha1.ReasonDeployed, "%s is deployed", revision)
+	return nil
+}
+
+// checkDeletions refuses a plan that prunes more than maxDeletions allows.
+func (c *reconciler) checkDeletions(p *engine.Plan) error {
+	var pruned []string
+	for _, change := range p.Changes {
+		if change.Action == plan.Delete {
+			pruned = append(pruned, change.Subject().String())
+		}
+	}
+	limit := c.project.Spec.MaxDeletions
+	if limit == nil || len(pruned) <= int(*limit) {
+		return nil
+	}
+	c.setPendingChanges(p)
+	return controller.Stalled(v1alpha1.ReasonTooManyDeletions,
+		"nothing is written, as pruning would delete %d and maxDeletions is %d: %s; raise maxDeletions if that is meant",
+		len(pruned), *limit, joinSome(pruned))
+}
+
+func (c *reconciler) apply(ctx context.Context, p *engine.Plan) error {
+	if err := c.r.AddFinalizer(ctx); err != nil {
+		return err
+	}
+	if err := c.saveIntent(ctx, p); err != nil {
+		return err
+	}
+	results, err := c.applyWithProgress(ctx, p)
+	c.setResults(p, results)
+	c.updateInventory(p, results)
+	c.applied = c.currentRevision()
+	c.settle(p, results)
+	c.project.Status.PassedChecks = controller.PassedChecks(p)
+	c.reportRevision(ctx, results, err == nil)
+	if err == nil {
+		return nil
+	}
+	if failures := controller.FailedChecks(err); len(failures) > 0 {
+		return controller.CheckFailed(c.reportChecks(failures, slices.ContainsFunc(results, isSkippedDelete)), err)
+	}
+	if slices.ContainsFunc(results, isSkippedDelete) {
+		err = fmt.Errorf("%w. Pruning waits until that succeeds", err)
+	}
+	return c.session.Classify(err)
+}
+
+// saveIntent saves what a restarted operator must know of a plan that it did not finish. It also ends the
+// Project's readiness, since a new revision, a changed Secret and drift leave the generation as it is.
+func (c *reconciler) saveIntent(ctx context.Context, p *engine.Plan) error {
+	if len(p.Changes) == 0 {
+		return nil
+	}
+	removes := c.dropRemovals(p)
+	isNew := c.addLiveRevision()
+	if !removes && !isNew && !controller.IsReady(c.project) {
+		return nil
+	}
+	return c.r.PatchProgress(ctx, "deploying "+c.workspace.revision)
+}
+
+func isSkippedDelete(result plan.Result) bool {
+	return result.Status == plan.Skipped && result.Change.Action == plan.Delete
+}

@@ -1,0 +1,86 @@
+package project
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	"k8s.io/apimachinery/pkg/util/wait"
+
+	"github.com/wskctl/wskctl/pkg/internal/engine"
+	"github.com/wskctl/wskctl/pkg/internal/plan"
+)
+
+const (
+	// progressInterval is how long a write or a check runs before the status names it.
+	progressInterval = 2 * time.Second
+	// writeGrace lets the writes under way end when an attempt does, so that they do not overtake those of the next.
+	writeGrace = time.Second
+)
+
+// progress tracks the writes and checks that are under way.
+type progress struct {
+	// mu is held while the status is patched. As no work can end meanwhile,
+	// the engine cannot return and have the reconcile touch the Project too.
+	mu sync.Mutex
+	// running has the work in the order of its start.
+	running []*work
+	// cutShort names the first work that ended after the attempt had.
+	cutShort string
+}
+
+type work struct {
+	name  string
+	since time.Time
+}
+
+// applyWithProgress applies a plan, and meanwhile keeps the status saying which entity it waits for.
+func (c *reconciler) applyWithProgress(ctx context.Context, p *engine.Plan) ([]plan.Result, error) {
+	var tracker progress
+	var reporter sync.WaitGroup
+	applied := make(chan struct{})
+	reporter.Go(func() {
+		wait.Until(func() {
+			tracker.reportSlow(func(slow string) {
+				// The status that ends the reconcile makes up for a failure here.
+				_ = c.r.PatchProgress(ctx, fmt.Sprintf("deploying %s: waiting for %s", c.workspace.revision, slow))
+			})
+		}, progressInterval/2, applied)
+	})
+	results, err := c.session.ApplyRevision(ctx, p, engine.ApplyOptions{
+		Grace:   writeGrace,
+		OnStart: func(name string) func() { return tracker.start(ctx, name) },
+	})
+	close(applied)
+	reporter.Wait()
+	if tracker.cutShort != "" {
+		c.waitingFor = tracker.cutShort
+	}
+	return results, err
+}
+
+func (p *progress) start(ctx context.Context, name string) (end func()) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	started := &work{name, time.Now()}
+	p.running = append(p.running, started)
+	return func() {
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		if ctx.Err() != nil && p.cutShort == "" {
+			p.cutShort = p.running[0].name
+		}
+		p.running = slices.DeleteFunc(p.running, func(w *work) bool { return w == started })
+	}
+}
+
+// reportSlow calls report with the oldest work, if that has run for progressInterval.
+func (p *progress) reportSlow(report func(name string)) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if len(p.running) > 0 && time.Since(p.running[0].since) >= progressInterval {
+		report(p.running[0].name)
+	}
+}

@@ -1,0 +1,133 @@
+package project
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/wskctl/wskctl/pkg/apis/v1alpha1"
+	"github.com/wskctl/wskctl/pkg/internal/controller"
+	"github.com/wskctl/wskctl/pkg/internal/engine"
+	"github.com/wskctl/wskctl/pkg/internal/entity"
+	"github.com/wskctl/wskctl/pkg/internal/plan"
+)
+
+// maxLiveRevisions bounds the checkouts of a Project whose revisions keep failing halfway.
+const maxLiveRevisions = 3
+
+// currentRevision describes the revision that the workspace has.
+func (c *reconciler) currentRevision() v1alpha1.LiveRevision {
+	return v1alpha1.LiveRevision{
+		Revision: c.workspace.revision, Path: c.project.Spec.Path,
+		ArtifactURL: c.workspace.artifact.url, ArtifactDigest: c.workspace.artifact.digest,
+	}
+}
+
+// fillInLiveRevisions completes the status of an earlier release of the operator, which recorded none.
+func (c *reconciler) fillInLiveRevisions() {
+	status := &c.project.Status
+	if len(status.LiveRevisions) == 0 && status.LastAppliedRevision != "" {
+		status.LiveRevisions = []v1alpha1.LiveRevision{{Revision: status.LastAppliedRevision, Path: c.project.Spec.Path}}
+	}
+}
+
+// addLiveRevision records that entities are about to come from the current revision, and reports whether that is news.
+func (c *reconciler) addLiveRevision() bool {
+	current := c.currentRevision()
+	live := c.project.Status.LiveRevisions
+	if len(live) > 0 && live[0] == current {
+		return false
+	}
+	live = slices.Insert(slices.Clone(live), 0, current)
+	if len(live) > maxLiveRevisions {
+		// The oldest was deployed in full, so most entities come from it.
+		live = slices.Delete(live, maxLiveRevisions-1, len(live)-1)
+	}
+	c.project.Status.LiveRevisions = live
+	return true
+}
+
+// settle records the entities that now match a plan.
+func (c *reconciler) settle(p *engine.Plan, results []plan.Result) {
+	var unfinished []entity.Name
+	for i, change := range p.Changes {
+		if i >= len(results) || results[i].Status != plan.Done {
+			unfinished = append(unfinished, change.Subject().Name)
+		}
+	}
+	for _, expected := range p.Expectations {
+		if !slices.Contains(unfinished, expected.Name()) {
+			c.settled.Insert(expected.Name())
+		}
+	}
+}
+
+// repairLiveRevisions looks after what is deployed while the source's revision cannot be: it undoes
+// drift and deploys rotated Secrets. Its failures go into the status's errors, after those of the revision.
+func (c *reconciler) repairLiveRevisions(ctx context.Context) {
+	if c.project.Spec.PlanOnly || !controller.HasFinalizer(c.project) {
+		return
+	}
+	status := &c.project.Status
+	errs := status.Errors
+	err := c.withTimeout(ctx, func(ctx context.Context) error {
+		var failures []error
+		for _, live := range status.LiveRevisions {
+			if live == c.applied {
+				continue
+			}
+			if err := c.repair(ctx, live); err != nil {
+				failures = append(failures, fmt.Errorf("%s: %s", live.Revision, controller.Wording().Explain(err)))
+			}
+		}
+		return errors.Join(failures...)
+	})
+	if err != nil {
+		errs = append(errs, controller.Truncate("what is deployed cannot be repaired or given rotated Secrets: "+err.Error()))
+	}
+	status.Errors = errs
+}
+
+// repair loads a live revision again, and writes only those of its entities that have drifted or have new secrets.
+func (c *reconciler) repair(ctx context.Context, live v1alpha1.LiveRevision) error {
+	checkout, err := c.checkoutOf(ctx, live)
+	if err != nil {
+		return err
+	}
+	in := c.newInputs()
+	if errs := c.readVariables(ctx, in); len(errs) > 0 {
+		return errors.New(controller.Summarize(errs))
+	}
+	loaded, err := c.load(ctx, in, checkout, directoryOf(live.Path))
+	if err != nil {
+		return err
+	}
+	defer loaded.Close()
+	if errs := loaded.Diagnostics().Errors(); len(errs) > 0 {
+		return errors.New(controller.Summarize(c.variables.redact(errs)))
+	}
+	options := c.deployOptions()
+	options.Prune = false
+	options.Checks = engine.CheckOptions{Disabled: true}
+	return c.applyRepair(ctx, engine.NewDeployRequest(loaded, options), live.Revision)
+}
+
+func (c *reconciler) applyRepair(ctx context.Context, request *engine.Request, revision string) error {
+	p, err := c.session.Engine.PlanRepair(ctx, request, c.settled.Has)
+	if err != nil {
+		return err
+	}
+	p.Diagnostics = c.variables.redact(p.Diagnostics).Errors()
+	if err := c.session.Check(ctx, p); err != nil {
+		return err
+	}
+	results, err := c.session.ApplyRevision(ctx, p, engine.ApplyOptions{Grace: writeGrace})
+	c.settle(p, results)
+	if changes := describeChanges(results); changes != "" {
+		c.r.Event(ctx, corev1.EventTypeNormal, "SecretsRotated", revision+" has its new secrets: "+changes)
+	}
+	return err
+}
