@@ -314,6 +314,22 @@ linters:
           deny:
             - {pkg: github.com/wskctl/wskctl, desc: see the import rules in docs/architecture.md}
             - {pkg: net/http, desc: only package openwhisk speaks HTTP to OpenWhisk}
+        capture:
+          list-mode: lax
+          files:
+            - "**/pkg/internal/capture/**"
+            - "!$test"
+          allow:
+            - github.com/wskctl/wskctl/pkg/internal/diag
+            - github.com/wskctl/wskctl/pkg/internal/entity
+            - github.com/wskctl/wskctl/pkg/internal/feed
+            - github.com/wskctl/wskctl/pkg/internal/inventory
+            - github.com/wskctl/wskctl/pkg/internal/openwhisk
+            - github.com/wskctl/wskctl/pkg/internal/plan
+            - github.com/wskctl/wskctl/pkg/internal/redact
+          deny:
+            - {pkg: github.com/wskctl/wskctl, desc: see the import rules in docs/architecture.md}
+            - {pkg: net/http, desc: only package openwhisk speaks HTTP to OpenWhisk}
         engine:
           list-mode: lax
           files:
@@ -323,6 +339,7 @@ linters:
             - github.com/wskctl/wskctl/pkg/apis
             - github.com/wskctl/wskctl/pkg/internal/apply
             - github.com/wskctl/wskctl/pkg/internal/builds
+            - github.com/wskctl/wskctl/pkg/internal/capture
             - github.com/wskctl/wskctl/pkg/internal/codediff
             - github.com/wskctl/wskctl/pkg/internal/diag
             - github.com/wskctl/wskctl/pkg/internal/entity

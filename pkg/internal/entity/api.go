@@ -113,6 +113,11 @@ func (d *APIDefinition) Details() Values {
 	return details
 }
 
+// NeedsSwagger reports whether the API has settings that its routes alone cannot express.
+func (d *APIDefinition) NeedsSwagger() bool {
+	return len(d.Custom) > 0 || slices.ContainsFunc(d.Routes, func(r Route) bool { return r.Custom != "" })
+}
+
 // Clone returns a copy whose routes can be changed.
 func (d *APIDefinition) Clone() *APIDefinition {
 	if d == nil {

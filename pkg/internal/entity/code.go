@@ -11,6 +11,7 @@ import (
 	"io"
 	"io/fs"
 	"slices"
+	"strings"
 
 	"github.com/wskctl/wskctl/pkg/internal/diag"
 )
@@ -70,6 +71,9 @@ func NewCode(data []byte, binary bool) *Code {
 	}
 	return code
 }
+
+// IsArchive reports whether the code is a zip or a jar.
+func (c *Code) IsArchive() bool { return strings.HasPrefix(c.Digest, "files:") }
 
 // SentSize returns the space that size bytes of this code take in a request.
 func (c *Code) SentSize(size int64) int64 {

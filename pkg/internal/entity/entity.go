@@ -101,6 +101,8 @@ type Entity struct {
 	// UnreadSources is set only by a load that leaves it to the plan to keep missing secrets.
 	UnreadSources []UnreadSource
 
+	// Recorded is set for an entity that was read back from a server with its mark intact.
+	Recorded *Recorded
 	// Origin is where the entity was declared.
 	Origin diag.Origin
 	// Adopt takes over an entity of the same name that nobody manages.

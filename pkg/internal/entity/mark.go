@@ -155,6 +155,7 @@ func NewMark(e *Entity, owner Owner, key Key) Mark {
 	if e.Feed != nil {
 		mark.Feeds = []FeedMark{e.Feed.mark(e.Name, key)}
 	}
+	e.Recorded.applyTo(&mark)
 	return mark
 }
 

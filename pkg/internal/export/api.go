@@ -1,20 +1,16 @@
 package export
 
 import (
-	"maps"
-	"slices"
-
+	"github.com/wskctl/wskctl/pkg/internal/capture"
 	"github.com/wskctl/wskctl/pkg/internal/entity"
 	"github.com/wskctl/wskctl/pkg/internal/swagger"
 	"github.com/wskctl/wskctl/pkg/internal/yamltext"
 )
 
-// declareAPI leaves out the routes' passwords, which a deploy takes from their functions.
-func (s *snapshot) declareAPI(it *item) {
+// reviewAPI reports what a manifest cannot say of an API.
+func (s *snapshot) reviewAPI(it *item) {
 	live := it.live
-	it.want.API = live.API.Clone()
-	for i, route := range live.Routes() {
-		it.want.API.Routes[i].Key = ""
+	for _, route := range live.Routes() {
 		if route.Key != "" && route.Function.IsZero() {
 			it.warnf("the password that %s sends to its URL is left out", route).
 				Advisef("add it to the assembly")
@@ -25,11 +21,6 @@ func (s *snapshot) declareAPI(it *item) {
 	}
 }
 
-// needsSwagger reports whether an API has settings that its routes alone cannot express.
-func needsSwagger(api *entity.APIDefinition) bool {
-	return len(api.Custom) > 0 || slices.ContainsFunc(api.Routes, func(r entity.Route) bool { return r.Custom != "" })
-}
-
 // api writes an API's routes, or a Swagger document if it needs one.
 func (w *resourceBuilder) api(spec yamltext.Value, name string) {
 	definition := w.want.API
@@ -37,7 +28,7 @@ func (w *resourceBuilder) api(spec yamltext.Value, name string) {
 		spec.SetText("name", definition.Title)
 	}
 	spec.SetText("basePath", w.want.Name.Base)
-	if needsSwagger(definition) {
+	if definition.NeedsSwagger() {
 		document, _ := entity.ParseJSON([]byte(swagger.Write(w.want, "", "_").JSON()))
 		spec.Set("openAPI", yamltext.FromJSON(string(document)))
 		w.hasValues = true // The document's assembly may set headers.
@@ -58,26 +49,9 @@ func (w *resourceBuilder) api(spec yamltext.Value, name string) {
 }
 
 // withholdFromAPI blanks out secrets in a Swagger document, where no reference can stand for them.
-func (it *item) withholdFromAPI(known knownSecrets) {
-	withhold := func(place string, value entity.JSON) entity.JSON {
-		if !known.occurIn(string(value)) {
-			return value
-		}
+func (it *item) withholdFromAPI(known capture.KnownSecrets) {
+	for _, place := range known.BlankOut(it.want.API) {
 		it.warnf("%s holds the key, or a value that is secret elsewhere, which is not written", place).
 			Advisef("put it back by hand if it is needed")
-		// Redacting a number leaves invalid JSON, and then the whole value is dropped.
-		blanked, _ := entity.ParseJSON([]byte(known.redactor.Redact(string(value))))
-		return blanked
-	}
-	definition := it.want.API
-	if definition == nil {
-		return
-	}
-	definition.Custom = maps.Clone(definition.Custom)
-	for _, name := range slices.Sorted(maps.Keys(definition.Custom)) {
-		definition.Custom[name] = withhold(name, definition.Custom[name])
-	}
-	for i, route := range definition.Routes {
-		definition.Routes[i].Custom = withhold(route.String(), route.Custom)
 	}
 }

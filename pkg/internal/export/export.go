@@ -192,7 +192,7 @@ func (x *exporter) recoverOne(ctx context.Context, it *item) error {
 		return nil
 	}
 	if it.live.Kind != entity.Function {
-		it.live = cmp.Or(x.fetched[it.live.Name], it.live) // APIs are not fetched.
+		it.live = cmp.Or(x.Fetched(it.live.Name), it.live) // APIs are not fetched.
 	} else if err := x.download(ctx, it); openwhisk.IsInaccessible(err) {
 		it.skipRefused(err)
 		return nil

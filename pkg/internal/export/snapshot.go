@@ -6,41 +6,26 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"sync"
-	"time"
 
-	"golang.org/x/sync/errgroup"
-
+	"github.com/wskctl/wskctl/pkg/internal/capture"
 	"github.com/wskctl/wskctl/pkg/internal/diag"
 	"github.com/wskctl/wskctl/pkg/internal/engine"
 	"github.com/wskctl/wskctl/pkg/internal/entity"
-	"github.com/wskctl/wskctl/pkg/internal/inventory"
 	"github.com/wskctl/wskctl/pkg/internal/openwhisk"
 )
 
-// snapshot is what the server shows of the namespace, apart from code and feed registrations.
+// snapshot is the namespace that is exported.
 type snapshot struct {
-	client    *openwhisk.Client
-	namespace string
-	now       time.Time
-	catalog   entity.Catalog
+	*capture.Snapshot
+	client *openwhisk.Client
 	// entities are the rows of the server's lists, by kind and then by name. Lists round numbers to
 	// float64, so no value is exported from them.
 	entities []*entity.Live
-	listed   map[entity.Name]*entity.Live
-	owners   *inventory.Inventory
-
-	fetched map[entity.Name]*entity.Live
-	refused map[entity.Name]error
 	// gatewayFailure is why the APIs are missing, on a server that has a gateway.
 	gatewayFailure error
 }
 
 func takeSnapshot(ctx context.Context, client *openwhisk.Client, predecessors []entity.Predecessor) (*snapshot, error) {
-	namespace, err := client.Namespace(ctx)
-	if err != nil {
-		return nil, err
-	}
 	state, err := engine.New(client).List(ctx, map[entity.Kind]int{entity.API: 0}, nil)
 	if err != nil {
 		return nil, err
@@ -48,22 +33,20 @@ func takeSnapshot(ctx context.Context, client *openwhisk.Client, predecessors []
 	if errors.Is(state.GatewayFailure, openwhisk.ErrTransient) {
 		return nil, state.GatewayFailure
 	}
-	owners := inventory.New(state.Entities, predecessors...)
-	return &snapshot{
-		client: client, namespace: namespace, now: client.Now(), catalog: state.Catalog,
-		entities: owners.Entities(), listed: state.Entities, owners: owners,
-		gatewayFailure: state.GatewayFailure,
-		fetched:        map[entity.Name]*entity.Live{}, refused: map[entity.Name]error{},
-	}, nil
+	captured, err := capture.NewSnapshot(ctx, client, state, predecessors...)
+	if err != nil {
+		return nil, err
+	}
+	return &snapshot{Snapshot: captured, client: client, entities: captured.Owners.Entities(), gatewayFailure: state.GatewayFailure}, nil
 }
 
 // project returns the name of the project that owns the entity, or is empty if none does.
-func (s *snapshot) project(live *entity.Live) string { return s.owners.OwnerOf(live).Project }
+func (s *snapshot) project(live *entity.Live) string { return s.Owners.OwnerOf(live).Project }
 
 // choose returns the entities to export, in order.
 func (s *snapshot) choose(project string, only []string) ([]*entity.Live, error) {
 	chosen := slices.Clone(s.entities)
-	place := "the namespace " + s.namespace
+	place := "the namespace " + s.Namespace
 	if len(chosen) == 0 {
 		return nil, diag.Advise(fmt.Errorf("%s is empty, so there is nothing to export", place), "check the host and the key")
 	}
@@ -96,10 +79,10 @@ func (s *snapshot) chooseNamed(from []*entity.Live, only []string, place string)
 	for _, text := range only {
 		// An invalid name parses as the zero name, which no entity has.
 		name, _ := entity.ParseName(entity.Function, text)
-		if api := (entity.Name{Base: text}); s.has(entity.API, api) {
+		if api := (entity.Name{Base: text}); s.Has(entity.API, api) {
 			name = api
 		}
-		name = name.In(s.namespace)
+		name = name.In(s.Namespace)
 		if !slices.Contains(names, name.String()) {
 			errs = append(errs, fmt.Errorf("%q is not in %s%s", text, place, diag.Suggest(text, slices.Values(names))))
 		}
@@ -114,74 +97,28 @@ func (s *snapshot) chooseNamed(from []*entity.Live, only []string, place string)
 // fetchRelated reads the chosen entities except functions, which are read later with their code. It
 // also reads what they inherit from, and every entity with secrets, since they may hold copies.
 func (s *snapshot) fetchRelated(ctx context.Context, chosen []*entity.Live) error {
-	needed := map[entity.Name]entity.Kind{}
-	for _, live := range s.entities {
-		if live.Mark != nil && len(live.Mark.Secrets.Names) > 0 {
-			needed[live.Name] = live.Kind
-		}
-	}
+	needs := capture.Needs{}
+	s.NeedSecrets(needs)
 	for _, live := range chosen {
 		if live.Kind != entity.Function {
-			needed[live.Name] = live.Kind
+			needs[live.Name] = live.Kind
 		}
-		if source, kind := s.source(live); !source.IsZero() {
-			needed[source] = kind
-		}
+		s.NeedSource(needs, live)
 	}
-	var mu sync.Mutex
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(s.client.Parallel())
-	for name, kind := range needed {
-		if kind == entity.API {
-			continue // The gateway lists APIs in full.
-		}
-		group.Go(func() error {
-			live, err := s.client.Get(ctx, kind, name)
-			mu.Lock()
-			defer mu.Unlock()
-			if openwhisk.IsInaccessible(err) {
-				s.refused[name] = err
-				return nil
-			}
-			if err == nil {
-				s.fetched[name] = live
-			}
-			return err
-		})
-	}
-	return group.Wait()
-}
-
-// source returns the entity that is needed to interpret another: the package whose parameters are
-// merged into it, or the trigger that has a rule's status.
-func (s *snapshot) source(live *entity.Live) (entity.Name, entity.Kind) {
-	switch {
-	case live.IsBinding():
-		return live.Binding, entity.Package
-	case live.Kind != entity.Rule:
-		return live.Name.Parent(), entity.Package
-	case s.has(entity.Trigger, live.Trigger):
-		return live.Trigger, entity.Trigger
-	default:
-		return entity.Name{}, ""
-	}
-}
-
-func (s *snapshot) has(kind entity.Kind, name entity.Name) bool {
-	return s.listed[name] != nil && s.listed[name].Kind == kind
+	return s.Fetch(ctx, needs)
 }
 
 // skipUnreadable leaves an item out, and returns true, if the server does not show enough to export it.
 func (s *snapshot) skipUnreadable(it *item) bool {
 	live := it.live
-	source, kind := s.source(live)
+	source, kind := s.Source(live)
 	switch {
 	case live.Mark != nil && live.Mark.Format > entity.MarkFormat:
 		it.skipf("a newer wskctl wrote it, so its secrets cannot be identified").Advisef("upgrade wskctl")
-	case s.refused[source] != nil:
+	case s.Refusal(source) != nil:
 		it.skipf("its %s %s is gone or cannot be read", kind.Noun(), source).Advisef("restore that, or declare this by hand")
-	case s.refused[live.Name] != nil:
-		it.skipRefused(s.refused[live.Name])
+	case s.Refusal(live.Name) != nil:
+		it.skipRefused(s.Refusal(live.Name))
 	default:
 		return false
 	}
@@ -192,14 +129,6 @@ func (it *item) skipRefused(err error) {
 	it.skipf("the server lists it, but does not show it (%v)", err).Advisef("declare it by hand")
 }
 
-// resolve follows a function's name through a binding in our own namespace.
-func (s *snapshot) resolve(name entity.Name) entity.Name {
-	if pkg := s.listed[name.Parent()]; pkg != nil && pkg.IsBinding() {
-		return pkg.Binding.Child(name.Base)
-	}
-	return name
-}
-
 // checkReferences reports the entities that the files need and do not declare.
 func (s *snapshot) checkReferences(items []*item) {
 	declared := map[entity.Name]bool{}
@@ -208,10 +137,10 @@ func (s *snapshot) checkReferences(items []*item) {
 	}
 	for _, it := range items {
 		for _, ref := range it.want.References() {
-			name := s.resolve(ref.Name)
+			name := s.Resolve(ref.Name)
 			switch {
 			case name.IsForeign():
-			case !s.has(ref.Kind, name):
+			case !s.Has(ref.Kind, name):
 				it.warnf("its %s %s does not exist, so it cannot be deployed", ref.Kind.Noun(), ref.Name).
 					Advisef("restore that, or remove this")
 			case !declared[name]:

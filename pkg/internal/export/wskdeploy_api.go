@@ -17,7 +17,7 @@ func (w *wskdeployWriter) api(it *item, all []*item) {
 		it.skipf("wskdeploy takes only a base path of one segment").Advisef("use wskctl export")
 		return
 	}
-	if needsSwagger(definition) {
+	if definition.NeedsSwagger() {
 		it.warnf("only its routes are written, not the rest of its Swagger document").
 			Advisef("wskctl export writes that")
 	}

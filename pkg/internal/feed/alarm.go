@@ -68,7 +68,7 @@ func (a Alarm) Check(trigger *entity.Entity, diags *diag.List) {
 		switch {
 		case !known:
 			warnOfUnknown(trigger, name, diags)
-		case check != nil && a.parameters[name].JSON != "":
+		case check != nil && a.parameters[name].JSON != "" && !a.parameters[name].IsEncrypted():
 			a.checkValue(trigger, name, check, diags)
 		}
 	}
@@ -151,6 +151,7 @@ func (a Alarm) Matches(config map[string]entity.JSON) bool {
 		value, declared := a.parameters[name]
 		reported := config[name]
 		switch {
+		case value.IsEncrypted(): // A binding's ciphertext cannot be compared.
 		case declared && !sameSetting(reported, value.JSON):
 			return false
 		// The provider sets a start date for an interval that was given none.
@@ -160,6 +161,9 @@ func (a Alarm) Matches(config map[string]entity.JSON) bool {
 	}
 	payload := a.parameters["trigger_payload"].JSON
 	reported := config["payload"]
+	if a.parameters["trigger_payload"].IsEncrypted() {
+		return true
+	}
 	if _, isText := payload.Text(); isText {
 		return reported == `{"payload":`+payload+`}`
 	}

@@ -30,6 +30,9 @@ func Call(feed *entity.Feed) *entity.Feed {
 	return call
 }
 
+// RecordsAllParameters reports whether a mark's record of a call to this feed, if there is one, names all of its parameters.
+func RecordsAllParameters(name entity.Name) bool { return !isKafka(&entity.Feed{Name: name}) }
+
 // EventParameters returns the parameters of one lifecycle event, such as CREATE:
 // those of the call, and the three that every feed gets.
 func EventParameters(call *entity.Feed, event, qualifiedTrigger string, key entity.Key) map[string]entity.JSON {
@@ -63,7 +66,7 @@ func Record(trigger entity.Name, feed *entity.Feed, key entity.Key) *entity.Feed
 	if settings := feed.Settings(); IsGitHub(feed, feed.Name) {
 		// The binding may name another repository by the time that the hook is deleted.
 		for _, name := range addressNames(settings) {
-			if value, ok := settings[name]; ok && !value.Secret {
+			if value, ok := settings[name]; ok && !value.Secret && !value.IsEncrypted() {
 				values[name] = value
 			}
 		}

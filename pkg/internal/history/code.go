@@ -53,7 +53,7 @@ func (s Store) places(ctx context.Context, source Source) []func(io.Writer) erro
 	}
 	for _, function := range source.Functions {
 		places = append(places, func(w io.Writer) error {
-			return download(ctx, s.client, function, source.Binary, func(code *io.SectionReader) error {
+			return download(ctx, s.client, function, func(code *io.SectionReader) error {
 				_, err := io.Copy(w, code)
 				return err
 			})
@@ -64,7 +64,7 @@ func (s Store) places(ctx context.Context, source Source) []func(io.Writer) erro
 
 func (s Store) readParts(ctx context.Context, source Source, w io.Writer) error {
 	for part := 1; part <= source.Parts; part++ {
-		err := download(ctx, s.client, s.names.CodePart(source.Digest, part), true, func(data *io.SectionReader) error {
+		err := download(ctx, s.client, s.names.CodePart(source.Digest, part), func(data *io.SectionReader) error {
 			_, err := io.Copy(w, inverted{data})
 			return err
 		})

@@ -114,14 +114,14 @@ func (s *Spool) Clear() {
 }
 
 // download calls use with the code of a function, which it keeps in a temporary file for that long.
-func download(ctx context.Context, client *openwhisk.Client, name entity.Name, binary bool, use func(*io.SectionReader) error) error {
+func download(ctx context.Context, client *openwhisk.Client, name entity.Name, use func(*io.SectionReader) error) error {
 	file, err := os.CreateTemp("", "wskctl-code-")
 	if err != nil {
 		return fmt.Errorf("making a temporary file: %w", err)
 	}
 	defer os.Remove(file.Name())
 	defer file.Close()
-	code, err := client.DownloadCode(ctx, name, binary, file)
+	_, code, err := client.DownloadCode(ctx, name, file)
 	if err != nil {
 		return err
 	}

@@ -153,7 +153,7 @@ func (s Store) ReadBodies(ctx context.Context, records []release.Record) (Bodies
 }
 
 func (s Store) readBody(ctx context.Context, header release.Header) (body *release.Body, err error) {
-	err = download(ctx, s.client, s.names.Record(header.Number), true, func(data *io.SectionReader) (err error) {
+	err = download(ctx, s.client, s.names.Record(header.Number), func(data *io.SectionReader) (err error) {
 		body, err = release.ReadBody(inverted{data}, header)
 		return err
 	})

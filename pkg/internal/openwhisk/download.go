@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 
 	"github.com/wskctl/wskctl/pkg/internal/entity"
 )
@@ -28,11 +29,18 @@ func (c *Client) Download(ctx context.Context, name entity.Name, spool *os.File)
 // ErrNotBinary says that a function's code on the server is not base64.
 var ErrNotBinary = errors.New("the code is not binary")
 
-// DownloadCode fetches a function's code into spool, and returns the bytes that were uploaded.
-func (c *Client) DownloadCode(ctx context.Context, name entity.Name, binary bool, spool *os.File) (*io.SectionReader, error) {
-	if _, err := c.Download(ctx, name, spool); err != nil {
-		return nil, err
+// DownloadCode is Download, and also returns the bytes that were uploaded. They can be read for as long as spool is open.
+func (c *Client) DownloadCode(ctx context.Context, name entity.Name, spool *os.File) (*entity.Live, *io.SectionReader, error) {
+	live, err := c.Download(ctx, name, spool)
+	if err != nil {
+		return nil, nil, err
 	}
+	code, err := decodeSpool(spool, live.Exec.Code.Binary)
+	return live, code, err
+}
+
+// decodeSpool returns the bytes of the code that was just written to spool.
+func decodeSpool(spool *os.File, binary bool) (*io.SectionReader, error) {
 	storedSize, err := spool.Seek(0, io.SeekCurrent)
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", errSpool, err)
@@ -43,7 +51,7 @@ func (c *Client) DownloadCode(ctx context.Context, name entity.Name, binary bool
 	}
 	// The decoded bytes go after the encoded ones, so that one file serves for both.
 	out := bufio.NewWriterSize(spool, pieceSize)
-	size, err := io.Copy(out, base64.NewDecoder(base64.StdEncoding, bufio.NewReaderSize(stored, pieceSize)))
+	size, err := io.Copy(out, base64.NewDecoder(base64.StdEncoding, withoutSpace{bufio.NewReaderSize(stored, pieceSize)}))
 	if _, isCorrupt := errors.AsType[base64.CorruptInputError](err); isCorrupt || errors.Is(err, io.ErrUnexpectedEOF) {
 		return nil, ErrNotBinary
 	}
@@ -51,6 +59,14 @@ func (c *Client) DownloadCode(ctx context.Context, name entity.Name, binary bool
 		return nil, fmt.Errorf("%w: %w", errSpool, err)
 	}
 	return io.NewSectionReader(spool, storedSize, size), nil
+}
+
+// withoutSpace drops the white space that the server allows around base64.
+type withoutSpace struct{ r io.Reader }
+
+func (w withoutSpace) Read(p []byte) (int, error) {
+	n, err := w.r.Read(p)
+	return len(slices.DeleteFunc(p[:n], func(b byte) bool { return b <= ' ' })), err
 }
 
 // download calls start before each attempt, for the writer that receives the code.

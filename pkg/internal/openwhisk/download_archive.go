@@ -29,7 +29,7 @@ func (c *Client) DownloadArchive(ctx context.Context, name entity.Name) (*entity
 }
 
 func (c *Client) downloadArchive(ctx context.Context, name entity.Name, spool *os.File) (*entity.Archive, error) {
-	code, err := c.DownloadCode(ctx, name, true, spool)
+	_, code, err := c.DownloadCode(ctx, name, spool)
 	if errors.Is(err, ErrNotBinary) {
 		return nil, ErrNotArchive
 	} else if err != nil {

@@ -43,6 +43,14 @@ type Entity struct {
 	Disabled bool   `json:"disabled,omitempty"`
 
 	API *API `json:"api,omitempty"`
+
+	Recorded *Recorded `json:"recorded,omitempty"`
+}
+
+// Recorded is what the mark said of an entity that was read back from a server.
+type Recorded struct {
+	Digest string         `json:"digest"`
+	Limits map[string]int `json:"limits,omitempty"`
 }
 
 // Code describes a function's code.
@@ -113,6 +121,9 @@ func NewEntity(e *entity.Entity) Entity {
 		Feed:       newFeed(e.Feed),
 		Trigger:    e.Trigger.String(), Function: e.Function.String(), Disabled: e.Disabled,
 		API: newAPI(e.API),
+	}
+	if e.Recorded != nil {
+		s.Recorded = &Recorded{Digest: e.Recorded.Digest, Limits: convertKeys[string](e.Recorded.Limits)}
 	}
 	for _, component := range e.Exec.Components {
 		s.Sequence = append(s.Sequence, component.String())

@@ -42,6 +42,9 @@ func (s Entity) Restore(writeCode CodeWriter) (*entity.Entity, error) {
 	for i, check := range s.Checks {
 		e.Checks = append(e.Checks, entity.Check{Index: i, Name: check.Name, Parameters: check.Parameters, Expect: check.Expect})
 	}
+	if s.Recorded != nil {
+		e.Recorded = &entity.Recorded{Digest: s.Recorded.Digest, Limits: convertKeys[entity.Limit](s.Recorded.Limits)}
+	}
 	if s.Code != nil {
 		e.Exec.Code = r.code(*s.Code, e.Name, writeCode)
 		e.Origin.Code = s.Code.File

@@ -77,6 +77,11 @@ func samples() []*entity.Entity {
 				{Method: "POST", Path: "/other", Custom: `{"invoke":{"target-url":"https://example.com"}}`},
 			},
 		}},
+		{
+			Kind: entity.Function, Name: entity.Name{Base: "captured"}, Exec: entity.Exec{Runtime: entity.RuntimeImage, Image: "me/image"},
+			Limits:   entity.Limits{entity.LimitMemory: 512, entity.LimitLogs: 1},
+			Recorded: &entity.Recorded{Digest: "sha256:90", Limits: entity.Limits{entity.LimitMemory: 512}},
+		},
 	}
 }
 
