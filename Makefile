@@ -1,5 +1,5 @@
 .DEFAULT_GOAL := build
-.PHONY: build install test conformance e2e bench lint generate
+.PHONY: build install test conformance e2e bench lint generate chart-files
 
 # Tools have module files of their own, so that their dependencies stay out of ours.
 GOLANGCI_LINT  := go tool -modfile=.ci/tools/lint/go.mod golangci-lint
@@ -36,3 +36,11 @@ lint:
 generate: ## Refresh the generated files.
 	$(CONTROLLER_GEN) object crd paths=./pkg/apis/... output:crd:dir=manifests/crds
 	go generate ./...
+	$(MAKE) chart-files
+
+chart-files: ## Copy what the chart shares with the kustomization. A chart cannot read outside its directory.
+	rm -rf manifests/chart/files
+	cd manifests && for file in crds/*.yaml rbac/*.yaml monitoring/alerts.yaml monitoring/scraper.yaml; do \
+		mkdir -p chart/files/$$(dirname $$file) && cp $$file chart/files/$$file || exit; \
+	done
+	rm manifests/chart/files/*/kustomization.yaml

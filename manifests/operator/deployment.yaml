@@ -26,11 +26,9 @@ spec:
             - --metrics-bind-address=:8443
             - --operations-bind-address=:8444
           env:
-            # Makes the garbage collector work harder as the limit comes near.
+            # The operator's own share of the memory limit. The rest is for the processes that bundle code.
             - name: GOMEMLIMIT
-              valueFrom:
-                resourceFieldRef:
-                  resource: limits.memory
+              value: 1GiB
           ports:
             - {name: health, containerPort: 8081}
             - {name: metrics, containerPort: 8443}
@@ -44,7 +42,7 @@ spec:
             periodSeconds: 5
           resources:
             requests: {cpu: 50m, memory: 128Mi}
-            limits: {memory: 1Gi}
+            limits: {memory: 2Gi}
           securityContext:
             allowPrivilegeEscalation: false
             readOnlyRootFilesystem: true
@@ -53,6 +51,6 @@ spec:
           volumeMounts:
             - {name: scratch, mountPath: /tmp}
       volumes:
-        # Holds each Project's checkout, and code while it is deployed.
+        # Holds each Project's checkout, npm packages, and code while it is deployed.
         - name: scratch
-          emptyDir: {sizeLimit: 4Gi}
+          emptyDir: {sizeLimit: 8Gi}

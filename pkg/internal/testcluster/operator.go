@@ -93,19 +93,11 @@ func (p *Pod) Command(flags ...string) *exec.Cmd {
 	cmd.Dir = p.Root
 	cmd.Env = []string{asOperator + "=" + strconv.Itoa(user)}
 	for _, variable := range container.Env {
-		cmd.Env = append(cmd.Env, variable.Name+"="+p.valueOf(variable))
+		require.Nil(p.t, variable.ValueFrom, "the tests cannot supply %s", variable.Name)
+		cmd.Env = append(cmd.Env, variable.Name+"="+variable.Value)
 	}
 	prepareConfinement(cmd, user)
 	return cmd
-}
-
-func (p *Pod) valueOf(variable corev1.EnvVar) string {
-	if variable.ValueFrom == nil {
-		return variable.Value
-	}
-	field := variable.ValueFrom.ResourceFieldRef
-	require.True(p.t, field != nil && field.Resource == "limits.memory", "the tests cannot supply %s", variable.Name)
-	return strconv.FormatInt(p.Spec.Containers[0].Resources.Limits.Memory().Value(), 10)
 }
 
 // BecomeOperator calls run and exits, if a Pod started this process.

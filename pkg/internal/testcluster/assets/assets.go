@@ -1,5 +1,5 @@
-// Package assets finds the programs of a Kubernetes control plane, and gets
-// them if the machine has none.
+// Package assets finds the programs of a Kubernetes control plane and the tools
+// that check the manifests, and gets them if the machine has none.
 package assets
 
 import (
@@ -20,22 +20,24 @@ const (
 	APIServer         = "kube-apiserver"
 	ControllerManager = "kube-controller-manager"
 	Kubectl           = "kubectl"
+	Helm              = "helm"
+	Promtool          = "promtool"
 )
 
 // Find returns the path of a program: in KUBEBUILDER_ASSETS if it is there,
 // else in the user's cache directory, which it fills on first use. That can take
 // minutes, so it reports to progress.
 func Find(ctx context.Context, program string, progress io.Writer) (string, error) {
-	// The directories that setup-envtest makes lack the controller manager.
+	// The directories that setup-envtest makes have only three of the programs.
 	if dir := os.Getenv("KUBEBUILDER_ASSETS"); dir != "" {
 		path := filepath.Join(dir, program)
 		if _, err := os.Stat(path); err == nil {
 			return path, nil
-		} else if program != ControllerManager {
+		} else if program == Etcd || program == APIServer || program == Kubectl {
 			return "", fmt.Errorf("looking in KUBEBUILDER_ASSETS: %w", err)
 		}
 	}
-	from, err := chooseSource()
+	from, err := chooseSource(program)
 	if err != nil {
 		return "", err
 	}
@@ -71,7 +73,7 @@ func cached(ctx context.Context, from source, progress io.Writer) (string, error
 	if err := os.RemoveAll(dir); err != nil {
 		return "", err
 	}
-	fmt.Fprintf(progress, "Getting a Kubernetes control plane for the tests, once, into %s\n", dir)
+	fmt.Fprintf(progress, "Getting programs for the tests, once, into %s\n", dir)
 	if err := from.install(ctx, dir); err != nil {
 		return "", err
 	}

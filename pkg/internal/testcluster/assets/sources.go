@@ -16,7 +16,7 @@ const (
 	condaEtcd       = "3.4.16"
 )
 
-// source is a way to get all the programs.
+// source is a way to get one or more programs.
 type source struct {
 	// name changes whenever the programs would.
 	name string
@@ -24,21 +24,27 @@ type source struct {
 	install func(ctx context.Context, dir string) error
 }
 
-func chooseSource() (source, error) {
-	if _, err := exec.LookPath("micromamba"); err == nil {
-		return condaForge(), nil
+func chooseSource(program string) (source, error) {
+	switch {
+	case program == Helm:
+		return helmSource(), nil
+	case program == Promtool:
+		return promtoolSource(), nil
+	case isInstalled("micromamba"):
+		return condaForge("conda-"+condaKubernetes+"-"+condaEtcd,
+			"kubernetes-server="+condaKubernetes, "kubernetes-client="+condaKubernetes, "etcd="+condaEtcd), nil
+	default:
+		return goModules()
 	}
-	return goModules()
 }
 
 // condaForge takes seconds.
-func condaForge() source {
+func condaForge(name string, packages ...string) source {
 	install := func(ctx context.Context, dir string) error {
-		return run(exec.CommandContext(ctx, "micromamba", "create", "--yes", "--quiet", "--prefix", dir,
-			"--override-channels", "--channel", "conda-forge",
-			"kubernetes-server="+condaKubernetes, "kubernetes-client="+condaKubernetes, "etcd="+condaEtcd))
+		args := []string{"create", "--yes", "--quiet", "--prefix", dir, "--override-channels", "--channel", "conda-forge"}
+		return run(exec.CommandContext(ctx, "micromamba", append(args, packages...)...))
 	}
-	return source{name: "conda-" + condaKubernetes + "-" + condaEtcd, install: install}
+	return source{name: name, install: install}
 }
 
 // goModules needs only Go, and takes minutes.

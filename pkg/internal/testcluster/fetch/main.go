@@ -11,7 +11,7 @@ import (
 )
 
 func main() {
-	for _, program := range []string{assets.Etcd, assets.APIServer, assets.ControllerManager, assets.Kubectl} {
+	for _, program := range []string{assets.Etcd, assets.APIServer, assets.ControllerManager, assets.Kubectl, assets.Helm, assets.Promtool} {
 		if _, err := assets.Find(context.Background(), program, os.Stderr); err != nil {
 			fmt.Fprintln(os.Stderr, "error:", err)
 			os.Exit(1)

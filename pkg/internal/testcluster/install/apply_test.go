@@ -33,14 +33,14 @@ func TestKubectlInstallsAndUninstalls(t *testing.T) {
 
 // Reading the files here also makes go test notice when they change.
 func TestEveryManifestIsInItsKustomization(t *testing.T) {
-	for _, directory := range []string{"crds", "rbac", "operator", "flux"} {
+	for _, directory := range []string{"crds", "rbac", "operator", "flux", "monitoring", "high-availability"} {
 		files := os.DirFS(manifests(t, directory))
 		kustomization, err := fs.ReadFile(files, "kustomization.yaml")
 		require.NoError(t, err)
 		names, err := fs.Glob(files, "*")
 		require.NoError(t, err)
 		for _, name := range names {
-			if text, err := fs.ReadFile(files, name); assert.NoError(t, err) && !strings.Contains(string(text), "kind: Kustomization") {
+			if text, err := fs.ReadFile(files, name); assert.NoError(t, err) && !strings.Contains(string(text), "kustomize.config.k8s.io") {
 				assert.Contains(t, string(kustomization), "- "+name+"\n")
 			}
 		}
