@@ -641,6 +641,11 @@ spec:
                   - name
                   type: object
                 type: array
+              previousRelease:
+                description: PreviousRelease is the last good release before the present
+                  one, to which kubectl wsk rollback goes by default.
+                format: int32
+                type: integer
               rollback:
                 description: Rollback is set while an earlier release runs in place
                   of the source's revision.
@@ -650,9 +655,12 @@ spec:
                       Attempt is a digest of the revision, the spec and the Secrets that failed together.
                       They are not tried again while it stays the same. It reveals no secret.
                     type: string
+                  cause:
+                    description: Cause says how that attempt failed.
+                    type: string
                   release:
                     description: Release is the number of the release that was restored.
-                      It is 0 if there was none before.
+                      It is 0 until the rollback has finished.
                     format: int32
                     type: integer
                   request:
@@ -664,6 +672,13 @@ spec:
                       back.
                     type: string
                 type: object
+              secretSources:
+                description: |-
+                  SecretSources name the Secrets and ConfigMaps that releases took secrets from, as KIND/NAME. A rollback
+                  reads no others, because anyone with the OpenWhisk key can edit a release.
+                items:
+                  type: string
+                type: array
               urls:
                 additionalProperties:
                   type: string

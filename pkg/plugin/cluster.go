@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -59,6 +60,18 @@ func (e *environment) connect(args ...string) ([]ref, error) {
 		}
 	}
 	return refs, nil
+}
+
+// connectTo is connect for one resource, which has the given kind unless the argument is KIND/NAME.
+func (e *environment) connectTo(k kind, arg string) (ref, error) {
+	if !strings.Contains(arg, "/") {
+		arg = k.singular() + "/" + arg
+	}
+	refs, err := e.connect(arg)
+	if err != nil {
+		return ref{}, err
+	}
+	return refs[0], nil
 }
 
 // newClient makes a client that avoids API discovery, which is unreliable while CRDs come and go.

@@ -14,11 +14,11 @@ func (e *environment) draw(nodes []*node) {
 	below := roots(nodes)
 	for _, n := range nodes {
 		if n.ref.kind == kindConnection {
-			d.rows = append(d.rows, row{e.label(n.ref), n.state, n.message})
+			d.addRow(e.label(n.ref), n.state, n.message)
 			d.addBranches(below[n], "")
 		}
 	}
-	d.print(e.out)
+	printColumns(e.out, d.rows)
 
 	heading := true
 	for _, n := range nodes {
@@ -34,15 +34,13 @@ func (e *environment) draw(nodes []*node) {
 	}
 }
 
-type row struct {
-	name    string
-	state   state
-	message string
+type drawing struct {
+	rows  [][]string
+	drawn map[*node]bool
 }
 
-type drawing struct {
-	rows  []row
-	drawn map[*node]bool
+func (d *drawing) addRow(name string, s state, message string) {
+	d.rows = append(d.rows, []string{name, string(s), message})
 }
 
 // addBranches shows a node's message and its dependencies only the first time that
@@ -60,23 +58,28 @@ func (d *drawing) addBranches(nodes []*node, indent string) {
 			name = n.ref.kind.singular() + " " + n.ref.name // kubectl does not know it, so it is not written KIND/NAME.
 		}
 		if d.drawn[n] && (n.message != "" || len(n.needs) > 0) {
-			d.rows = append(d.rows, row{indent + branch + name, n.state, "(see above)"})
+			d.addRow(indent+branch+name, n.state, "(see above)")
 			continue
 		}
 		d.drawn[n] = true
-		d.rows = append(d.rows, row{indent + branch + name, n.state, n.message})
+		d.addRow(indent+branch+name, n.state, n.message)
 		d.addBranches(n.needs, indent+childIndent)
 	}
 }
 
-// print aligns the columns itself, because a tabwriter would act on the tabs and newlines in messages.
-func (d *drawing) print(out view.Printer) {
-	var nameWidth, stateWidth int
-	for _, r := range d.rows {
-		nameWidth = max(nameWidth, utf8.RuneCountInString(r.name))
-		stateWidth = max(stateWidth, len(r.state))
+// printColumns aligns rows of equal length itself, because a tabwriter would act on the tabs and newlines in messages.
+func printColumns(out view.Printer, rows [][]string) {
+	widths := map[int]int{}
+	for _, row := range rows {
+		for i, cell := range row {
+			widths[i] = max(widths[i], utf8.RuneCountInString(cell))
+		}
 	}
-	for _, r := range d.rows {
-		out.Linef("%s", strings.TrimRight(fmt.Sprintf("%-*s  %-*s  %s", nameWidth, r.name, stateWidth, r.state, r.message), " "))
+	for _, row := range rows {
+		var line strings.Builder
+		for i, cell := range row {
+			fmt.Fprintf(&line, "%-*s  ", widths[i], cell)
+		}
+		out.Linef("%s", strings.TrimRight(line.String(), " "))
 	}
 }

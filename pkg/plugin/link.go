@@ -20,12 +20,13 @@ type address struct {
 // linker finds nodes by reference, and adds placeholders for those that no resource declares.
 type linker struct {
 	connections map[ref]*node
+	projects    map[ref]*node
 	entities    map[address]*node
 }
 
 // link gives each resource its Connection and the nodes that it needs.
 func link(resources []*node) {
-	l := linker{connections: map[ref]*node{}, entities: map[address]*node{}}
+	l := linker{connections: map[ref]*node{}, projects: map[ref]*node{}, entities: map[address]*node{}}
 	for _, n := range resources {
 		if n.ref.kind == kindConnection {
 			l.connections[n.ref] = n
@@ -37,6 +38,7 @@ func link(resources []*node) {
 			l.add(n, object)
 		case *v1alpha1.Project:
 			l.connect(n, object.Spec.OperatorSpec)
+			l.projects[n.ref] = n
 		}
 	}
 	for _, n := range resources {
@@ -75,6 +77,10 @@ func (l linker) addNeeds(n *node) {
 		}
 	}
 	switch object := n.object.(type) {
+	case *v1alpha1.Project:
+		for _, dependency := range object.Spec.DependsOn {
+			n.needs = append(n.needs, l.findProject(n, dependency.Name))
+		}
 	case *v1alpha1.Package:
 		need(kindPackage, object.Spec.Bind)
 	case *v1alpha1.Function:
@@ -94,6 +100,15 @@ func (l linker) addNeeds(n *node) {
 			need(kindFunction, function.String())
 		}
 	}
+}
+
+// findProject returns a Project that another depends on.
+func (l linker) findProject(dependent *node, name string) *node {
+	project := ref{kind: kindProject, namespace: dependent.ref.namespace, name: name}
+	if l.projects[project] == nil {
+		l.projects[project] = &node{ref: project, state: stateMissing, message: "there is no such Project"}
+	}
+	return l.projects[project]
 }
 
 // addressOf returns false for an empty or malformed name. The operator reports a malformed one.

@@ -55,7 +55,8 @@ func newRootCommand(env *environment) *cobra.Command {
 		Short:       "Show and steer the OpenWhisk resources in a cluster",
 		Example: `  kubectl wsk status                       # what is not ready, and why?
   kubectl wsk scale checkout --replicas 3  # cap a function's containers
-  kubectl wsk sync function/checkout       # reconcile it now`,
+  kubectl wsk sync function/checkout       # reconcile it now
+  kubectl wsk rollback shop                # go back to a Project's last good release`,
 		SilenceErrors:     true,
 		SilenceUsage:      true,
 		CompletionOptions: cobra.CompletionOptions{DisableDefaultCmd: true},
@@ -66,7 +67,10 @@ func newRootCommand(env *environment) *cobra.Command {
 	flags.StringVar(&env.kubeconfig, "kubeconfig", "", "the kubeconfig `file` (default $KUBECONFIG, else ~/.kube/config)")
 	flags.StringVar(&env.context, "context", "", "the kubeconfig context, by `name`")
 	flags.StringVarP(&env.namespace, "namespace", "n", "", "the Kubernetes namespace, by `name` (default the context's)")
-	root.AddCommand(newStatusCommand(env), newScaleCommand(env), newSyncCommand(env), newReleaseCommand(env))
+	root.AddCommand(
+		newStatusCommand(env), newScaleCommand(env), newSyncCommand(env),
+		newHistoryCommand(env), newRollbackCommand(env), newReleaseCommand(env),
+	)
 	return root
 }
 

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/types"
@@ -34,14 +33,10 @@ containers as it needs them.`,
 }
 
 func (e *environment) scale(ctx context.Context, name string, replicas int32) error {
-	if !strings.Contains(name, "/") {
-		name = kindFunction.singular() + "/" + name
-	}
-	refs, err := e.connect(name)
+	function, err := e.connectTo(kindFunction, name)
 	if err != nil {
 		return err
 	}
-	function := refs[0]
 	if function.kind != kindFunction {
 		return fmt.Errorf("%s cannot be scaled; name a function", function)
 	}

@@ -30,8 +30,8 @@ const (
 	stateNotReady  state = "NotReady"
 	stateStalled   state = "Stalled"
 	stateDeleting  state = "Deleting"
-	// These two are for a dependency that no resource declares. A Connection is then
-	// missing, while an entity may well exist in OpenWhisk.
+	// These two are for a dependency that no resource declares. A Connection or a Project
+	// is then missing, while an entity may well exist in OpenWhisk.
 	stateMissing  state = "Missing"
 	stateExternal state = "External"
 )
@@ -54,6 +54,8 @@ func stateOf(object resource) (s state, message string) {
 	case requested != "" && requested != status.LastHandledReconcileAt &&
 		!meta.IsStatusConditionTrue(status.Conditions, v1alpha1.ConditionReconciling):
 		return statePending, "the operator has not handled the sync yet"
+	case hasUnseenRollback(object):
+		return statePending, "the operator has not handled the rollback annotation yet"
 	case meta.IsStatusConditionTrue(status.Conditions, v1alpha1.ConditionStalled):
 		return stateStalled, message
 	case ready.Status == metav1.ConditionTrue:
@@ -63,6 +65,19 @@ func stateOf(object resource) (s state, message string) {
 	default:
 		return stateNotReady, message
 	}
+}
+
+// hasUnseenRollback reports whether a Project's rollback annotation was set, changed or removed after its status was written.
+func hasUnseenRollback(object resource) bool {
+	project, ok := object.(*v1alpha1.Project)
+	if !ok || project.Spec.PlanOnly || meta.IsStatusConditionTrue(project.Status.Conditions, v1alpha1.ConditionReconciling) {
+		return false
+	}
+	seen := ""
+	if project.Status.Rollback != nil {
+		seen = project.Status.Rollback.Request
+	}
+	return project.Annotations[v1alpha1.RollbackAnnotation] != seen
 }
 
 func isSuspended(object resource) bool {

@@ -17,10 +17,28 @@ import (
 
 const pollInterval = time.Second
 
+// waitFlags are --wait and --timeout.
+type waitFlags struct {
+	enabled bool
+	timeout time.Duration
+}
+
+func (w *waitFlags) add(cmd *cobra.Command, usage string) {
+	cmd.Flags().BoolVar(&w.enabled, "wait", false, usage)
+	cmd.Flags().DurationVar(&w.timeout, "timeout", 5*time.Minute, "how long to wait")
+}
+
+func (w *waitFlags) check(cmd *cobra.Command) error {
+	if cmd.Flags().Changed("timeout") && (!w.enabled || w.timeout <= 0) {
+		return errors.New("--timeout needs --wait, and a duration above zero")
+	}
+	return nil
+}
+
 func newStatusCommand(env *environment) *cobra.Command {
 	var (
-		shouldWait bool
-		timeout    time.Duration
+		waiting waitFlags
+		commit  string
 	)
 	cmd := &cobra.Command{
 		Use:   "status [KIND/NAME...]",
@@ -29,23 +47,29 @@ func newStatusCommand(env *environment) *cobra.Command {
 then the root causes: the resources that the others are waiting for.`,
 		Example: `  kubectl wsk status
   kubectl wsk status rule/settle          # one resource, and what it needs
-  kubectl wsk status --wait --timeout 2m  # exit 1 unless all become ready`,
+  kubectl wsk status --wait --timeout 2m  # exit 1 unless all become ready
+  kubectl wsk status project/shop --wait --revision "$(git rev-parse HEAD)"`,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if cmd.Flags().Changed("timeout") && (!shouldWait || timeout <= 0) {
-				return errors.New("--timeout needs --wait, and a duration above zero")
+			if err := waiting.check(cmd); err != nil {
+				return err
+			}
+			if cmd.Flags().Changed("revision") {
+				if err := checkRevision(commit, waiting.enabled); err != nil {
+					return err
+				}
 			}
 			refs, err := env.connect(args...)
 			if err != nil {
 				return err
 			}
-			if shouldWait {
-				return env.waitUntilReady(cmd.Context(), refs, timeout)
+			if waiting.enabled {
+				return env.waitUntilReady(cmd.Context(), refs, revision(commit), waiting.timeout)
 			}
 			return env.status(cmd.Context(), refs)
 		},
 	}
-	cmd.Flags().BoolVar(&shouldWait, "wait", false, "wait until all are ready; fail as soon as one is stalled")
-	cmd.Flags().DurationVar(&timeout, "timeout", 5*time.Minute, "how long to wait")
+	waiting.add(cmd, "wait until all are ready; fail as soon as one is stalled")
+	cmd.Flags().StringVar(&commit, "revision", "", "with --wait, wait until the Projects have deployed this `commit`")
 	env.addAllNamespacesFlag(cmd)
 	return cmd
 }
@@ -62,8 +86,8 @@ func (e *environment) status(ctx context.Context, refs []ref) error {
 	return nil
 }
 
-// waitUntilReady draws the last state that it saw, however the wait ends.
-func (e *environment) waitUntilReady(ctx context.Context, refs []ref, timeout time.Duration) error {
+// waitUntilReady draws the last state that it saw, however the wait ends. The revision may be empty.
+func (e *environment) waitUntilReady(ctx context.Context, refs []ref, awaited revision, timeout time.Duration) error {
 	ctx, cancel := context.WithTimeoutCause(ctx, timeout, fmt.Errorf("not ready after %s", timeout))
 	defer cancel()
 
@@ -76,6 +100,11 @@ func (e *environment) waitUntilReady(ctx context.Context, refs []ref, timeout ti
 		nodes = latest
 		if len(nodes) == 0 {
 			return false, errors.New(e.nothingFound())
+		}
+		if awaited != "" {
+			if err := awaited.markPending(nodes, refs); err != nil {
+				return false, err
+			}
 		}
 		if i := slices.IndexFunc(nodes, func(n *node) bool { return n.state == stateStalled }); i >= 0 {
 			return false, fmt.Errorf("%s is stalled", e.label(nodes[i].ref))

@@ -3,6 +3,8 @@ package plugin
 import (
 	"cmp"
 	"slices"
+
+	"github.com/wskctl/wskctl/pkg/apis/v1alpha1"
 )
 
 // node is a resource, or a placeholder for a dependency that no resource declares.
@@ -21,6 +23,12 @@ func newNode(k kind, object resource) *node {
 	n := &node{ref: ref{kind: k, namespace: object.GetNamespace(), name: object.GetName()}, object: object}
 	n.state, n.message = stateOf(object)
 	return n
+}
+
+// project returns nil for a node that is no Project.
+func (n *node) project() *v1alpha1.Project {
+	project, _ := n.object.(*v1alpha1.Project)
+	return project
 }
 
 // isUnready reports whether status --wait must wait for the node.

@@ -1,6 +1,10 @@
 package v1alpha1
 
-import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+import (
+	"reflect"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
 
 // Project deploys a directory of a repository continuously, as wskctl deploy would.
 // +kubebuilder:object:root=true
@@ -129,6 +133,14 @@ type ProjectSource struct {
 	Flux *FluxSource `json:"flux,omitempty"`
 }
 
+// SameAs reports whether two sources in one namespace give the same revisions, whatever their credentials.
+func (s ProjectSource) SameAs(other ProjectSource) bool {
+	if s.Git == nil || other.Git == nil {
+		return reflect.DeepEqual(s, other)
+	}
+	return s.Git.URL == other.Git.URL && reflect.DeepEqual(s.Git.Ref, other.Git.Ref)
+}
+
 // GitSource is one revision of a git repository.
 type GitSource struct {
 	// URL starts with https://, http://, ssh:// or git://, or is user@host:path.
@@ -222,6 +234,15 @@ type ProjectStatus struct {
 	// +optional
 	History []Release `json:"history,omitempty"`
 
+	// PreviousRelease is the last good release before the present one, to which kubectl wsk rollback goes by default.
+	// +optional
+	PreviousRelease int32 `json:"previousRelease,omitempty"`
+
+	// SecretSources name the Secrets and ConfigMaps that releases took secrets from, as KIND/NAME. A rollback
+	// reads no others, because anyone with the OpenWhisk key can edit a release.
+	// +optional
+	SecretSources []string `json:"secretSources,omitempty"`
+
 	// Rollback is set while an earlier release runs in place of the source's revision.
 	// +optional
 	Rollback *Rollback `json:"rollback,omitempty"`
@@ -234,7 +255,7 @@ type ProjectStatus struct {
 
 // Rollback says which release runs in place of a revision.
 type Rollback struct {
-	// Release is the number of the release that was restored. It is 0 if there was none before.
+	// Release is the number of the release that was restored. It is 0 until the rollback has finished.
 	// +optional
 	Release int32 `json:"release,omitempty"`
 	// Revision is the revision of the source that is held back.
@@ -247,6 +268,9 @@ type Rollback struct {
 	// They are not tried again while it stays the same. It reveals no secret.
 	// +optional
 	Attempt string `json:"attempt,omitempty"`
+	// Cause says how that attempt failed.
+	// +optional
+	Cause string `json:"cause,omitempty"`
 }
 
 // LiveRevision says how to load a revision again.

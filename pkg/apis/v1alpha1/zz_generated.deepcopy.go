@@ -1137,6 +1137,11 @@ func (in *ProjectStatus) DeepCopyInto(out *ProjectStatus) {
 			(*in)[i].DeepCopyInto(&(*out)[i])
 		}
 	}
+	if in.SecretSources != nil {
+		in, out := &in.SecretSources, &out.SecretSources
+		*out = make([]string, len(*in))
+		copy(*out, *in)
+	}
 	if in.Rollback != nil {
 		in, out := &in.Rollback, &out.Rollback
 		*out = new(Rollback)

@@ -494,6 +494,11 @@ spec:
                       description: Number counts the Project's releases from 1.
                       format: int32
                       type: integer
+                    restores:
+                      description: Restores is the number of the release that this
+                        one went back to, if it is a rollback.
+                      format: int32
+                      type: integer
                     result:
                       description: Result is deployed, failed, interrupted or rolled
                         back.
@@ -569,6 +574,29 @@ spec:
                 - state
                 - type
                 type: object
+              liveRevisions:
+                description: |-
+                  LiveRevisions are the revisions that the deployed entities come from, the newest first. While the
+                  source's revision cannot be deployed, the operator repairs these and gives them rotated Secrets.
+                items:
+                  description: LiveRevision says how to load a revision again.
+                  properties:
+                    artifactDigest:
+                      description: ArtifactDigest is the digest of that artifact.
+                      type: string
+                    artifactURL:
+                      description: ArtifactURL is where a Flux source served the revision.
+                      type: string
+                    path:
+                      description: Path is the spec's path when the revision was deployed.
+                      type: string
+                    revision:
+                      description: Revision is the revision of the source.
+                      type: string
+                  required:
+                  - revision
+                  type: object
+                type: array
               observedGeneration:
                 default: -1
                 description: |-
@@ -612,6 +640,44 @@ spec:
                   - kind
                   - name
                   type: object
+                type: array
+              previousRelease:
+                description: PreviousRelease is the last good release before the present
+                  one, to which kubectl wsk rollback goes by default.
+                format: int32
+                type: integer
+              rollback:
+                description: Rollback is set while an earlier release runs in place
+                  of the source's revision.
+                properties:
+                  attempt:
+                    description: |-
+                      Attempt is a digest of the revision, the spec and the Secrets that failed together.
+                      They are not tried again while it stays the same. It reveals no secret.
+                    type: string
+                  cause:
+                    description: Cause says how that attempt failed.
+                    type: string
+                  release:
+                    description: Release is the number of the release that was restored.
+                      It is 0 until the rollback has finished.
+                    format: int32
+                    type: integer
+                  request:
+                    description: Request is the value of the annotation wskctl.dev/rollback-to,
+                      if that asked for the rollback.
+                    type: string
+                  revision:
+                    description: Revision is the revision of the source that is held
+                      back.
+                    type: string
+                type: object
+              secretSources:
+                description: |-
+                  SecretSources name the Secrets and ConfigMaps that releases took secrets from, as KIND/NAME. A rollback
+                  reads no others, because anyone with the OpenWhisk key can edit a release.
+                items:
+                  type: string
                 type: array
               urls:
                 additionalProperties:

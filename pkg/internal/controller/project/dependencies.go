@@ -3,7 +3,6 @@ package project
 import (
 	"context"
 	"fmt"
-	"reflect"
 	"slices"
 	"strings"
 
@@ -43,7 +42,7 @@ func (c *reconciler) checkDependency(ctx context.Context, name string) error {
 		return err
 	case dependency == nil:
 		return controller.Waiting("waiting for Project %s, which does not exist", name)
-	case followSameSource(c.project, dependency) && dependency.Status.LastAttemptedRevision != c.revision:
+	case c.project.Spec.Source.SameAs(dependency.Spec.Source) && dependency.Status.LastAttemptedRevision != c.revision:
 		// One commit may change both, and the dependency may be ready only because it has not seen that commit yet.
 		if c.before.Status.LastAttemptedRevision != c.revision {
 			c.r.Operator.Enqueue(dependency)
@@ -54,16 +53,6 @@ func (c *reconciler) checkDependency(ctx context.Context, name string) error {
 	default:
 		return nil
 	}
-}
-
-// followSameSource reports whether two Projects get the same revisions, whatever their credentials.
-func followSameSource(a, b *v1alpha1.Project) bool {
-	gitA := a.Spec.Source.Git
-	gitB := b.Spec.Source.Git
-	if gitA == nil || gitB == nil {
-		return reflect.DeepEqual(a.Spec.Source, b.Spec.Source)
-	}
-	return gitA.URL == gitB.URL && reflect.DeepEqual(gitA.Ref, gitB.Ref)
 }
 
 // findCycle returns a path through dependsOn from this Project back to itself, or nil. The given path leads to from.
