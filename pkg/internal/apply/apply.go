@@ -40,6 +40,9 @@ type Work struct {
 	Catalog entity.Catalog
 	// Checked has the functions whose checks are to run.
 	Checked []*entity.Entity
+	// Verify is called with the results so far once every write and every check has succeeded.
+	// Nothing is pruned unless it returns true.
+	Verify func([]plan.Result) bool
 	// Observed is when the server was read for the plan.
 	Observed time.Time
 	Redactor redact.Redactor
@@ -79,6 +82,7 @@ func (a Applier) WithClient(client *openwhisk.Client) Applier {
 var (
 	errWriteFailed = errors.New("nothing is pruned until every write has succeeded")
 	errCheckFailed = errors.New("nothing is pruned until every check has passed")
+	errNotVerified = errors.New("nothing is pruned until the deploy has been verified")
 )
 
 // errKept ends a change that leaves its entity in place, with a warning.
@@ -94,7 +98,7 @@ func (a Applier) Apply(ctx context.Context, work Work) ([]plan.Result, []plan.Ch
 		j.setChange(change)
 		b.jobs[change.Subject().Name] = j
 	}
-	graceCtx, stop := withGrace(ctx, work.Grace)
+	graceCtx, stop := WithGrace(ctx, work.Grace)
 	defer stop()
 
 	// Some steps wait for a lock or the throttle, so more run than may send.
@@ -109,6 +113,9 @@ func (a Applier) Apply(ctx context.Context, work Work) ([]plan.Result, []plan.Ch
 	checks := b.runChecks(ctx, outcomes)
 	// Deletes go last. Replaying the first walk's failures skips those that they block.
 	notPruned := whyNotPrune(outcomes, checks)
+	if notPruned == nil && !work.Verify(b.results()) {
+		notPruned = errNotVerified
+	}
 	b.reportSkipped(p.Steps.Walk(ctx, width, func(step plan.Step) error {
 		if outcome, failed := outcomes[step]; failed || step.Phase != plan.Remove {
 			return outcome.Err
@@ -119,12 +126,15 @@ func (a Applier) Apply(ctx context.Context, work Work) ([]plan.Result, []plan.Ch
 		}
 		return b.perform(graceCtx, step)
 	}))
+	return b.results(), checks
+}
 
-	results := make([]plan.Result, len(p.Changes))
-	for i, change := range p.Changes {
+func (b *batch) results() []plan.Result {
+	results := make([]plan.Result, len(b.Plan.Changes))
+	for i, change := range b.Plan.Changes {
 		results[i] = b.jobs[change.Subject().Name].result
 	}
-	return results, checks
+	return results
 }
 
 // whyNotPrune returns nil if every write succeeded and every check passed. Otherwise, what
@@ -140,8 +150,8 @@ func whyNotPrune(outcomes map[plan.Step]graph.Outcome[plan.Step], checks []plan.
 	}
 }
 
-// withGrace returns a context that ends a while after ctx does.
-func withGrace(ctx context.Context, grace time.Duration) (context.Context, func()) {
+// WithGrace returns a context that ends a while after ctx does.
+func WithGrace(ctx context.Context, grace time.Duration) (context.Context, func()) {
 	work, cancel := context.WithCancelCause(context.WithoutCancel(ctx))
 	stop := context.AfterFunc(ctx, func() {
 		time.AfterFunc(grace, func() { cancel(context.Cause(ctx)) })

@@ -113,10 +113,11 @@ func (j *job) recheck(ctx context.Context) (exists bool, err error) {
 
 func (j *job) stillOurs(now *entity.Live) bool {
 	planned := j.change.Live.Mark
+	deletes := j.change.Action == plan.Delete || j.change.Action == plan.Replace
 	switch {
 	case now.Mark == nil:
 		return planned == nil
-	case now.Mark.Format > entity.MarkFormat, now.Mark.Orphan && (j.change.Action == plan.Delete || j.change.Action == plan.Replace):
+	case now.Mark.Format > entity.MarkFormat, now.Mark.Orphan && deletes && !j.Request.IgnoreOrphan:
 		return false
 	default:
 		return j.Request.Owner.Owns(now.Mark.Owner) || planned != nil && planned.Owner == now.Mark.Owner

@@ -92,6 +92,10 @@ const (
 	MissingKey Code = "missing-key"
 	// CheckFailed means that a deployed function did not pass one of its checks.
 	CheckFailed Code = "check-failed"
+	// History means that a release, or something that going back to it needs, is missing or is to be removed.
+	History Code = "history"
+	// Locked means that another run holds the project's lock.
+	Locked Code = "locked"
 )
 
 // These codes are about wskctl.config.yaml.

@@ -37,6 +37,7 @@ const (
 	OptionForceFeeds      Option = "force-feeds"
 	OptionHost            Option = "host"
 	OptionInit            Option = "init"
+	OptionLockTimeout     Option = "lock-timeout"
 	OptionManifestKey     Option = "manifest-key"
 	OptionMaxCodeSize     Option = "max-code-size"
 	OptionName            Option = "name"

@@ -60,6 +60,7 @@ func startDestroyRequest(p *project.Project, options DestroyOptions) *Request {
 		Identity: options.Identity, Explicit: options.Explicit, Shared: options.Shared, Policy: Policy{ForceFeeds: options.ForceFeeds},
 		Release: ReleaseOptions{Info: release.Info{Author: options.Author}, Unrecorded: true},
 	})
+	r.destroys = true
 	r.plan.Deletion = plan.DeleteAndReplace
 	if options.Orphan {
 		r.plan.Deletion = plan.OrphanUnwanted

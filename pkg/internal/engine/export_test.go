@@ -12,6 +12,7 @@ type Spec struct {
 	plan.Request
 	Prefix          string
 	Checks          CheckOptions
+	Release         ReleaseOptions
 	Unread          diag.List
 	Lookup          entity.Lookup
 	ForceFeeds      bool
@@ -37,7 +38,7 @@ func (s Spec) Listed() *Request {
 		plan: s.Request, unread: s.Unread, lookup: s.Lookup, skipUnsupported: s.SkipUnsupported, lookUpFirst: s.LookUpFirst,
 		options: DeployOptions{
 			Identity: Identity{Prefix: s.Prefix}, Policy: Policy{ForceFeeds: s.ForceFeeds},
-			Checks: s.Checks, RuntimeFallback: s.RuntimeFallback, KeepSecrets: s.KeepSecrets,
+			Checks: s.Checks, Release: s.Release, RuntimeFallback: s.RuntimeFallback, KeepSecrets: s.KeepSecrets,
 		},
 	}
 }

@@ -2,9 +2,11 @@ package engine
 
 import (
 	"context"
-	"errors"
+	"slices"
 
 	"github.com/wskctl/wskctl/pkg/internal/entity"
+	"github.com/wskctl/wskctl/pkg/internal/observe"
+	"github.com/wskctl/wskctl/pkg/internal/plan"
 	"github.com/wskctl/wskctl/pkg/internal/release"
 )
 
@@ -29,30 +31,60 @@ type ReleaseDetails struct {
 
 // History reads an owner's releases.
 func (e *Engine) History(ctx context.Context, owner entity.Owner) (*History, error) {
-	return nil, errors.ErrUnsupported
+	state, err := e.List(ctx, map[entity.Kind]int{entity.Function: historyRows}, nil)
+	if err != nil {
+		return nil, err
+	}
+	namespace, err := e.client.Namespace(ctx)
+	if err != nil {
+		return nil, err
+	}
+	h := e.findHistory(owner, state)
+	if h.err != nil {
+		return nil, h.err
+	}
+	if err := h.load(ctx, false); err != nil {
+		return nil, err
+	}
+	if err := observe.ReadAll(ctx, e.client, doubtfulCode(h, state), state); err != nil {
+		return nil, err
+	}
+
+	code := newCodeFinder(h, state)
+	result := &History{Namespace: namespace, Default: h.DefaultTarget()}
+	for _, found := range h.Releases(e.client.Now()) {
+		details := ReleaseDetails{Release: found, Err: h.bodies.Unreadable[found.Number]}
+		if body := h.bodies.Read[found.Number]; body != nil {
+			details.Changes = body.Changes
+			details.LostCode = code.lost(body, found.Result)
+		}
+		result.Releases = append(result.Releases, details)
+	}
+	return result, nil
+}
+
+// doubtfulCode returns the reads that tell whether someone else's write has replaced code that is not saved.
+func doubtfulCode(h *projectHistory, state *plan.State) []plan.Read {
+	var reads []plan.Read
+	for _, entry := range h.entries(h.keptNumbers()) {
+		name, _ := entity.ParseName(entity.Function, entry.Name)
+		live := state.Entities[name]
+		if entry.Code == nil || live == nil || live.Kind != entity.Function || live.MatchesMark() {
+			continue
+		}
+		_, isSaved := h.SavedCode(entry.Code.Digest)
+		if !isSaved && !slices.ContainsFunc(reads, func(read plan.Read) bool { return read.Name == name }) {
+			reads = append(reads, plan.Read{Kind: entity.Function, Name: name, WithCode: true, CodeSize: entry.Code.Size})
+		}
+	}
+	return reads
 }
 
 // Releases returns the releases that the listing of the plan showed, newest first. Once Apply has
 // returned, they are those that it left. It sends no request.
-func (p *Plan) Releases() []release.Release { return nil }
-
-// RollbackOptions says how to go back to a release.
-type RollbackOptions struct {
-	Identity
-	Policy
-	Explicit Explicit
-	Checks   CheckOptions
-	Release  ReleaseOptions
-	// Number is the release to go back to. Zero chooses the last good one before the present.
-	Number int
-	// Lookup finds the secrets that the server no longer has.
-	Lookup entity.Lookup
-	// RefreshSecrets takes every secret that Lookup finds, and keeps the present values of only the others.
-	RefreshSecrets bool
+func (p *Plan) Releases() []release.Release {
+	if p.request.history == nil {
+		return nil
+	}
+	return p.request.history.Releases(p.client.Now())
 }
-
-// NewRollbackRequest returns the request to make the server match an earlier release.
-func NewRollbackRequest(options RollbackOptions) *Request { return nil }
-
-// Restores returns the release that a rollback's plan goes back to, and nil for any other plan.
-func (p *Plan) Restores() *release.Release { return nil }

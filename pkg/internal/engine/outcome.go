@@ -54,11 +54,8 @@ const (
 // Outcome returns what became of the run, once Apply has returned.
 func (p *Plan) Outcome() Outcome { return p.outcome }
 
-// LockedError says that another run held the project's lock for longer than the LockTimeout.
-type LockedError struct{ Holder release.Release }
-
-func (e *LockedError) Error() string {
-	return fmt.Sprintf("another run holds the project's lock: %s", e.Holder.DescribeRun())
+func (p *Plan) warnf(format string, args ...any) {
+	p.outcome.Warnings = append(p.outcome.Warnings, p.redactor().Redact(fmt.Sprintf(format, args...)))
 }
 
 // VerifyError says that ApplyOptions.Verify failed, so nothing was pruned.

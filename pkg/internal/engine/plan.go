@@ -10,6 +10,7 @@ import (
 	"github.com/wskctl/wskctl/pkg/internal/apply"
 	"github.com/wskctl/wskctl/pkg/internal/diag"
 	"github.com/wskctl/wskctl/pkg/internal/entity"
+	"github.com/wskctl/wskctl/pkg/internal/history"
 	"github.com/wskctl/wskctl/pkg/internal/observe"
 	"github.com/wskctl/wskctl/pkg/internal/openwhisk"
 	"github.com/wskctl/wskctl/pkg/internal/plan"
@@ -36,7 +37,9 @@ type Plan struct {
 
 	client *openwhisk.Client
 	// request is the caller's, with its prefix applied and its shared entities merged.
-	request  Request
+	request Request
+	// fitted has the desired entities as the planner got them.
+	fitted   []*entity.Entity
 	planner  *plan.Planner
 	state    *plan.State
 	observed time.Time
@@ -70,6 +73,11 @@ func (e *Engine) Plan(ctx context.Context, request *Request) (*Plan, error) {
 	if r.singleEntityCatalog != nil {
 		return e.planAlone(ctx, r, plan.NewState())
 	}
+	r.planAgain = func(ctx context.Context) (*Plan, error) { return e.Plan(ctx, request) }
+	r.spool = &history.Spool{}
+	if r.rollback != nil {
+		return e.planRollback(ctx, r)
+	}
 
 	listing, stop := e.startListing(ctx)
 	defer stop()
@@ -91,7 +99,14 @@ func (e *Engine) Plan(ctx context.Context, request *Request) (*Plan, error) {
 	catalog, _ := listing.Catalog()
 	// The marks are computed while the lists are still on their way.
 	p := e.startPlan(r, namespace, catalog)
-	state, err := listing.Wait(func(lists *plan.State) { listing.ReadAhead(p.earlyReads(lists)) })
+	var readingHistory sync.WaitGroup
+	defer readingHistory.Wait()
+	state, err := listing.Wait(func(lists *plan.State) {
+		reads := p.earlyReads(lists)
+		listing.ReadAhead(reads)
+		p.request.history = e.findHistory(p.Owner, lists)
+		p.request.readHistoryAhead(ctx, lists, reads, &readingHistory)
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -136,6 +151,7 @@ func (e *Engine) startPlan(r Request, namespace string, catalog entity.Catalog) 
 		client: e.client, request: r, apiURLs: map[entity.Name]string{},
 	}
 	r.plan.Desired = r.fitToServer(catalog, &p.Diagnostics)
+	p.fitted = r.plan.Desired
 	p.planner = plan.New(r.plan, namespace, e.client.Key())
 	return p
 }
@@ -165,7 +181,7 @@ func (p *Plan) finish(ctx context.Context, state *plan.State, observed time.Time
 
 	p.Diagnostics = slices.Concat(
 		r.diags, p.checkDestinations(), p.Plan.Diagnostics, p.Diagnostics,
-		CheckCodeSizes(ctx, p.client.Platform(), p.uploads()), preflight.Check(ctx, state.Catalog, p.uploads()),
+		p.checkCode(ctx), p.checkHistory(),
 		r.reportUnsupported(p), r.checkUnread(p), r.review(p),
 	)
 	switch {
@@ -179,6 +195,14 @@ func (p *Plan) finish(ctx context.Context, state *plan.State, observed time.Time
 			diag.Alternative{Text: "undo them", Option: diag.OptionRepairDrift})
 	}
 	return p, nil
+}
+
+// checkCode looks at the code that is to be sent, unless the server has had it before.
+func (p *Plan) checkCode(ctx context.Context) diag.List {
+	if p.request.rollback != nil || p.request.undoes {
+		return nil
+	}
+	return slices.Concat(CheckCodeSizes(ctx, p.client.Platform(), p.uploads()), preflight.Check(ctx, p.state.Catalog, p.uploads()))
 }
 
 // newRedactor knows the secrets that the manifests have, and those on the server, which the manifests may have replaced.

@@ -21,6 +21,7 @@ func (e *Engine) PlanRepair(ctx context.Context, request *Request, skip func(ent
 			leftOut[name] = skip(name) || !p.isRepair(change) || change.Drift != "" && request.options.FailOnDrift
 		}
 		r := p.request
+		r.planAgain = func(ctx context.Context) (*Plan, error) { return e.PlanRepair(ctx, request, skip) }
 		r.plan.Scope = plan.DeclaredOnly
 		r.plan.Deletion = plan.DeleteUnwanted
 		r.plan.Desired = slices.DeleteFunc(r.Desired(), func(e *entity.Entity) bool { return leftOut[e.Name] })

@@ -2,13 +2,16 @@ package engine
 
 import (
 	"cmp"
+	"context"
 	"slices"
 	"strings"
 
 	"github.com/wskctl/wskctl/pkg/internal/diag"
 	"github.com/wskctl/wskctl/pkg/internal/entity"
+	"github.com/wskctl/wskctl/pkg/internal/history"
 	"github.com/wskctl/wskctl/pkg/internal/plan"
 	"github.com/wskctl/wskctl/pkg/internal/project"
+	"github.com/wskctl/wskctl/pkg/internal/release"
 )
 
 // Request is something to do to a server. Only the constructors in this
@@ -32,6 +35,16 @@ type Request struct {
 	defaultName bool
 	// singleEntityCatalog is set for a request about one entity, which needs no listing.
 	singleEntityCatalog *entity.Catalog
+	// destroys says that the request removes a project, and undoes that it restores what a failed run has changed.
+	destroys, undoes bool
+	// rollback is the release to go back to. Until it has been found only its number is set, which may be zero.
+	rollback *release.Release
+
+	// Plan sets these in its own copy of a request about a whole project. planAgain
+	// repeats the call that made the plan, and spool has the old code while Apply runs.
+	planAgain func(context.Context) (*Plan, error)
+	history   *projectHistory
+	spool     *history.Spool
 }
 
 // Owner returns who the request acts as.
@@ -65,6 +78,9 @@ func (r *Request) expectedCounts() map[entity.Kind]int {
 	expected := map[entity.Kind]int{}
 	if r.declaresAPIs() || r.plan.Scope == plan.PruneLeftovers {
 		expected[entity.API] = 0
+	}
+	if r.options.Release.History > 0 {
+		expected[entity.Function] = historyRows
 	}
 	for _, e := range r.plan.Desired {
 		expected[e.Kind]++

@@ -8,6 +8,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"golang.org/x/sync/semaphore"
+
 	"github.com/wskctl/wskctl/pkg/internal/diag"
 	"github.com/wskctl/wskctl/pkg/internal/entity"
 	"github.com/wskctl/wskctl/pkg/internal/openwhisk"
@@ -40,14 +42,14 @@ type Lock struct {
 	// stopRenewing returns once no renewal is under way, as a late one would undo the last write.
 	stopRenewing func()
 
-	// mu puts the writes of the record in order, and guards header.
-	mu     sync.Mutex
-	header release.Header
+	// writing puts the writes of the record in order, and guards header.
+	writing *semaphore.Weighted
+	header  release.Header
 }
 
 // Lock creates the record, and renews it until Unlock or Remove is called. It returns ErrTaken if another run was first.
 func (s Store) Lock(ctx context.Context, header release.Header, body *release.Body) (*Lock, error) {
-	l := &Lock{store: s, header: header}
+	l := &Lock{store: s, header: header, writing: semaphore.NewWeighted(1)}
 	l.renewed.Store(new(time.Now()))
 	if err := s.Create(ctx, header, body); errors.Is(err, ErrTaken) {
 		return nil, err
@@ -88,18 +90,14 @@ func (s Store) removeRecord(ctx context.Context, header release.Header) error {
 }
 
 func (l *Lock) renewUntil(stop <-chan struct{}) {
-	ctx, cancel := l.Guard(l.lost)
-	defer cancel()
 	for {
 		select {
 		case <-stop:
 			return
-		case <-ctx.Done():
+		case <-l.lost.Done():
 			return
 		case <-time.After(renewEvery):
-			l.mu.Lock()
-			_ = l.write(ctx, l.header, nil) // If this keeps failing, the lock lapses.
-			l.mu.Unlock()
+			_ = l.write(l.lost, nil, nil) // If this keeps failing, the lock lapses.
 		}
 	}
 }
@@ -128,9 +126,19 @@ func (l *Lock) Guard(ctx context.Context) (context.Context, context.CancelFunc) 
 	}
 }
 
-// write must be called with mu held, and with a context from Guard.
-func (l *Lock) write(ctx context.Context, header release.Header, body *release.Body) error {
-	put, err := l.store.recordPut(header, body)
+// write rewrites the record. It keeps the header or the body if that is nil.
+func (l *Lock) write(ctx context.Context, header *release.Header, body *release.Body) error {
+	ctx, cancel := l.Guard(ctx)
+	defer cancel()
+	if l.writing.Acquire(ctx, 1) != nil {
+		return context.Cause(ctx)
+	}
+	defer l.writing.Release(1)
+	if header != nil {
+		// A write that fails may still have been made, so no renewal may send the old header.
+		l.header = *header
+	}
+	put, err := l.store.recordPut(l.header, body)
 	if err != nil {
 		return err
 	}
@@ -139,7 +147,6 @@ func (l *Lock) write(ctx context.Context, header release.Header, body *release.B
 	if err := l.store.client.Put(ctx, put); err != nil {
 		return err
 	}
-	l.header = header
 	if l.Err() == nil {
 		l.renewed.Store(&begun)
 		l.expiry.Reset(l.timeLeft())
@@ -149,11 +156,7 @@ func (l *Lock) write(ctx context.Context, header release.Header, body *release.B
 
 // Update rewrites the record and keeps the lock. Without a body, it leaves the one that is stored.
 func (l *Lock) Update(ctx context.Context, header release.Header, body *release.Body) error {
-	ctx, cancel := l.Guard(ctx)
-	defer cancel()
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	return l.write(ctx, header, body)
+	return l.write(ctx, &header, body)
 }
 
 // Unlock is Update for the last write of the record, which frees the lock.

@@ -118,7 +118,9 @@ func (r *claims) isOurs(live *entity.Live) bool {
 }
 
 // isOrphan reports whether an entity of ours must never be deleted.
-func (r *claims) isOrphan(live *entity.Live) bool { return r.inventory.OwnerOf(live).Orphan }
+func (r *claims) isOrphan(live *entity.Live) bool {
+	return r.inventory.OwnerOf(live).Orphan && !r.request.IgnoreOrphan
+}
 
 func (r *claims) ownerOf(live *entity.Live) string {
 	if owner := r.inventory.OwnerOf(live); owner.Source != inventory.Unmanaged {

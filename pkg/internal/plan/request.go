@@ -17,6 +17,8 @@ type Request struct {
 	Ownership Ownership
 	Refresh   Refresh
 	Deletion  Deletion
+	// IgnoreOrphan deletes an entity whatever its mark's deletion policy, to undo the write that made it.
+	IgnoreOrphan bool
 	// ReregisterFeeds registers a feed again if another key registered it and this key cannot read the registration.
 	ReregisterFeeds bool
 	// Commit goes in the mark of each entity that is written.

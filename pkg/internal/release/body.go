@@ -104,3 +104,14 @@ func ReadBody(r io.Reader, header Header) (*Body, error) {
 	}
 	return &body, nil
 }
+
+// CodeDigests returns the digests of the entries' code, and for each whether the code is binary.
+func CodeDigests(entries []Entry) map[string]bool {
+	digests := map[string]bool{}
+	for _, entry := range entries {
+		if entry.Code != nil && entry.Code.Digest != "" {
+			digests[entry.Code.Digest] = entry.Code.Binary
+		}
+	}
+	return digests
+}

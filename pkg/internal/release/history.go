@@ -133,6 +133,14 @@ func (h *History) DefaultTarget() int {
 	return 0
 }
 
+// IsLive reports whether a release is the one that is live, or was restored by it.
+func (h *History) IsLive(number int) bool { return slices.Contains(h.live(), number) }
+
+func (h *History) live() []int {
+	// A run that undid its own writes left the release before it live.
+	return sameAsFirst(slices.DeleteFunc(slices.Clone(h.Kept), func(record Record) bool { return record.Result == RolledBack }))
+}
+
 // sameAsFirst returns the number of the first record, and those of the releases that it restored, however indirectly.
 func sameAsFirst(records []Record) []int {
 	var numbers []int
@@ -158,12 +166,14 @@ func (h *History) SavedCode(digest string) (CodeHeader, bool) {
 	return first, first.Digest == digest && first.Parts > 0
 }
 
-// Unneeded returns the entities of the history that neither the header nor the code with these digests needs.
-func (h *History) Unneeded(header Header, digests map[string]bool) []entity.Name {
+// Unneeded returns the entities of the history that neither the header nor the entries of its releases need.
+func (h *History) Unneeded(header Header, entries []Entry) []entity.Name {
+	digests := CodeDigests(entries)
 	var names []entity.Name
 	for _, live := range h.entities {
 		number := h.Names.recordNumber(live.Name)
-		if number != header.Number && !slices.Contains(header.Keeps, number) && !digests[h.code[live.Name].Digest] {
+		_, isNeededCode := digests[h.code[live.Name].Digest]
+		if number != header.Number && !slices.Contains(header.Keeps, number) && !isNeededCode {
 			names = append(names, live.Name)
 		}
 	}

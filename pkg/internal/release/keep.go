@@ -21,9 +21,7 @@ func (h *History) Begin(next Release, limit int) Header {
 
 // leftFor returns the releases that have been rolled back from, once a rollback to the target has begun.
 func (h *History) leftFor(target int) []int {
-	// A run that undid its own writes left the release before it live.
-	live := slices.DeleteFunc(slices.Clone(h.Kept), func(record Record) bool { return record.Result == RolledBack })
-	left := slices.Concat(h.Newest.RolledBack, sameAsFirst(live))
+	left := slices.Concat(h.Newest.RolledBack, h.live())
 	slices.Sort(left)
 	// Going back to a release makes it good again.
 	return slices.DeleteFunc(slices.Compact(left), func(number int) bool { return number == target })

@@ -40,6 +40,19 @@ type Info struct {
 	Attempt string `json:"attempt,omitempty"`
 }
 
+// maxInfoLength bounds each text of an Info, in characters, since every listing of the namespace carries them.
+const maxInfoLength = 500
+
+// Shortened returns the info with each of its texts cut to a length that a record can hold.
+func (i Info) Shortened() Info {
+	for _, text := range []*string{&i.Author, &i.Commit, &i.Message} {
+		if characters := []rune(*text); len(characters) > maxInfoLength {
+			*text = string(characters[:maxInfoLength-1]) + "…"
+		}
+	}
+	return i
+}
+
 // Totals counts a release's changes.
 type Totals struct {
 	Create    int `json:"create"`

@@ -22,6 +22,7 @@ func wskctlWording() diag.Wording {
 		diag.OptionEnvFile:         "--env-file",
 		diag.OptionEnvironment:     "-e",
 		diag.OptionRunCommands:     "-e in place of WSKCTL_ENV",
+		diag.OptionLockTimeout:     "--lock-timeout",
 		diag.OptionForceFeeds:      "--force-feeds",
 		diag.OptionHost:            "--apihost",
 		diag.OptionInit:            "wskctl init",
