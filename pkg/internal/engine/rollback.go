@@ -81,7 +81,7 @@ func (e *Engine) planRollback(ctx context.Context, r Request) (*Plan, error) {
 	// Two people who both go back one release must not go back two, so a later plan keeps the number.
 	again.rollback = &release.Release{Number: r.rollback.Number}
 	r.planAgain = func(ctx context.Context) (*Plan, error) { return e.Plan(ctx, &again) }
-	if err := r.restoreEntities(state); err != nil {
+	if err := r.restoreEntities(ctx, state); err != nil {
 		return nil, err
 	}
 	if err := r.checkGateway(state.GatewayFailure); err != nil {
@@ -122,7 +122,7 @@ func cannotRollBack(cause error, remedy string) error {
 }
 
 // restoreEntities sets the desired entities to those of the release, and to those that were adopted since, as they were.
-func (r *Request) restoreEntities(state *plan.State) error {
+func (r *Request) restoreEntities(ctx context.Context, state *plan.State) error {
 	number := r.rollback.Number
 	entries := slices.Clone(r.history.bodies.Read[number].Entities)
 	ownEntries := len(entries)
@@ -148,7 +148,7 @@ func (r *Request) restoreEntities(state *plan.State) error {
 		want.Adopt = want.Orphan || entry.Mark.Digest == ""
 		r.fillWithheld(want, entry, live, known)
 		r.leaveIfUnwritable(want, entry, live)
-		r.plan.Desired = append(r.plan.Desired, want)
+		r.plan.Desired = append(r.plan.Desired, r.lookUpReplaced(ctx, want, live))
 	}
 	return nil
 }
@@ -177,6 +177,25 @@ func (r *Request) fillWithheld(want *entity.Entity, entry release.Entry, live *e
 			want.Feed.Parameters[name] = registered.Feed.Parameters[name]
 		}
 	}
+}
+
+// lookUpReplaced returns the entity with those of its secrets that the server has no longer as secrets.
+// A plain value that has taken the place of one is no later version of it, and must not be kept.
+func (r *Request) lookUpReplaced(ctx context.Context, want *entity.Entity, live *entity.Live) *entity.Entity {
+	if live == nil || !live.MatchesMark() || want.Unsupported {
+		return want
+	}
+	return want.WithValues(func(field, _ string, value entity.Value) entity.Value {
+		if !value.IsMissing() || value.Source == nil || live.Mark.WasSecret(field) || strings.HasPrefix(field, entity.FieldFeed) {
+			return value
+		}
+		var err error
+		value.JSON, err = r.lookUp(ctx, value.Source)
+		if err != nil {
+			r.reportMissing(want, field, err)
+		}
+		return value
+	})
 }
 
 // leaveIfUnwritable leaves an entity alone that the release does not hold in full, or refuses if it has changed since.
