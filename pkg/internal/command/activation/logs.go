@@ -12,7 +12,6 @@ import (
 	"github.com/wskctl/wskctl/pkg/internal/command/console"
 	"github.com/wskctl/wskctl/pkg/internal/command/flagtype"
 	"github.com/wskctl/wskctl/pkg/internal/command/logstream"
-	"github.com/wskctl/wskctl/pkg/internal/command/target"
 	"github.com/wskctl/wskctl/pkg/internal/entity"
 	"github.com/wskctl/wskctl/pkg/internal/openwhisk"
 	"github.com/wskctl/wskctl/pkg/internal/redact"
@@ -22,7 +21,6 @@ import (
 type logsOptions struct {
 	*console.Console
 	selection
-	target target.Flags
 	follow bool
 	failed bool
 	last   int
@@ -65,23 +63,17 @@ func (o *logsOptions) run(cmd *cobra.Command, args []string) error {
 	if wholePeriod {
 		o.last = openwhisk.MaxRecent
 	}
-	if err := o.parseName(args); err != nil {
-		return err
-	}
-	client, namespace, err := o.target.Open(ctx, o.Console)
+	server, err := o.open(ctx, o.Console, args)
 	if err != nil {
 		return err
 	}
+	client := server.client
 	defer client.Close()
-	filter, err := o.filter(ctx, client, namespace)
-	if err != nil {
-		return err
-	}
-	filter.Failed = o.failed
-	o.Errs.Linef("Activations on %s, namespace %s", client.Host(), namespace)
+	o.Errs.Linef("Activations on %s, namespace %s", client.Host(), server.namespace)
 
-	logs := logstream.New(o.Console, client, o.name, o.show(client.Host(), namespace))
-	logs.Tail.Filter = filter
+	logs := logstream.New(o.Console, client, o.name, o.show(client.Host(), server.namespace))
+	logs.Tail.Filter = server.filter
+	logs.Tail.Filter.Failed = o.failed
 	found, err := o.findByID(ctx, client)
 	if err == nil && len(found) == 0 {
 		found, err = o.findRecent(ctx, logs.Tail, wholePeriod)

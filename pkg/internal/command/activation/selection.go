@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/wskctl/wskctl/pkg/internal/command/console"
 	"github.com/wskctl/wskctl/pkg/internal/command/target"
 	"github.com/wskctl/wskctl/pkg/internal/engine"
 	"github.com/wskctl/wskctl/pkg/internal/entity"
@@ -21,8 +22,9 @@ const day = 24 * time.Hour
 
 var errNoSuchName = errors.New("there is no function or trigger")
 
-// selection has the argument and the flags by which logs and stats choose activations.
+// selection has the argument and the flags by which logs and stats choose a server and its activations.
 type selection struct {
+	target  target.Flags
 	name    entity.Name
 	project string
 	since   since
@@ -33,11 +35,30 @@ func (s *selection) register(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&s.project, "name", "", "only what this `PROJECT` owns")
 }
 
-func (s *selection) parseName(args []string) (err error) {
+// session is a connection to a server, and the selection as that server has it.
+type session struct {
+	client    *openwhisk.Client
+	namespace string
+	filter    openwhisk.Filter
+}
+
+// open reads the argument, connects, and resolves the selection. The caller closes the client.
+func (s *selection) open(ctx context.Context, c *console.Console, args []string) (opened session, err error) {
 	if len(args) > 0 {
 		s.name, err = entity.ParseName(entity.Function, args[0])
+		if err != nil {
+			return session{}, err
+		}
 	}
-	return err
+	opened.client, opened.namespace, err = s.target.Open(ctx, c)
+	if err != nil {
+		return session{}, err
+	}
+	opened.filter, err = s.filter(ctx, opened.client, opened.namespace)
+	if err != nil {
+		opened.client.Close()
+	}
+	return opened, err
 }
 
 // filter resolves the selection on a server.

@@ -7,7 +7,6 @@ import (
 
 	"github.com/wskctl/wskctl/pkg/internal/command/console"
 	"github.com/wskctl/wskctl/pkg/internal/command/flagtype"
-	"github.com/wskctl/wskctl/pkg/internal/command/target"
 	"github.com/wskctl/wskctl/pkg/internal/entity"
 	"github.com/wskctl/wskctl/pkg/internal/openwhisk"
 	"github.com/wskctl/wskctl/pkg/internal/view"
@@ -19,7 +18,6 @@ const maxLimit = 1_000_000
 type statsOptions struct {
 	*console.Console
 	selection
-	target target.Flags
 	limit  int
 	format string
 }
@@ -53,20 +51,14 @@ func (o *statsOptions) run(cmd *cobra.Command, args []string) error {
 	if o.limit < 1 || o.limit > maxLimit {
 		return fmt.Errorf("--limit is %d; choose a number from 1 to %d", o.limit, maxLimit)
 	}
-	if err := o.parseName(args); err != nil {
-		return err
-	}
-	client, namespace, err := o.target.Open(ctx, o.Console)
+	server, err := o.open(ctx, o.Console, args)
 	if err != nil {
 		return err
 	}
+	client := server.client
 	defer client.Close()
-	filter, err := o.filter(ctx, client, namespace)
-	if err != nil {
-		return err
-	}
 	done := o.Waits.Begin("the list of activations")
-	history, err := client.History(ctx, o.name, filter.Since, o.limit)
+	history, err := client.History(ctx, o.name, server.filter.Since, o.limit)
 	done()
 	if err == nil && len(history.Activations) == 0 && !o.name.IsZero() {
 		err = o.checkExists(ctx, client)
@@ -74,7 +66,7 @@ func (o *statsOptions) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	stats := view.NewStats(client.Host(), namespace, filter.Since, history, filter.WantsName)
+	stats := view.NewStats(client.Host(), server.namespace, server.filter.Since, history, server.filter.WantsName)
 	if !stats.Complete {
 		defer o.Notef("to read all the activations, raise --limit, shorten --since or name a function")
 	}
