@@ -20,6 +20,7 @@ import (
 
 const (
 	manifestFile = "wskctl.yaml"
+	configFile   = "wskctl.config.yaml"
 	ignoreFile   = ".gitignore"
 	ignoreRules  = "# Secrets\n.env\n.env.*\n"
 )
@@ -106,7 +107,8 @@ func (p Project) files(directory string) ([]file, error) {
 	source := "hello" + extensions[p.Runtime]
 	code, codeErr := templates.ReadFile("templates/" + source + ".txt")
 	manifest, manifestErr := templates.ReadFile("templates/" + manifestFile + ".txt")
-	if err := errors.Join(codeErr, manifestErr); err != nil {
+	config, configErr := templates.ReadFile("templates/" + configFile + ".txt")
+	if err := errors.Join(codeErr, manifestErr, configErr); err != nil {
 		return nil, fmt.Errorf("finding the template for %s: %w", p.Runtime, err)
 	}
 	pkg := Slug(p.Name)
@@ -116,6 +118,7 @@ func (p Project) files(directory string) ([]file, error) {
 	fill := strings.NewReplacer("$PROJECT", scalar(p.Name), "$PACKAGE", scalar(pkg), "$SOURCE", source)
 	return []file{
 		{filepath.Join(directory, manifestFile), fill.Replace(string(manifest))},
+		{filepath.Join(directory, configFile), string(config)},
 		{filepath.Join(directory, "src", source), string(code)},
 	}, nil
 }

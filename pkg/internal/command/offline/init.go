@@ -19,8 +19,9 @@ func NewInitCommand(c *console.Console) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "init [DIR]",
 		Short: "Start a project",
-		Long: `Init writes a web function, its manifest and a .gitignore in DIR, by default the
-current directory. It overwrites nothing.`,
+		Long: `Init writes a web function, its manifest, a wskctl.config.yaml that turns history
+on, and a .gitignore in DIR, by default the current directory. It overwrites
+nothing.`,
 		Example: `  wskctl init && wskctl dev
   wskctl init shop --runtime typescript`,
 		Args:              cobra.MaximumNArgs(1),
