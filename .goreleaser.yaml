@@ -45,4 +45,4 @@ checksum:
 release:
   github: {owner: wskctl, name: wskctl}
   extra_files:
-    - glob: manifests/schema/wskctl.schema.json
+    - glob: manifests/schema/*.schema.json

@@ -97,7 +97,7 @@ writes only what changed, and keeps its state on the server.`,
 	root.AddCommand(
 		deploy.NewDeployCommand(c), deploy.NewPlanCommand(c), deploy.NewUndeployCommand(c),
 		offline.NewValidateCommand(c), offline.NewGraphCommand(c), offline.NewRenderCommand(c),
-		namespace.NewExportCommand(c), namespace.NewListCommand(c),
+		namespace.NewExportCommand(c), namespace.NewListCommand(c), namespace.NewWhoAmICommand(c),
 		activation.NewInvokeCommand(c), activation.NewFireCommand(c), activation.NewLogsCommand(c),
 		activation.NewStatsCommand(c),
 		dev.NewDevCommand(c), dev.NewTestCommand(c),

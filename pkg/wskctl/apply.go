@@ -15,6 +15,8 @@ type ApplyOptions struct {
 	// OnChange, if it is set, is called as each change ends. The calls may come
 	// from several goroutines, but never overlap.
 	OnChange func(ChangeResult)
+	// Confirmed allows changes to a protected Environment.
+	Confirmed bool
 }
 
 // Result is the outcome of applying a plan.
@@ -80,6 +82,9 @@ func (c *Client) Apply(ctx context.Context, p *Plan, options ApplyOptions) (*Res
 	if p == nil || p.client != c {
 		return nil, newError(diag.Advise(errors.New("the plan was not made by this client"), "call its Plan or PlanDestroy"))
 	}
+	if err := c.checkApply(p, options); err != nil {
+		return nil, newError(err)
+	}
 	if p.applied.Swap(true) {
 		return nil, newError(diag.Advise(errors.New("the plan has been applied already"), "make a new plan"))
 	}
@@ -98,7 +103,11 @@ func (c *Client) Apply(ctx context.Context, p *Plan, options ApplyOptions) (*Res
 			}
 		},
 		OnChecks: func(ended []plan.CheckResult) { checks = ended },
+		Verify:   c.verifyFunc(p),
 	})
+	if failed, ok := errors.AsType[*engine.VerifyError](err); ok {
+		return newResult(built, results, checks), newError(failed.Err)
+	}
 	if err != nil && checks == nil {
 		return nil, newError(err)
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/wskctl/wskctl/pkg/internal/diag"
 	"github.com/wskctl/wskctl/pkg/internal/engine"
 	"github.com/wskctl/wskctl/pkg/internal/entity"
+	"github.com/wskctl/wskctl/pkg/internal/environment"
 	"github.com/wskctl/wskctl/pkg/internal/openwhisk"
 )
 
@@ -36,34 +37,44 @@ type Config struct {
 type Client struct {
 	client *openwhisk.Client
 	engine *engine.Engine
+	// environment is the zero Selection unless the client came from an Environment.
+	environment *environment.Selection
 }
 
 // NewClient checks the configuration and returns a client. It sends no request.
 func NewClient(config Config) (*Client, error) {
-	if config.APIHost == "" || config.Auth == "" && config.Token == "" {
+	return newClient(config.target(), &environment.Selection{})
+}
+
+func newClient(target openwhisk.Target, selected *environment.Selection) (*Client, error) {
+	if target.Host == "" || target.Key == "" && target.Token == "" {
 		return nil, newError(diag.Advise(errors.New("the server or its credentials are missing"),
 			"set Config.APIHost, and Config.Auth or Config.Token"))
 	}
-	client, err := openwhisk.New(openwhisk.Target{
-		Host:        config.APIHost,
-		HostSource:  "Config.APIHost",
-		Key:         entity.Key(strings.TrimSpace(config.Auth)),
-		KeySource:   "Config.Auth",
-		Token:       openwhisk.Token(strings.TrimSpace(config.Token)),
-		TokenSource: "Config.Token",
-		CA:          config.CACert,
-		ClientCert:  config.ClientCert,
-		ClientKey:   config.ClientKey,
-		Insecure:    config.Insecure,
-		MaxCodeSize: config.MaxCodeSize,
-
-		TrustRemedy:    "name its CA with Config.CACert, or skip the check with Config.Insecure",
-		InsecureRemedy: "skip the check with Config.Insecure",
-	}, openwhisk.Options{})
+	client, err := openwhisk.New(target, openwhisk.Options{})
 	if err != nil {
 		return nil, newError(err)
 	}
-	return &Client{client: client, engine: engine.New(client)}, nil
+	return &Client{client: client, engine: engine.New(client), environment: selected}, nil
+}
+
+func (c Config) target() openwhisk.Target {
+	return openwhisk.Target{
+		Host:        c.APIHost,
+		HostSource:  "Config.APIHost",
+		Key:         entity.Key(strings.TrimSpace(c.Auth)),
+		KeySource:   "Config.Auth",
+		Token:       openwhisk.Token(strings.TrimSpace(c.Token)),
+		TokenSource: "Config.Token",
+		CA:          c.CACert,
+		ClientCert:  c.ClientCert,
+		ClientKey:   c.ClientKey,
+		Insecure:    c.Insecure,
+		MaxCodeSize: c.MaxCodeSize,
+
+		TrustRemedy:    "name its CA with Config.CACert, or skip the check with Config.Insecure",
+		InsecureRemedy: "skip the check with Config.Insecure",
+	}
 }
 
 // Close closes the client's idle connections.

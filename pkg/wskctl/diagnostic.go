@@ -87,7 +87,7 @@ func (e *Error) Unwrap() error { return e.cause }
 func newError(cause error, diags ...diag.Diagnostic) error {
 	e := &Error{Diagnostics: newDiagnostics(diags), cause: cause}
 	if cause != nil {
-		e.Diagnostics = append(e.Diagnostics, newDiagnostic(diag.FromError(cause)))
+		e.Diagnostics = append(e.Diagnostics, newDiagnostics(diag.AllFromError(cause))...)
 	}
 	return e
 }
@@ -119,6 +119,8 @@ func wording() diag.Wording {
 		diag.OptionAdopt:           "PlanOptions.Adopt",
 		diag.OptionAdoptFrom:       "PlanOptions.AdoptFrom",
 		diag.OptionAuth:            "Config.Auth",
+		diag.OptionConfirm:         "ApplyOptions.Confirmed",
+		diag.OptionEnvironment:     "EnvironmentOptions.Name",
 		diag.OptionDestroy:         "Client.PlanDestroy",
 		diag.OptionForceFeeds:      "the option ForceFeeds",
 		diag.OptionHost:            "Config.APIHost",
@@ -127,6 +129,7 @@ func wording() diag.Wording {
 		diag.OptionPrefix:          "the option Prefix",
 		diag.OptionPrune:           "PlanOptions.Prune",
 		diag.OptionRefresh:         "PlanOptions.Refresh",
+		diag.OptionRunCommands:     "EnvironmentOptions.RunCommands",
 		diag.OptionRuntimeFallback: "PlanOptions.RuntimeFallback",
 		diag.OptionVariables:       "LoadOptions.Env",
 	}

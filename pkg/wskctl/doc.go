@@ -14,6 +14,9 @@
 // Credentials come from [Config], and variables from [LoadOptions]. Connections
 // do follow Go's usual proxy variables, such as HTTPS_PROXY.
 //
+// Only [OpenEnvironment] reads wskctl.config.yaml. The [Environment] that it
+// returns loads the project and makes a client with that file's settings and safeguards.
+//
 // Later versions may add fields to any struct, and values to any set of
 // constants. Use field names in struct literals.
 package wskctl

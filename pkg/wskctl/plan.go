@@ -33,7 +33,9 @@ type PlanOptions struct {
 	RuntimeFallback bool
 	// ForceFeeds deletes or changes a trigger even if its feed refuses to unregister it.
 	ForceFeeds bool
-	// NoChecks has Apply skip the functions' checks.
+	// FailOnDrift refuses a plan that would undo changes made outside wskctl.
+	FailOnDrift bool
+	// NoChecks has Apply skip the functions' checks, and an environment's verify command.
 	NoChecks bool
 }
 
@@ -60,6 +62,9 @@ type Plan struct {
 	planned *engine.Plan
 	// applied is a pointer so that the copies of a Plan share it.
 	applied *atomic.Bool
+	// verifies says that Apply runs the environment's verify command, which is told the prefix.
+	verifies bool
+	prefix   string
 }
 
 // Action is what a change does to an entity.
@@ -108,11 +113,14 @@ func (c *Client) Plan(ctx context.Context, project *Project, options PlanOptions
 	if project == nil || project.namesOnly {
 		return nil, newError(diag.Advise(errors.New("the project is not fully loaded"), "load it without LoadOptions.NamesOnly"))
 	}
-	policy := engine.Policy{Adopt: options.Adopt, AdoptFrom: options.AdoptFrom, ForceFeeds: options.ForceFeeds}
+	if err := c.checkProject(project); err != nil {
+		return nil, err
+	}
+	policy := engine.Policy{Adopt: options.Adopt, AdoptFrom: options.AdoptFrom, ForceFeeds: options.ForceFeeds, FailOnDrift: options.FailOnDrift}
 	if options.Refresh {
 		policy.Refresh = plan.CompareAll
 	}
-	return c.plan(ctx, options.Prefix, engine.NewDeployRequest(project.loaded, engine.DeployOptions{
+	p, err := c.plan(ctx, options.Prefix, engine.NewDeployRequest(project.loaded, engine.DeployOptions{
 		Identity:        engine.Identity{Name: options.Name, Prefix: options.Prefix},
 		Policy:          policy,
 		Explicit:        engine.Explicit{Host: true, Key: true},
@@ -120,6 +128,11 @@ func (c *Client) Plan(ctx context.Context, project *Project, options PlanOptions
 		Prune:           options.Prune,
 		RuntimeFallback: options.RuntimeFallback,
 	}))
+	if err != nil {
+		return nil, err
+	}
+	p.verifies = c.environment.Verify != "" && !options.NoChecks
+	return p, nil
 }
 
 // PlanDestroy plans the removal of a project, and writes nothing. If the options
@@ -151,8 +164,14 @@ func (c *Client) plan(ctx context.Context, prefix string, request *engine.Reques
 		return nil, newError(nil, request.Diagnostics()...)
 	}
 	planned, err := c.engine.Plan(ctx, request)
+	if err == nil {
+		err = c.checkNamespace(planned)
+	}
 	if err != nil {
 		return nil, newError(err, request.Diagnostics()...)
+	}
+	if errors.Is(planned.Err(), engine.ErrDrift) {
+		return nil, newError(planned.Err(), planned.Diagnostics...)
 	}
 	if planned.Err() != nil {
 		return nil, newError(nil, planned.Diagnostics...)
@@ -163,6 +182,7 @@ func (c *Client) plan(ctx context.Context, prefix string, request *engine.Reques
 		Diagnostics: newDiagnostics(planned.Diagnostics),
 		client:      c,
 		planned:     planned,
+		prefix:      prefix,
 		applied:     new(atomic.Bool),
 	}
 	for _, change := range planned.Changes {

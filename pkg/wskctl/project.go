@@ -9,6 +9,7 @@ import (
 	"github.com/wskctl/wskctl/pkg/internal/diag"
 	"github.com/wskctl/wskctl/pkg/internal/engine"
 	"github.com/wskctl/wskctl/pkg/internal/entity"
+	"github.com/wskctl/wskctl/pkg/internal/environment"
 	"github.com/wskctl/wskctl/pkg/internal/project"
 	"github.com/wskctl/wskctl/pkg/internal/project/local"
 )
@@ -27,12 +28,16 @@ type LoadOptions struct {
 	// NamesOnly loads no more than Client.PlanDestroy needs, so missing code and
 	// secrets are not errors. Such a project cannot be deployed. Validate ignores it.
 	NamesOnly bool
+
+	// environment is set by the methods of an Environment.
+	environment *environment.Selection
 }
 
 // Project is a set of manifests that was loaded without errors.
 type Project struct {
-	loaded    *project.Project
-	namesOnly bool
+	loaded      *project.Project
+	namesOnly   bool
+	environment *environment.Selection
 }
 
 // Load reads the project in a directory or a file, in any format that the wskctl
@@ -53,7 +58,7 @@ func Load(ctx context.Context, path string, options LoadOptions) (*Project, erro
 	if diags := loaded.Diagnostics(); diags.HasErrors() {
 		return nil, newError(loaded.Close(), diags...)
 	}
-	return &Project{loaded: loaded, namesOnly: options.NamesOnly}, nil
+	return &Project{loaded: loaded, namesOnly: options.NamesOnly, environment: options.environment}, nil
 }
 
 // Close removes the project's temporary files. Its plans cannot be applied afterwards.
@@ -81,7 +86,7 @@ func Validate(ctx context.Context, path string, options LoadOptions) ([]Diagnost
 
 func load(ctx context.Context, path string, options LoadOptions, mode convert.Mode) (*project.Project, error) {
 	if path == "" {
-		return nil, diag.Advise(errors.New("the path is empty"), `pass "." for the current directory`)
+		return nil, errEmptyPath()
 	}
 	disk, err := local.Open(local.Environment{LookupEnv: lookupIn(options.Env), Environ: options.Env, CacheDir: options.CacheDir})
 	if err != nil {
@@ -92,6 +97,11 @@ func load(ctx context.Context, path string, options LoadOptions, mode convert.Mo
 		return nil, err
 	}
 	settings.SkipWorkDirEnvFile = true
+	if options.environment != nil {
+		if err := options.environment.PrepareLoad(ctx, disk, &settings); err != nil {
+			return nil, err
+		}
+	}
 	if options.CacheDir == "" {
 		settings.Locate = func(context.Context, string, string) (string, int64, error) {
 			return "", 0, diag.Advise(errors.New("there is no cache directory to keep it in"), "set LoadOptions.CacheDir")
@@ -102,6 +112,10 @@ func load(ctx context.Context, path string, options LoadOptions, mode convert.Mo
 		return nil, errors.Join(err, loaded.Close())
 	}
 	return loaded, nil
+}
+
+func errEmptyPath() error {
+	return diag.Advise(errors.New("the path is empty"), `pass "." for the current directory`)
 }
 
 // lookupIn returns a function like os.LookupEnv. As in os/exec, the last value of a name wins.

@@ -58,7 +58,7 @@ func FindTarget(flags Flags, env Environment) (openwhisk.Target, error) {
 	var file properties
 	if found.host.value == "" || found.key.value+found.token.value == "" || flags.Config != "" {
 		var err error
-		file, err = findProperties(flags, env)
+		file, err = findProperties(flags.Config, env)
 		if err != nil {
 			return openwhisk.Target{}, err
 		}

@@ -11,7 +11,7 @@ import (
 	"github.com/wskctl/wskctl/pkg/internal/entity"
 )
 
-func environment(env, files map[string]string) Environment {
+func newEnvironment(env, files map[string]string) Environment {
 	return Environment{
 		Home:   "home",
 		Getenv: func(name string) string { return env[name] },
@@ -36,14 +36,14 @@ func TestEachSettingComesFromTheFirstPlaceThatHasIt(t *testing.T) {
 		{Flags{}, map[string]string{"WSK_CONFIG_FILE": "named"}, "named", "APIHOST in named:1"},
 		{Flags{}, map[string]string{"WHISK_AUTH": "env:key"}, "home", "APIHOST in " + filepath.Join("home", ".wskprops") + ":1"},
 	} {
-		target, err := FindTarget(c.flags, environment(c.env, files))
+		target, err := FindTarget(c.flags, newEnvironment(c.env, files))
 		require.NoError(t, err)
 		assert.Equal(t, []string{c.host, c.source}, []string{target.Host, target.HostSource})
 	}
 
-	_, err := FindTarget(Flags{}, environment(nil, nil))
+	_, err := FindTarget(Flags{}, newEnvironment(nil, nil))
 	require.ErrorIs(t, err, ErrNoTarget)
-	_, err = FindTarget(Flags{Config: "typo"}, environment(nil, files))
+	_, err = FindTarget(Flags{Config: "typo"}, newEnvironment(nil, files))
 	require.ErrorContains(t, err, "--config", "a named file has no fallback")
 }
 
@@ -55,12 +55,12 @@ func TestPropertiesAsPeopleSaveThem(t *testing.T) {
 		"export APIHOST=\"h\" # quoted\nAUTH='a:b=='\nNAMESPACE=\n",
 		"\xFF\xFEA\x00P\x00I\x00H\x00O\x00S\x00T\x00=\x00h\x00\n\x00A\x00U\x00T\x00H\x00=\x00a\x00:\x00b\x00=\x00=\x00",
 	} {
-		target, err := FindTarget(Flags{Config: "p"}, environment(nil, map[string]string{"p": text}))
+		target, err := FindTarget(Flags{Config: "p"}, newEnvironment(nil, map[string]string{"p": text}))
 		require.NoError(t, err, text)
 		assert.Equal(t, []string{"h", "a:b=="}, []string{target.Host, string(target.Key)}, text)
 	}
 	for _, line := range []string{`AUTH="a:hunter2`, "a:hunter2"} {
-		_, err := FindTarget(Flags{Config: "p"}, environment(nil, map[string]string{"p": "APIHOST=h\n" + line}))
+		_, err := FindTarget(Flags{Config: "p"}, newEnvironment(nil, map[string]string{"p": "APIHOST=h\n" + line}))
 		require.ErrorContains(t, err, "p:2")
 		assert.NotContains(t, err.Error(), "hunter2")
 	}
@@ -76,14 +76,14 @@ func TestATokenMakesTheKeyOptional(t *testing.T) {
 		"the flag wins over the variable":          {Flags{APIHost: "h", Token: "flag", Auth: "a:b"}, "flag", "a:b"},
 		"the file's host comes with its key":       {Flags{}, "env", "home:key"},
 	} {
-		target, err := FindTarget(c.flags, environment(map[string]string{"WHISK_TOKEN": "env\n"}, files))
+		target, err := FindTarget(c.flags, newEnvironment(map[string]string{"WHISK_TOKEN": "env\n"}, files))
 		require.NoError(t, err, name)
 		assert.Equal(t, []entity.Key{c.token, c.key}, []entity.Key{entity.Key(target.Token), target.Key}, name)
 	}
 }
 
 func TestTokensGoToNoHostThatOnlyAManifestNames(t *testing.T) {
-	env := environment(map[string]string{"WHISK_TOKEN": "t"}, map[string]string{"home/.wskprops": "APIHOST=mine.test\nAPIGW_ACCESS_TOKEN=g"})
+	env := newEnvironment(map[string]string{"WHISK_TOKEN": "t"}, map[string]string{"home/.wskprops": "APIHOST=mine.test\nAPIGW_ACCESS_TOKEN=g"})
 	for host, want := range map[string][]entity.Key{"other.test": {"", ""}, "mine.test": {"t", "g"}} {
 		manifest := entity.Destination{Host: entity.Setting{Text: host}, Key: entity.Setting{Text: "c:d"}}
 		target, err := FindManifestTarget(manifest, Flags{}, env)

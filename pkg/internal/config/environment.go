@@ -41,15 +41,43 @@ func isPlainHTTP(host string) bool {
 // a repository, which must not be able to take the user's credentials by naming a server of its own.
 // So they go only to the server that is named beside them, or by the flags.
 func FindEnvironmentTarget(ctx context.Context, flags Flags, env Environment, selected *environment.Selection) (openwhisk.Target, error) {
-	chosen := flags.settings()
-	if chosen.host.value != "" {
+	return findEnvironmentTarget(ctx, flags.settings(), flags.Config, env, selected)
+}
+
+// CompleteTarget is FindEnvironmentTarget for a caller that has part of a target in place of flags.
+func CompleteTarget(ctx context.Context, given openwhisk.Target, env Environment, selected *environment.Selection) (openwhisk.Target, error) {
+	found, err := findEnvironmentTarget(ctx, settings{
+		host:  newSetting(given.Host, given.HostSource),
+		key:   newSetting(string(given.Key), given.KeySource),
+		token: newSetting(string(given.Token), given.TokenSource),
+	}, "", env, selected)
+	found.TrustRemedy = given.TrustRemedy
+	found.InsecureRemedy = given.InsecureRemedy
+	found.Insecure = given.Insecure
+	found.MaxCodeSize = given.MaxCodeSize
+	if given.CA != nil {
+		found.CA = given.CA
+	}
+	if given.ClientCert != nil {
+		found.ClientCert = given.ClientCert
+		found.ClientKey = given.ClientKey
+	}
+	return found, err
+}
+
+// findEnvironmentTarget starts from what the user chose for this run, which may include a properties file.
+func findEnvironmentTarget(
+	ctx context.Context, chosen settings, userFile string, env Environment, selected *environment.Selection,
+) (openwhisk.Target, error) {
+	confirmed := chosen.host.value != ""
+	if confirmed {
 		if err := selected.CheckHost(chosen.host.value, chosen.host.source); err != nil {
 			return openwhisk.Target{}, err
 		}
 	}
 	chosen.host = cmp.Or(chosen.host, newSetting(selected.APIHost, selected.Source("apihost")))
 	chosen.ca = cmp.Or(chosen.ca, newSetting(selected.CACert, selected.Source("cacert")))
-	places, err := findPlaces(ctx, chosen, flags, env, selected)
+	places, err := findPlaces(ctx, chosen, userFile, env, selected)
 	if err != nil {
 		return openwhisk.Target{}, err
 	}
@@ -61,7 +89,7 @@ func FindEnvironmentTarget(ctx context.Context, flags Flags, env Environment, se
 		notices += p.notice
 	}
 	for _, p := range places {
-		if flags.APIHost != "" || p.mayReach(chosen.host.value) {
+		if confirmed || p.mayReach(chosen.host.value) {
 			if withheld != nil {
 				// The first key decides, so that a mistake in one place does not select the key of another.
 				p.key = setting{}
@@ -85,7 +113,7 @@ func FindEnvironmentTarget(ctx context.Context, flags Flags, env Environment, se
 }
 
 // findPlaces returns the places in order of precedence. It reads no file, and runs no command, whose settings are not needed.
-func findPlaces(ctx context.Context, known settings, flags Flags, env Environment, selected *environment.Selection) ([]place, error) {
+func findPlaces(ctx context.Context, known settings, userFile string, env Environment, selected *environment.Selection) ([]place, error) {
 	var places []place
 	var err error
 	add := func(needed bool, read func() (place, error)) {
@@ -96,17 +124,17 @@ func findPlaces(ctx context.Context, known settings, flags Flags, env Environmen
 			known = known.or(p.settings)
 		}
 	}
-	userFile := func() (place, error) {
-		file, err := findProperties(flags, env)
+	readUserFile := func() (place, error) {
+		file, err := findProperties(userFile, env)
 		return file.place(), err
 	}
 	lacksKey := func() bool { return known.host.value == "" || known.key.value == "" }
 
-	add(flags.Config != "", userFile)
+	add(userFile != "", readUserFile)
 	add(lacksKey(), func() (place, error) { return envFilePlace(ctx, selected) })
-	add(lacksKey() && flags.Config == "" && selected.Properties != "", func() (place, error) { return propertiesPlace(selected) })
+	add(lacksKey() && userFile == "" && selected.Properties != "", func() (place, error) { return propertiesPlace(selected) })
 	add(true, func() (place, error) { return place{settings: env.settings(), hostHint: "WHISK_APIHOST"}, nil })
-	add(flags.Config == "" && (known.host.value == "" || known.key.value+known.token.value == ""), userFile)
+	add(userFile == "" && (known.host.value == "" || known.key.value+known.token.value == ""), readUserFile)
 	return places, err
 }
 

@@ -23,8 +23,8 @@ type properties struct {
 
 // findProperties reads the file that the user named, which must exist, or the
 // one in their home directory, which need not.
-func findProperties(flags Flags, env Environment) (properties, error) {
-	file := cmp.Or(newSetting(flags.Config, "--config"), env.variable("WSK_CONFIG_FILE"))
+func findProperties(flag string, env Environment) (properties, error) {
+	file := cmp.Or(newSetting(flag, "--config"), env.variable("WSK_CONFIG_FILE"))
 	named := file.value != ""
 	if !named {
 		if env.Home == "" {

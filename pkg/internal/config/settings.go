@@ -98,7 +98,8 @@ func (e Environment) newTarget(s settings) (openwhisk.Target, error) {
 		Token: openwhisk.Token(s.token.credential()), TokenSource: s.token.source,
 		GatewayToken: s.gatewayToken.credential(),
 		CA:           ca, ClientCert: cert, ClientKey: certKey, Insecure: s.insecure,
-		TrustRemedy:    "name its CA with --cacert, or skip the check with --insecure",
-		InsecureRemedy: "skip the check with --insecure (-i)",
+		ClientCertSource: s.cert.source,
+		TrustRemedy:      "name its CA with --cacert, or skip the check with --insecure",
+		InsecureRemedy:   "skip the check with --insecure (-i)",
 	}, errors.Join(caErr, certErr, keyErr)
 }

@@ -31,6 +31,7 @@ const (
 	OptionAllowCIDR       Option = "allow-cidr"
 	OptionAllowUnset      Option = "allow-unset"
 	OptionAuth            Option = "auth"
+	OptionConfirm         Option = "confirm"
 	OptionDestroy         Option = "destroy"
 	OptionEnvFile         Option = "env-file"
 	OptionEnvironment     Option = "environment"

@@ -4,6 +4,8 @@
 package environment
 
 import (
+	"cmp"
+	"maps"
 	"slices"
 
 	"github.com/wskctl/wskctl/pkg/internal/diag"
@@ -31,8 +33,16 @@ type Environment struct {
 	// Verify is a command that must pass after the checks.
 	Verify string
 
-	// Origin has the line of each key that is set.
-	Origin diag.Origin
+	// Origin has the line of each key that is set, and Written has its value as it stands there.
+	Origin  diag.Origin
+	Written map[string]string
+}
+
+// Keys lists the keys that are set, in the order of the file.
+func (e *Environment) Keys() []string {
+	return slices.SortedFunc(maps.Keys(e.Written), func(a, b string) int {
+		return cmp.Or(cmp.Compare(e.Origin.Lines[a], e.Origin.Lines[b]), cmp.Compare(a, b))
+	})
 }
 
 // Source says where a key is set, such as "apihost in wskctl.config.yaml:7". It is empty if the key is not set.

@@ -57,3 +57,13 @@ func (s *Selection) CheckWrite(host, namespace string) error {
 	}
 	return diags.Err()
 }
+
+// CheckUnprotected returns an error if the environment is protected. It is for a write that nobody has confirmed.
+func (s *Selection) CheckUnprotected() error {
+	var diags diag.List
+	if s.Protected {
+		diags.Errorf(diag.Protected, s.Origin.At("protected"), "the environment %s is protected, so nothing was written", s.Name).
+			Offer("confirm the change", diag.OptionConfirm)
+	}
+	return diags.Err()
+}

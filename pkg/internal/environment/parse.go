@@ -36,12 +36,14 @@ func Parse(name string, data []byte, home string) (File, error) {
 	p := parser{dir: filepath.Dir(name), home: home}
 	file := File{Name: name}
 	file.Defaults.Origin = diag.Origin{Position: diag.Position{File: name}, Lines: map[string]int{}}
+	file.Defaults.Written = map[string]string{}
 
 	var environments kit.Field
 	keys := p.sharedKeys(&file.Defaults)
 	keys["environments"] = func(f kit.Field) { environments = f }
 	p.readMap(p.root(name, data), "the top level", keys, &file.Defaults)
-	for _, entry := range p.Entries(environments) {
+	delete(file.Defaults.Written, "environments")
+	for _, entry := range p.entries(environments) {
 		file.Environments = append(file.Environments, p.environment(entry, file.Defaults))
 	}
 	return file, p.Diagnostics.Err()
@@ -73,9 +75,17 @@ func (p *parser) root(name string, data []byte) (root kit.Field) {
 	return root
 }
 
+// entries is Entries, except that it does not take an empty list or string for an empty map.
+func (p *parser) entries(f kit.Field) []kit.Field {
+	if f.IsNull() || !p.Expect(f, "write a map, with each key indented on a line of its own", document.Map) {
+		return nil
+	}
+	return p.Entries(f)
+}
+
 // readMap reads a map that may have only the given keys, and records their lines in e.
 func (p *parser) readMap(f kit.Field, noun string, keys readers, e *Environment) {
-	for _, entry := range p.Entries(f) {
+	for _, entry := range p.entries(f) {
 		read, known := keys[entry.Key]
 		switch {
 		case slices.Contains([]string{"auth", "key", "token"}, strings.ToLower(entry.Key)):
@@ -87,8 +97,11 @@ func (p *parser) readMap(f kit.Field, noun string, keys readers, e *Environment)
 		case !entry.IsSet() && entry.Key != "environments":
 			// A template that left a value out must not quietly turn a safeguard off.
 			p.Errorf(diag.MissingField, entry.At, "%s has no value", entry.Key).Advisef("give it one, or remove it")
+		case entry.Node.Err != nil:
+			p.Errorf(diag.InvalidValue, entry.At, "%s %v", entry.Key, entry.Node.Err)
 		default:
 			e.Origin.Lines[entry.Key] = entry.At.Line
+			e.Written[entry.Key] = entry.Node.Text
 			read(entry)
 		}
 	}
@@ -103,19 +116,8 @@ func (p *parser) sharedKeys(e *Environment) readers {
 	}
 }
 
-func (p *parser) environment(entry kit.Field, defaults Environment) Environment {
-	e := defaults
-	e.Name = entry.Key
-	e.Origin = diag.Origin{Position: entry.At, Lines: maps.Clone(defaults.Origin.Lines)}
-	if !validName().MatchString(e.Name) {
-		p.Errorf(diag.InvalidName, entry.At, "%q cannot name an environment", e.Name).
-			Advisef("use ASCII letters, digits and -_. with a letter or digit first")
-	}
-	if entry.IsNull() {
-		// This is what keys that are not indented enough leave behind.
-		p.Errorf(diag.MissingField, entry.At, "the environment %s has no settings", e.Name).Advisef("indent them below it, or write {}")
-	}
-	keys := p.sharedKeys(&e)
+func (p *parser) environmentKeys(e *Environment) readers {
+	keys := p.sharedKeys(e)
 	maps.Copy(keys, readers{
 		"apihost":           func(f kit.Field) { e.APIHost = p.host(f) },
 		"namespace":         func(f kit.Field) { e.Namespace = p.namespace(f) },
@@ -130,7 +132,23 @@ func (p *parser) environment(entry kit.Field, defaults Environment) Environment 
 		"rollbackOnFailure": func(f kit.Field) { e.RollbackOnFailure = p.boolean(f) },
 		"verify":            func(f kit.Field) { e.Verify = p.text(f) },
 	})
-	p.readMap(entry, "an environment", keys, &e)
+	return keys
+}
+
+func (p *parser) environment(entry kit.Field, defaults Environment) Environment {
+	e := defaults
+	e.Name = entry.Key
+	e.Origin = diag.Origin{Position: entry.At, Lines: maps.Clone(defaults.Origin.Lines)}
+	e.Written = maps.Clone(defaults.Written)
+	if !validName().MatchString(e.Name) {
+		p.Errorf(diag.InvalidName, entry.At, "%q cannot name an environment", e.Name).
+			Advisef("use ASCII letters, digits and -_. with a letter or digit first")
+	}
+	if entry.IsNull() {
+		// This is what keys that are not indented enough leave behind.
+		p.Errorf(diag.MissingField, entry.At, "the environment %s has no settings", e.Name).Advisef("indent them below it, or write {}")
+	}
+	p.readMap(entry, "an environment", p.environmentKeys(&e), &e)
 	if e.EnvFile != "" && e.EnvCommand != "" {
 		p.Errorf(diag.ConflictingFields, e.Origin.At("envCommand"), "the environment %s has both envFile and envCommand", e.Name).
 			Advisef("keep one; the command can print the file too")

@@ -22,6 +22,8 @@ type Target struct {
 	HostSource  string
 	KeySource   string
 	TokenSource string
+	// ClientCertSource says the same of the client certificate.
+	ClientCertSource string
 	// TrustRemedy says how the user can get past an untrusted certificate.
 	TrustRemedy string
 	// InsecureRemedy says how to skip the check, for a certificate that no CA can make valid.
@@ -36,6 +38,14 @@ type Target struct {
 	CA         []byte
 	ClientCert []byte
 	ClientKey  []byte
+}
+
+// CredentialSource says where the token or the key that authenticates requests came from.
+func (t Target) CredentialSource() string {
+	if t.Token != "" {
+		return t.TokenSource
+	}
+	return t.KeySource
 }
 
 // origin checks the host and returns it as a URL without a trailing slash. A

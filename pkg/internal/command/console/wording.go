@@ -18,6 +18,7 @@ func wskctlWording() diag.Wording {
 		render.OptionArtifactsURL:  "--artifacts and --url-base",
 		export.OptionOverwrite:     "--force",
 		diag.OptionAuth:            "--auth",
+		diag.OptionConfirm:         "--yes, as there is no terminal to ask",
 		diag.OptionDestroy:         "undeploy",
 		diag.OptionEnvFile:         "--env-file",
 		diag.OptionEnvironment:     "-e",

@@ -26,10 +26,10 @@ func NewUndeployCommand(c *console.Console) *cobra.Command {
 		SuggestFor: []string{"destroy", "delete", "remove", "down", "uninstall"},
 		Short:      "Remove what the project owns",
 		Long: `Undeploy unregisters the project's feeds and deletes its entities, and touches
-nothing else. With a stated name (--name, or the label wskctl.dev/project) it
-removes all that the project owns; with only the directory's name, what is
-declared too. It needs no code, and no secrets unless a feed asks for one to
-unregister a trigger.`,
+nothing else. With a stated name (--name, wskctl.config.yaml or the label
+wskctl.dev/project) it removes all that the project owns; with only the
+directory's name, what is declared too. It needs no code, and no secrets unless
+a feed asks for one to unregister a trigger.`,
 		Example: `  wskctl undeploy
   wskctl undeploy -e staging --dry-run   # only show the plan
   wskctl undeploy --name shop --yes      # no manifests needed
@@ -48,7 +48,7 @@ func (o *undeployOptions) run(cmd *cobra.Command, args []string) error {
 	if err := o.runner.Configure(cmd.Context(), args); err != nil {
 		return err
 	}
-	byName := o.request.Name != "" && len(o.runner.Input.Paths(args)) == 0
+	byName := o.runner.Identity(o.request.Identity).Name != "" && len(o.runner.Input.Paths(args)) == 0
 	return o.runner.Destroy(cmd.Context(), func(ctx context.Context) (*project.Project, error) {
 		if byName {
 			return o.runner.Input.LoadSecrets(ctx, o.runner.Console)

@@ -41,13 +41,10 @@ func (r *Runner) bypassWarning(p *engine.Plan) (diags diag.List) {
 
 // CheckConfirmable returns an error if the environment is protected and nobody can confirm a plan.
 func (r *Runner) CheckConfirmable() error {
-	var diags diag.List
-	if r.Environment.Protected && !r.Yes && !r.Interactive {
-		diags.Errorf(diag.Protected, r.Environment.Origin.At("protected"),
-			"the environment %s is protected, and there is no terminal to ask, so nothing was written", r.Environment.Name).
-			Advisef("confirm with --yes")
+	if r.Yes || r.Interactive {
+		return nil
 	}
-	return diags.Err()
+	return r.Environment.CheckUnprotected()
 }
 
 // ConfirmPlan asks a user at a terminal before the plan deletes anything, overwrites drift or a
@@ -92,6 +89,9 @@ func describeRisks(p *engine.Plan) []string {
 		risks = append(risks, "This deletes from the server.")
 	} else if p.HasDrift() {
 		risks = append(risks, "This overwrites changes made outside wskctl.")
+	}
+	if p.OverwritesSecrets() {
+		risks = append(risks, "This overwrites a secret.")
 	}
 	return risks
 }

@@ -59,6 +59,9 @@ func (f *Flags) RegisterEnvFile(cmd *cobra.Command) {
 // RegisterEnv adds only the flag --env.
 func (f *Flags) RegisterEnv(flags *pflag.FlagSet) { f.env = envflag.Register(flags) }
 
+// EnvFlag returns the flag --env.
+func (f *Flags) EnvFlag() envflag.Flag { return f.env }
+
 // RegisterName adds the flag --name.
 func RegisterName(cmd *cobra.Command, name *string) {
 	const usage = "the `PROJECT`'s name (default that in wskctl.config.yaml or the manifests, else the directory's)"

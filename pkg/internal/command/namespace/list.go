@@ -1,4 +1,4 @@
-// Package namespace has the commands list and export, which read what is deployed and need no manifests.
+// Package namespace has the commands list, export and whoami, which read what is deployed and need no manifests.
 package namespace
 
 import (

@@ -102,7 +102,7 @@ func (f *Flags) Connect(ctx context.Context, c *console.Console, destinations []
 	if err != nil {
 		return nil, err
 	}
-	f.credentials = cmp.Or(target.TokenSource, target.KeySource)
+	f.credentials = target.CredentialSource()
 	target.MaxCodeSize, err = config.MaxCodeSize()
 	if err != nil {
 		return nil, err
