@@ -35,6 +35,8 @@
 //	await output PATTERN [VARIABLE]  wait until wskctl has printed something; keep the pattern's group
 //	await next PATTERN               likewise, but only after what the last such command matched
 //	edit FILE OLD NEW                replace text that occurs once; \n is a line break
+//	expand FILE...                   replace each ${NAME} with the variable's value
+//	job CODE WORKFLOW JOB            run the shell steps of a GitHub Actions job, which must end with CODE
 //	resave FILE STYLE...             save a file again as crlf, bom, utf16le or utf16be
 //	repeat FILE COUNT TEXT           append text to a file many times
 //	generate DIR KIND=N...        write a project with so many packages, functions, triggers and rules

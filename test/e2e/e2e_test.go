@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/wskctl/wskctl/pkg/cli"
+	"github.com/wskctl/wskctl/pkg/sandbox"
 )
 
 const examplesDirectory = "../../examples"
@@ -24,10 +25,25 @@ func TestMain(m *testing.M) {
 	testscript.Main(m, map[string]func(){"wskctl": program, "wskdeploy": program})
 }
 
-func TestScripts(t *testing.T) {
+func TestScripts(t *testing.T) { runScripts(t, sandbox.Options{}, "*") }
+
+// TestScriptsWithEncryptedParameters repeats the scripts that depend on what a server tells of its secrets.
+func TestScriptsWithEncryptedParameters(t *testing.T) {
+	runScripts(t, sandbox.Options{EncryptParameters: true}, "environment*", "example-ci")
+}
+
+// runScripts runs the scripts whose names match the patterns, each against a sandbox with the options.
+func runScripts(t *testing.T, options sandbox.Options, patterns ...string) {
+	var files []string
+	for _, pattern := range patterns {
+		matches, err := filepath.Glob(filepath.Join("testdata", pattern+".txtar"))
+		require.NoError(t, err)
+		require.NotEmpty(t, matches, pattern)
+		files = append(files, matches...)
+	}
 	testscript.Run(t, testscript.Params{
-		Dir:                "testdata",
-		Setup:              setUp,
+		Files:              files,
+		Setup:              func(env *testscript.Env) error { return setUp(env, options) },
 		RequireUniqueNames: true,
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"api":        negatable(2, callAPI),
@@ -42,6 +58,8 @@ func TestScripts(t *testing.T) {
 			"exits":      plain(2, exits),
 			"unwritable": plain(4, runUnwritable),
 			"edit":       plain(3, edit),
+			"expand":     plain(1, expand),
+			"job":        plain(3, runJob),
 			"resave":     plain(2, resave),
 			"repeat":     plain(3, repeat),
 			"generate":   plain(2, generateProject),

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strconv"
 	"strings"
 
@@ -23,6 +24,17 @@ func edit(ts *testscript.TestScript, args []string) error {
 		return fmt.Errorf("%s has %q %d times, want once", args[0], old, count)
 	}
 	return os.WriteFile(ts.MkAbs(args[0]), []byte(strings.Replace(text, old, withLineBreaks(args[2]), 1)), 0o644)
+}
+
+func expand(ts *testscript.TestScript, files []string) error {
+	variable := regexp.MustCompile(`\$\{\w+\}`)
+	for _, file := range files {
+		text := variable.ReplaceAllStringFunc(ts.ReadFile(file), func(use string) string { return os.Expand(use, ts.Getenv) })
+		if err := os.WriteFile(ts.MkAbs(file), []byte(text), 0o644); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func resave(ts *testscript.TestScript, args []string) (err error) {

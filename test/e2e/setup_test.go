@@ -14,6 +14,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
+	"github.com/wskctl/wskctl/pkg/sandbox"
 	"github.com/wskctl/wskctl/test/internal/proxy"
 	"github.com/wskctl/wskctl/test/internal/server"
 )
@@ -34,7 +35,7 @@ func fixtureOf(ts *testscript.TestScript) *fixture { return ts.Value(fixtureKey{
 // realServer is held by the script that is using it.
 var realServer sync.Mutex
 
-func setUp(env *testscript.Env) error {
+func setUp(env *testscript.Env, options sandbox.Options) error {
 	// Manifests are not looked for in dot-directories.
 	home := filepath.Join(env.WorkDir, ".home")
 	if err := os.Mkdir(home, 0o700); err != nil {
@@ -45,7 +46,7 @@ func setUp(env *testscript.Env) error {
 	}
 
 	ctx := context.Background()
-	s, err := openServer(ctx, env)
+	s, err := openServer(ctx, env, options)
 	if err != nil {
 		return err
 	}
@@ -57,12 +58,12 @@ func setUp(env *testscript.Env) error {
 	return errors.Join(serveProxy(env, w.proxy, home), keepTranscript(env, home, s.Auth))
 }
 
-func openServer(ctx context.Context, env *testscript.Env) (*server.Server, error) {
+func openServer(ctx context.Context, env *testscript.Env, options sandbox.Options) (*server.Server, error) {
 	if server.IsGiven() {
 		realServer.Lock()
 		env.Defer(realServer.Unlock)
 	}
-	s, err := server.Open(ctx)
+	s, err := server.OpenWith(ctx, options)
 	if err != nil {
 		return nil, err
 	}

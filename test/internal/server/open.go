@@ -18,7 +18,10 @@ func IsGiven() bool { return os.Getenv("WSKCTL_TEST_APIHOST") != "" }
 
 // Open connects to WSKCTL_TEST_APIHOST with WSKCTL_TEST_AUTH, else to a new
 // sandbox. WSKCTL_TEST_INSECURE=1 skips the verification of a certificate.
-func Open(ctx context.Context) (*Server, error) {
+func Open(ctx context.Context) (*Server, error) { return OpenWith(ctx, sandbox.Options{}) }
+
+// OpenWith is Open with options for the sandbox.
+func OpenWith(ctx context.Context, options sandbox.Options) (*Server, error) {
 	s := &Server{
 		Auth: os.Getenv("WSKCTL_TEST_AUTH"),
 		Transport: &http.Transport{
@@ -31,7 +34,7 @@ func Open(ctx context.Context) (*Server, error) {
 	apihost := os.Getenv("WSKCTL_TEST_APIHOST")
 	switch {
 	case apihost == "":
-		box, err := sandbox.New(sandbox.Options{})
+		box, err := sandbox.New(options)
 		if err != nil {
 			return nil, err
 		}
