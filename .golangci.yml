@@ -418,6 +418,7 @@ linters:
             - github.com/wskctl/wskctl/pkg/internal/openwhisk
             - github.com/wskctl/wskctl/pkg/internal/plan
             - github.com/wskctl/wskctl/pkg/internal/redact
+            - github.com/wskctl/wskctl/pkg/internal/release
           deny:
             - {pkg: github.com/wskctl/wskctl, desc: see the import rules in docs/architecture.md}
         controller:

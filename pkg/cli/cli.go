@@ -25,6 +25,7 @@ import (
 	"github.com/wskctl/wskctl/pkg/internal/command/flagtype"
 	"github.com/wskctl/wskctl/pkg/internal/command/namespace"
 	"github.com/wskctl/wskctl/pkg/internal/command/offline"
+	"github.com/wskctl/wskctl/pkg/internal/command/release"
 	"github.com/wskctl/wskctl/pkg/internal/command/wskdeploy"
 	"github.com/wskctl/wskctl/pkg/internal/config"
 )
@@ -96,6 +97,7 @@ writes only what changed, and keeps its state on the server.`,
 	}
 	root.AddCommand(
 		deploy.NewDeployCommand(c), deploy.NewPlanCommand(c), deploy.NewUndeployCommand(c),
+		release.NewHistoryCommand(c), release.NewRollbackCommand(c),
 		offline.NewValidateCommand(c), offline.NewGraphCommand(c), offline.NewRenderCommand(c),
 		namespace.NewExportCommand(c), namespace.NewListCommand(c), namespace.NewWhoAmICommand(c),
 		activation.NewInvokeCommand(c), activation.NewFireCommand(c), activation.NewLogsCommand(c),

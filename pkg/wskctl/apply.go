@@ -1,13 +1,17 @@
 package wskctl
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"slices"
+	"time"
 
 	"github.com/wskctl/wskctl/pkg/internal/diag"
 	"github.com/wskctl/wskctl/pkg/internal/engine"
 	"github.com/wskctl/wskctl/pkg/internal/plan"
+	"github.com/wskctl/wskctl/pkg/internal/release"
 )
 
 // ApplyOptions says how to apply a plan. The zero value is ready for use.
@@ -17,6 +21,15 @@ type ApplyOptions struct {
 	OnChange func(ChangeResult)
 	// Confirmed allows changes to a protected Environment.
 	Confirmed bool
+
+	// LockTimeout is how long to wait for another run of a project that has a history.
+	// Zero means five minutes. If it is negative or has passed, the error has the code "locked".
+	LockTimeout time.Duration
+	// OnLocked, if it is set, is called with the other run's release as the wait begins.
+	OnLocked func(Release)
+	// OnReplan, if it is set, is called when another run has made the plan out of date. Apply goes
+	// on with the new plan, which is only for reading, unless OnReplan returns an error.
+	OnReplan func(*Plan) error
 }
 
 // Result is the outcome of applying a plan.
@@ -29,6 +42,10 @@ type Result struct {
 	URLs map[string]string
 	// Diagnostics has the plan's warnings and notes, and any from the build steps.
 	Diagnostics []Diagnostic
+	// Release is nil unless the run was recorded in the project's history.
+	Release *Release
+	// Rollback is nil unless the run failed and PlanOptions.RollbackOnFailure took effect.
+	Rollback *Rollback
 }
 
 // Status is the outcome of one change or check. A check that passed is StatusDone.
@@ -80,7 +97,7 @@ type CheckResult struct {
 // has whatever is left to do. If the result is nil, nothing was written.
 func (c *Client) Apply(ctx context.Context, p *Plan, options ApplyOptions) (*Result, error) {
 	if p == nil || p.client != c {
-		return nil, newError(diag.Advise(errors.New("the plan was not made by this client"), "call its Plan or PlanDestroy"))
+		return nil, newError(diag.Advise(errors.New("the plan was not made by this client"), "call its Plan, PlanRollback or PlanDestroy"))
 	}
 	if err := c.checkApply(p, options); err != nil {
 		return nil, newError(err)
@@ -102,22 +119,53 @@ func (c *Client) Apply(ctx context.Context, p *Plan, options ApplyOptions) (*Res
 				options.OnChange(newChangeResult(result))
 			}
 		},
-		OnChecks: func(ended []plan.CheckResult) { checks = ended },
-		Verify:   c.verifyFunc(p),
+		Verify:      c.verifyFunc(p),
+		OnChecks:    func(ended []plan.CheckResult) { checks = ended },
+		LockTimeout: max(cmp.Or(options.LockTimeout, engine.DefaultLockTimeout), 0),
+		OnLocked: func(holder release.Release) {
+			if options.OnLocked != nil {
+				options.OnLocked(*newRelease(&holder))
+			}
+		},
+		OnReplan: func(_ context.Context, fresh *engine.Plan) error {
+			if options.OnReplan == nil || fresh.Err() != nil {
+				return nil
+			}
+			shown := c.newPlan(fresh, p.prefix)
+			shown.applied.Store(true)
+			return options.OnReplan(shown)
+		},
 	})
+	switch {
+	case built.Err() != nil: // A plan with errors has taken its place.
+		return nil, newError(nil, built.Diagnostics...)
+	case err != nil && checks == nil && results == nil:
+		return nil, newError(err)
+	}
 	if failed, ok := errors.AsType[*engine.VerifyError](err); ok {
 		return newResult(built, results, checks), newError(failed.Err)
 	}
-	if err != nil && checks == nil {
-		return nil, newError(err)
+	failure := applyError(ctx, results, checks)
+	if failure == nil && err != nil {
+		failure = newError(err)
 	}
-	return newResult(built, results, checks), applyError(ctx, results, checks)
+	return newResult(built, results, checks), failure
 }
 
 func newResult(applied *engine.Plan, results []plan.Result, checks []plan.CheckResult) *Result {
-	r := &Result{URLs: map[string]string{}, Diagnostics: newDiagnostics(applied.Diagnostics)}
-	for _, url := range applied.URLs() {
-		r.URLs[url.Name.String()] = url.URL
+	outcome := applied.Outcome()
+	diags := slices.Clone(applied.Diagnostics)
+	for _, warning := range outcome.Warnings {
+		diags.Warnf(diag.History, diag.Position{}, "%s", warning)
+	}
+	r := &Result{
+		URLs: map[string]string{}, Diagnostics: newDiagnostics(diags),
+		Release: newRelease(outcome.Release), Rollback: newRollback(outcome.Rollback),
+	}
+	if r.Rollback == nil {
+		for _, url := range applied.URLs() {
+			r.URLs[url.Name.String()] = url.URL
+		}
 	}
 	for _, result := range results {
 		change := newChangeResult(result)

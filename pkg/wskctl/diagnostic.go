@@ -124,6 +124,7 @@ func wording() diag.Wording {
 		diag.OptionDestroy:         "Client.PlanDestroy",
 		diag.OptionForceFeeds:      "the option ForceFeeds",
 		diag.OptionHost:            "Config.APIHost",
+		diag.OptionLockTimeout:     "ApplyOptions.LockTimeout",
 		diag.OptionMaxCodeSize:     "Config.MaxCodeSize",
 		diag.OptionName:            "the option Name",
 		diag.OptionPrefix:          "the option Prefix",

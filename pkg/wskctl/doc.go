@@ -7,6 +7,10 @@
 // changes. [Client.PlanDestroy] plans a project's removal, and [Validate] checks
 // a project without a server.
 //
+// With [PlanOptions.History], each deployment is a numbered release that the
+// namespace keeps. [Client.History] lists them, and [Client.PlanRollback] plans
+// the way back to one.
+//
 // The package prints nothing. Results are values, and so are problems: every
 // error that it returns is an [*Error], which holds one [Diagnostic] for each.
 //

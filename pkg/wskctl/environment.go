@@ -97,7 +97,15 @@ func (e *Environment) loadOptions(selected *environment.Selection) LoadOptions {
 // PlanOptions returns the options that the file sets. The caller may change them, as flags would.
 func (e *Environment) PlanOptions() PlanOptions {
 	s := e.selected
-	return PlanOptions{Name: s.Project, Prefix: s.Prefix, Prune: s.Prune, FailOnDrift: s.FailOnDrift}
+	return PlanOptions{
+		Name: s.Project, Prefix: s.Prefix, Prune: s.Prune, FailOnDrift: s.FailOnDrift,
+		History: s.History, Unrecorded: s.History == 0 && s.Source("history") != "", RollbackOnFailure: s.RollbackOnFailure,
+	}
+}
+
+// RollbackOptions is PlanOptions for Client.PlanRollback.
+func (e *Environment) RollbackOptions() RollbackOptions {
+	return RollbackOptions{Name: e.selected.Prefix + e.selected.Project, Env: e.options.Env, FailOnDrift: e.selected.FailOnDrift}
 }
 
 // DestroyOptions is PlanOptions for Client.PlanDestroy.

@@ -10,6 +10,7 @@ import (
 	"github.com/wskctl/wskctl/pkg/internal/engine"
 	"github.com/wskctl/wskctl/pkg/internal/entity"
 	"github.com/wskctl/wskctl/pkg/internal/plan"
+	"github.com/wskctl/wskctl/pkg/internal/release"
 )
 
 // PlanOptions says how to deploy a project. The zero value creates and updates
@@ -37,6 +38,18 @@ type PlanOptions struct {
 	FailOnDrift bool
 	// NoChecks has Apply skip the functions' checks, and an environment's verify command.
 	NoChecks bool
+
+	// History records the deployment as a release, and keeps that many releases, up to 100. With
+	// zero, a project that has a history keeps as many as before, and any other records none.
+	History int
+	// Unrecorded makes no release, whatever History says. A project that has a history is still locked.
+	Unrecorded bool
+	// Author, Commit, Dirty and Message describe the release. The commit also goes into the marks.
+	Author, Commit string
+	Dirty          bool
+	Message        string
+	// RollbackOnFailure has Apply restore what was live before, if a write, a check or verify fails. It needs no history.
+	RollbackOnFailure bool
 }
 
 // DestroyOptions says how to remove a project.
@@ -57,6 +70,8 @@ type Plan struct {
 	Changes []Change
 	// Diagnostics has the warnings and notes, including those of the load.
 	Diagnostics []Diagnostic
+	// Restores is the release that a rollback goes back to. It is nil in any other plan.
+	Restores *Release
 
 	client  *Client
 	planned *engine.Plan
@@ -116,6 +131,9 @@ func (c *Client) Plan(ctx context.Context, project *Project, options PlanOptions
 	if err := c.checkProject(project); err != nil {
 		return nil, err
 	}
+	if options.History < 0 || options.History > engine.MaxHistory {
+		return nil, newError(diag.Advise(fmt.Errorf("PlanOptions.History is %d", options.History), "choose a number from 0 to %d", engine.MaxHistory))
+	}
 	policy := engine.Policy{Adopt: options.Adopt, AdoptFrom: options.AdoptFrom, ForceFeeds: options.ForceFeeds, FailOnDrift: options.FailOnDrift}
 	if options.Refresh {
 		policy.Refresh = plan.CompareAll
@@ -127,6 +145,10 @@ func (c *Client) Plan(ctx context.Context, project *Project, options PlanOptions
 		Checks:          engine.CheckOptions{Disabled: options.NoChecks},
 		Prune:           options.Prune,
 		RuntimeFallback: options.RuntimeFallback,
+		Release: engine.ReleaseOptions{
+			Info:    release.Info{Author: options.Author, Commit: options.Commit, Dirty: options.Dirty, Message: options.Message},
+			History: options.History, Unrecorded: options.Unrecorded, RollbackOnFailure: options.RollbackOnFailure,
+		},
 	}))
 	if err != nil {
 		return nil, err
@@ -176,10 +198,15 @@ func (c *Client) plan(ctx context.Context, prefix string, request *engine.Reques
 	if planned.Err() != nil {
 		return nil, newError(nil, planned.Diagnostics...)
 	}
+	return c.newPlan(planned, prefix), nil
+}
+
+func (c *Client) newPlan(planned *engine.Plan, prefix string) *Plan {
 	p := &Plan{
 		Project:     planned.Owner.Project,
 		Namespace:   planned.Namespace,
 		Diagnostics: newDiagnostics(planned.Diagnostics),
+		Restores:    newRelease(planned.Restores()),
 		client:      c,
 		planned:     planned,
 		prefix:      prefix,
@@ -188,7 +215,7 @@ func (c *Client) plan(ctx context.Context, prefix string, request *engine.Reques
 	for _, change := range planned.Changes {
 		p.Changes = append(p.Changes, newChange(change))
 	}
-	return p, nil
+	return p
 }
 
 func newChange(change *plan.Change) Change {

@@ -88,19 +88,9 @@ func load(ctx context.Context, path string, options LoadOptions, mode convert.Mo
 	if path == "" {
 		return nil, errEmptyPath()
 	}
-	disk, err := local.Open(local.Environment{LookupEnv: lookupIn(options.Env), Environ: options.Env, CacheDir: options.CacheDir})
+	settings, err := options.settings(ctx, mode, path)
 	if err != nil {
 		return nil, err
-	}
-	settings, err := disk.Options(local.Input{Paths: []string{path}, EnvFile: options.EnvFile, Mode: mode})
-	if err != nil {
-		return nil, err
-	}
-	settings.SkipWorkDirEnvFile = true
-	if options.environment != nil {
-		if err := options.environment.PrepareLoad(ctx, disk, &settings); err != nil {
-			return nil, err
-		}
 	}
 	if options.CacheDir == "" {
 		settings.Locate = func(context.Context, string, string) (string, int64, error) {
@@ -116,6 +106,20 @@ func load(ctx context.Context, path string, options LoadOptions, mode convert.Mo
 
 func errEmptyPath() error {
 	return diag.Advise(errors.New("the path is empty"), `pass "." for the current directory`)
+}
+
+// settings says how to read the paths, and where their variables come from.
+func (o LoadOptions) settings(ctx context.Context, mode convert.Mode, paths ...string) (project.Options, error) {
+	disk, err := local.Open(local.Environment{LookupEnv: lookupIn(o.Env), Environ: o.Env, CacheDir: o.CacheDir})
+	if err != nil {
+		return project.Options{}, err
+	}
+	settings, err := disk.Options(local.Input{Paths: paths, EnvFile: o.EnvFile, Mode: mode})
+	settings.SkipWorkDirEnvFile = true
+	if err == nil && o.environment != nil {
+		err = o.environment.PrepareLoad(ctx, disk, &settings)
+	}
+	return settings, err
 }
 
 // lookupIn returns a function like os.LookupEnv. As in os/exec, the last value of a name wins.

@@ -1,6 +1,9 @@
 package entity
 
-import "context"
+import (
+	"context"
+	"sync"
+)
 
 // SourceVariable is the kind of a Source that is a variable in a manifest.
 const SourceVariable = "Variable"
@@ -22,6 +25,20 @@ type Source struct {
 // Lookup returns the values that a source has now, by name. It is safe for
 // concurrent use, and its errors never hold a value.
 type Lookup func(ctx context.Context, source Source) (Values, error)
+
+// LazyLookup calls open at its first use, so that a run which needs no secret works while a vault is down.
+func LazyLookup(open func(context.Context) (Lookup, error)) Lookup {
+	var once sync.Once
+	var lookup Lookup
+	var err error
+	return func(ctx context.Context, source Source) (Values, error) {
+		once.Do(func() { lookup, err = open(ctx) })
+		if err != nil {
+			return nil, err
+		}
+		return lookup(ctx, source)
+	}
+}
 
 // Interpolated is a value that holds a variable, and so is secret.
 type Interpolated struct {

@@ -44,7 +44,7 @@ func (r *Report) SetChecks(results []plan.CheckResult) {
 
 // Succeeded reports whether every change was made and every check passed.
 func (r *Report) Succeeded() bool {
-	return r.Summary.Failed+r.Summary.Skipped == 0 && r.countChecks(plan.CheckPassed) == len(r.Checks)
+	return r.Summary.Failed+r.Summary.Skipped == 0 && r.countChecks(plan.CheckPassed) == len(r.Checks) && r.Verify != plan.CheckFailed
 }
 
 func (r *Report) countChecks(status plan.CheckStatus) (n int) {

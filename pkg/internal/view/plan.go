@@ -36,6 +36,9 @@ func styleOf(a plan.Action) actionStyle {
 // Target names the project, the host and the namespace.
 func (p Printer) Target(r *Report) {
 	p.linef(bold, "Project %s on %s, namespace %s", r.Project, r.Host, r.Namespace)
+	if r.Restores != nil {
+		p.restores(r.Restores)
+	}
 }
 
 // Plan prints the changes field by field, drift in its own section, and a line of totals.
@@ -135,17 +138,21 @@ func shortenTo(text string, length int) string {
 
 // Outcome prints the totals of a run that was carried out.
 func (p Printer) Outcome(r *Report) {
-	s := r.Summary
-	totals := fmt.Sprintf("%d created, %d updated, %d deleted, %d unchanged", s.Create, s.Update, s.Delete, s.Unchanged)
-	if s.Failed+s.Skipped > 0 {
-		totals += fmt.Sprintf(", %d failed, %d skipped", s.Failed, s.Skipped)
-	}
+	totals := describeTotals(r.Summary)
 	p.blank()
 	if r.Succeeded() {
 		p.linef(green, "Done: %s.%s", totals, r.checkTotals())
 	} else {
 		p.linef(red, "Not done: %s.%s", totals, r.checkTotals())
 	}
+}
+
+func describeTotals(s plan.Summary) string {
+	totals := fmt.Sprintf("%d created, %d updated, %d deleted, %d unchanged", s.Create, s.Update, s.Delete, s.Unchanged)
+	if s.Failed+s.Skipped > 0 {
+		totals += fmt.Sprintf(", %d failed, %d skipped", s.Failed, s.Skipped)
+	}
+	return totals
 }
 
 // URLs prints where the web functions, the APIs and their routes answer.

@@ -57,6 +57,13 @@ func (p *Progress) Result(result plan.Result) {
 	p.drawCounter()
 }
 
+// Pause takes the counter off the terminal until the next result, so that something else can be printed.
+func (p *Progress) Pause() {
+	if p.done < p.total {
+		p.eraseCounter()
+	}
+}
+
 func (p *Progress) drawCounter() {
 	if p.out.Terminal && p.done < p.total {
 		fmt.Fprint(p.out.Out, p.out.paint(faint, fmt.Sprintf("  %d of %d…", p.done, p.total))+"\r")

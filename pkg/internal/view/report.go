@@ -29,6 +29,14 @@ type Report struct {
 	URLs        map[string]string `json:"urls"`
 	Diagnostics []Diagnostic      `json:"problems"`
 
+	// Verify is the result of the environment's verify command, if that ran.
+	Verify plan.CheckStatus `json:"verify,omitempty"`
+	// Release is the release that the run has become, and Restores the one that a rollback goes back to.
+	Release  *Release `json:"release,omitempty"`
+	Restores *Release `json:"restores,omitempty"`
+	// Rollback is set if the run failed and tried to undo its changes.
+	Rollback *Rollback `json:"rollback,omitempty"`
+
 	wording diag.Wording
 	plan    *plan.Plan
 	// routes has the routes of each API that is among the URLs.

@@ -47,7 +47,7 @@ func (r *Runner) CheckConfirmable() error {
 	return r.Environment.CheckUnprotected()
 }
 
-// ConfirmPlan asks a user at a terminal before the plan deletes anything, overwrites drift or a
+// ConfirmPlan asks a user at a terminal before the plan rolls back, deletes anything, overwrites drift or a
 // secret, or changes a protected environment. Without a terminal, it refuses only the last.
 func (r *Runner) ConfirmPlan(ctx context.Context, out *console.Output, p *engine.Plan) error {
 	if err := r.CheckConfirmable(); err != nil {
@@ -85,6 +85,9 @@ func (r *Runner) question(p *engine.Plan) string {
 
 func describeRisks(p *engine.Plan) []string {
 	var risks []string
+	if restores := p.Restores(); restores != nil && len(p.Changes) > 0 {
+		risks = append(risks, fmt.Sprintf("This goes back to release %d.", restores.Number))
+	}
 	if p.Deletes() {
 		risks = append(risks, "This deletes from the server.")
 	} else if p.HasDrift() {

@@ -22,6 +22,9 @@ func (r *Runner) Plan(ctx context.Context, out *console.Output, e *engine.Engine
 	out.Report.Project = p.Owner.Project
 	out.Report.Host = p.Host
 	out.Report.Namespace = p.Namespace
+	if restores := p.Restores(); restores != nil {
+		out.Report.Restores = new(view.NewRelease(*restores))
+	}
 	out.Text.Target(out.Report)
 	if !r.PlanOnly && p.Err() == nil {
 		out.Errs.Builds("Building:", view.NewBuilds(p.Builds()))

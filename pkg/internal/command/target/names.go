@@ -44,7 +44,7 @@ func deployedNames(ctx context.Context, client *openwhisk.Client, kinds []entity
 		listed, _ := client.List(ctx, kind, 0)
 		for _, live := range listed {
 			// A shell may get these unquoted, so they must be valid names.
-			if name, err := entity.ParseName(kind, live.Name.String()); err == nil {
+			if name, err := entity.ParseName(kind, live.Name.String()); err == nil && !live.IsHistory() {
 				names = append(names, name.String())
 			}
 		}
