@@ -67,6 +67,9 @@ func (c *conversion) annotateFunction(ctx context.Context, spec *v1alpha1.Functi
 	// This annotation is a password, even if the manifest has it as a literal.
 	if value, ok := annotations[entity.AnnotationWebAuth]; ok {
 		value.Secret = value.JSON != entity.Bool(true) && value.JSON != entity.Bool(false)
+		if value.Source.UsesDefault() {
+			value.Source = nil // The default is the password.
+		}
 		annotations[entity.AnnotationWebAuth] = value
 	}
 }

@@ -59,6 +59,8 @@ type Options struct {
 	IsSecret func(ctx context.Context, file string) bool
 	// Trusted allows code to be parsed, and so to be bundled.
 	Trusted bool
+	// KeepSecrets leaves a secret that is not at hand without a value, for the plan to take from the server.
+	KeepSecrets bool
 	// These are passed on to bundle.Options.
 	Root     string
 	Progress bundle.Progress

@@ -11,6 +11,8 @@ import (
 	"github.com/wskctl/wskctl/pkg/internal/source"
 )
 
+const fieldObjects = "spec.objects"
+
 // IsDecoded reports whether a resource with DecodeValues reads a value of a Secret or a ConfigMap as
 // JSON. A number in a Secret stays text, as it may be a password.
 func IsDecoded(value []byte, kind string) bool {
@@ -25,7 +27,7 @@ func IsDecoded(value []byte, kind string) bool {
 func (c *conversion) objectFields(ctx context.Context) entity.Values {
 	values := entity.Values{}
 	for i, from := range c.resource.ObjectsFrom {
-		field := indexed("spec.objectsFrom", i)
+		field := indexed(fieldObjects+"From", i)
 		found := entity.Values{}
 		if !c.addSource(ctx, field, from, found) {
 			continue
@@ -38,7 +40,7 @@ func (c *conversion) objectFields(ctx context.Context) entity.Values {
 		}
 		for name, value := range fields {
 			if c.checkKey(field, name) {
-				values[name] = entity.Value{JSON: value, Secret: object.Secret}
+				values[name] = entity.Value{JSON: value, Secret: object.Secret, Source: object.Source.Select(name)}
 			}
 		}
 	}

@@ -17,13 +17,18 @@ func (c *conversion) addInterpolated(field string, values entity.Values) (comple
 		if !ok || !c.checkKey(path, key) {
 			continue
 		}
-		value := entity.Value{Secret: true}
+		interpolated := c.resource.Interpolated[path]
+		value := entity.Value{Secret: true, Source: interpolated.Source}
 		if c.Mode == Full {
-			value.JSON = c.resource.Interpolated[path].JSON
+			value.JSON = interpolated.JSON
 		}
-		values[key] = value
-		if value.JSON == "" {
-			c.entity.Incomplete = true
+		if interpolated.AllValues && c.keepsSecrets() {
+			c.addUnread(field, entity.UnreadSource{Source: value.Source})
+		} else {
+			values[key] = value
+		}
+		if value.IsMissing() {
+			c.entity.Incomplete = c.entity.Incomplete || !c.keepsSecrets()
 			complete = false
 		}
 	}

@@ -36,6 +36,8 @@ type Data struct {
 	Values map[string][]byte
 	// Secret marks the values as secret even if the reference names a ConfigMap.
 	Secret bool
+	// Place says where the values were found, such as "TOKEN at .env:3". It may be empty.
+	Place string
 }
 
 // Resolver reads Secrets and ConfigMaps. It must be safe for concurrent use.

@@ -61,6 +61,9 @@ func (c *conversion) parameters(ctx context.Context, field string, spec v1alpha1
 		c.inheritLine(field+"."+key, sourceField)
 	}
 	c.addLiterals(field, spec.Parameters, values)
+	if c.keepsSecrets() {
+		c.addDefaulted(field)
+	}
 	return values, c.addInterpolated(field, values) && complete
 }
 
@@ -105,13 +108,18 @@ func (c *conversion) addSource(ctx context.Context, field string, source v1alpha
 		return false
 	}
 	data, err := resolve(ctx, c.Resolver, ref)
-	if source.Optional && isNotFound(err) {
+	switch {
+	case err == nil:
+		return c.addData(field, source, ref, data, values)
+	case isNotFound(err) && c.keepsSecrets():
+		c.addUnresolved(field, source, ref, values)
+		return false
+	case isNotFound(err) && source.Optional:
 		return true
-	} else if err != nil {
+	default:
 		c.failReference(field, err)
 		return false
 	}
-	return c.addData(field, source, ref, data, values)
 }
 
 // addData adds the values that a reference resolved to, and reports whether all of them are valid.
@@ -140,7 +148,7 @@ func (c *conversion) addData(field string, source v1alpha1.ValueSource, ref Refe
 		}
 		found := entity.Value{JSON: value, Secret: data.Secret}
 		if data.Secret {
-			found.Source = &entity.ValueSource{Kind: ref.Kind, Name: ref.Name, Key: key, JSON: parsed}
+			found.Source = &entity.ValueSource{Kind: ref.Kind, Name: ref.Name, Key: key, JSON: parsed, Place: data.Place}
 		}
 		values[name] = found
 	}

@@ -40,6 +40,7 @@ type DeployOptions struct {
 func NewDeployRequest(p *project.Project, options DeployOptions) *Request {
 	r := newProjectRequest(p, options)
 	r.unread = p.Unread()
+	r.options.KeepSecrets = options.KeepSecrets || p.KeepSecrets
 	r.feedsNeedSecrets = true
 	r.plan.Desired = p.Entities()
 	if options.NoFeeds {

@@ -48,4 +48,8 @@ type Interpolated struct {
 	Variable string
 	// Parsed says that the variable's text is read as JSON, not as a string.
 	Parsed bool
+	// Source is nil if the value could not be made again from variables.
+	Source *ValueSource
+	// AllValues says that the value stands for all those of its field, which an unset variable was to name and give.
+	AllValues bool
 }

@@ -54,29 +54,48 @@ func (s *ValueSource) References() []*ValueSource {
 	return references
 }
 
-// UsesDefault reports whether a default in the manifest stands in for an unset variable.
+// UsesDefault reports whether text in the manifest stands in for an unset variable.
 func (s *ValueSource) UsesDefault() bool {
-	return slices.ContainsFunc(s.References(), func(reference *ValueSource) bool { return reference.Default != nil })
+	return slices.ContainsFunc(s.References(), (*ValueSource).hasTextDefault)
+}
+
+func (s *ValueSource) hasTextDefault() bool {
+	return s.Default != nil && len(s.Default.References()) == 0
 }
 
 // Select returns the source of one value, given a source that stands for all the keys of a Secret or all the fields of one key.
+// The source may be nil.
 func (s *ValueSource) Select(name string) *ValueSource {
+	if s == nil {
+		return nil
+	}
 	selected := *s
-	switch {
-	case s.Kind != SourceVariable && s.Key == "":
+	if s.Key == "" && s.Kind != SourceVariable && s.Kind != SourceJoin {
 		selected.Key = name
-	default:
+	} else {
 		selected.JSON = true
 		selected.Field = name
 	}
 	return &selected
 }
 
+// Parsed returns the source of the same text read as JSON. The source may be nil.
+func (s *ValueSource) Parsed() *ValueSource {
+	if s == nil {
+		return nil
+	}
+	parsed := *s
+	parsed.JSON = true
+	return &parsed
+}
+
 // String says in a sentence where the value came from. The source may be nil.
 func (s *ValueSource) String() string {
 	var names []string
 	for _, reference := range s.References() {
-		if name := reference.describe(); !slices.Contains(names, name) {
+		// A variable that gives way to others is not where the value came from.
+		gaveWay := reference.Default != nil && !reference.hasTextDefault()
+		if name := reference.describe(); !gaveWay && !slices.Contains(names, name) {
 			names = append(names, name)
 		}
 	}

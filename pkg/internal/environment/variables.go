@@ -41,7 +41,7 @@ func (s *Selection) PrepareLoad(ctx context.Context, disk *local.Disk, o *projec
 		o.EnvText = &project.EnvText{Name: commandOutput}
 		o.EnvText.Data, err = s.runEnvCommand(ctx)
 	case s.EnvFile == "":
-	case o.Mode == convert.Full, exists(s.EnvFile):
+	case o.Mode == convert.Full && !o.KeepSecrets, exists(s.EnvFile):
 		// Only a load that needs the secrets needs the file, which git is meant to ignore.
 		o.EnvFile, err = disk.Path(s.EnvFile)
 	}

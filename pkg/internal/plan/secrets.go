@@ -83,6 +83,9 @@ func withSecretsOfMark(want *entity.Entity, mark *entity.Mark) *entity.Entity {
 	sources := want.UnreadSources
 	want.UnreadSources = nil
 	for _, unread := range sources {
+		if unread.Prefix == entity.FieldFeed && want.Feed == nil {
+			continue // The request leaves the feeds out.
+		}
 		names := mark.SecretNames(unread.Prefix)
 		if len(names) == 0 && !unread.Optional {
 			want.UnreadSources = append(want.UnreadSources, unread)
@@ -93,7 +96,7 @@ func withSecretsOfMark(want *entity.Entity, mark *entity.Mark) *entity.Entity {
 			if _, declared := values[name]; name != unread.Name && (declared || unread.Name != "") {
 				continue
 			}
-			if source != nil && unread.Name == "" {
+			if unread.Name == "" {
 				source = source.Select(name)
 			}
 			values[name] = entity.Value{Secret: true, Env: unread.Prefix == entity.FieldEnv, Source: source}
@@ -103,15 +106,13 @@ func withSecretsOfMark(want *entity.Entity, mark *entity.Mark) *entity.Entity {
 }
 
 func valuesAt(e *entity.Entity, prefix string) entity.Values {
-	switch {
-	case prefix == entity.FieldAnnotations:
+	switch prefix {
+	case entity.FieldAnnotations:
 		return e.Annotations
-	case prefix != entity.FieldFeed:
-		return e.Parameters
-	case e.Feed != nil:
+	case entity.FieldFeed:
 		return e.Feed.Parameters
 	default:
-		return entity.Values{} // The request leaves the feeds out.
+		return e.Parameters
 	}
 }
 

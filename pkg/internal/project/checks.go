@@ -16,6 +16,9 @@ import (
 
 // check reports what only the project as a whole can show. The entities are in the order of the set's resources.
 func (p *Project) check(set resource.Set, entities []*entity.Entity, o Options) {
+	if o.KeepSecrets {
+		set.Unset = withoutKeptVariables(set)
+	}
 	p.checkUnset(set.Unset, o)
 	for _, deferred := range set.DeferredErrors {
 		if needs(o.Mode, deferred.Use) {

@@ -16,6 +16,7 @@ import (
 	"github.com/wskctl/wskctl/pkg/internal/convert"
 	"github.com/wskctl/wskctl/pkg/internal/entity"
 	"github.com/wskctl/wskctl/pkg/internal/project"
+	"github.com/wskctl/wskctl/pkg/internal/testproject"
 )
 
 const (
@@ -126,7 +127,7 @@ func TestGeneratedValues(t *testing.T) {
 		"prod/c.txt":              " a\r\nb",
 	}
 	f := files.function(t)
-	assert.Equal(t, entity.Values{"token": {JSON: `"\"hunter2\""`, Secret: true}, "a": {JSON: `"NO"`}, "b": {JSON: `"007"`}, "c": {JSON: `" a\r\nb"`}}, f.Parameters)
+	assert.Equal(t, entity.Values{"token": {JSON: `"\"hunter2\""`, Secret: true}, "a": {JSON: `"NO"`}, "b": {JSON: `"007"`}, "c": {JSON: `" a\r\nb"`}}, testproject.WithoutSources(f.Parameters))
 
 	files["base/s.txt"] = "token=other"
 	assert.Equal(t, f.Exec.Code.Digest, files.function(t).Exec.Code.Digest, "the Secret's file must stay out of the archive")

@@ -71,6 +71,8 @@ type Options struct {
 	// SkipUnsupported reports an entity that needs another platform's service as a warning, and not as
 	// an error.
 	SkipUnsupported bool
+	// KeepSecrets leaves a secret that is not at hand without a value, for a deploy to take from the server.
+	KeepSecrets bool
 	// Trusted allows input whose cost cannot be bounded beforehand, such as kustomize's
 	// replacements and code to bundle. It suits the user's own files, and not those of a cluster's tenants.
 	Trusted bool
@@ -99,6 +101,8 @@ type Project struct {
 	// SkipUnsupported is the option that the project was loaded with. A deploy then also leaves out
 	// what needs a service that the server lacks.
 	SkipUnsupported bool
+	// KeepSecrets is the option that the project was loaded with.
+	KeepSecrets bool
 	// Formats names the other deployers' formats that the project is written in.
 	Formats []string
 	// Predecessors describe the marks that the project's former deployers left on its entities.
@@ -161,8 +165,10 @@ func Load(ctx context.Context, o Options) *Project {
 	o.Settings.Trusted = o.Trusted
 	set := reader.Read(ctx, manifest.Inputs{Paths: o.Paths, Stdin: o.Stdin, BaseDir: o.BaseDir, Settings: o.Settings})
 	values.addStores(set.Stores)
+	values.locateVariables(set.Resources)
 
 	p.SkipUnsupported = o.SkipUnsupported
+	p.KeepSecrets = o.KeepSecrets
 	p.diags = set.Diagnostics
 	p.unread = set.Unread.Sorted()
 	p.Formats = set.Formats()
@@ -177,17 +183,18 @@ func Load(ctx context.Context, o Options) *Project {
 	}
 
 	p.converter = convert.New(convert.Options{
-		Mode:      o.Mode,
-		Resolver:  values,
-		Fetcher:   o.Fetcher,
-		Builder:   o.Builder,
-		Installer: o.Installer,
-		FS:        o.FS,
-		WorkDir:   o.WorkDir,
-		Root:      o.Root,
-		Trusted:   o.Trusted,
-		Progress:  o.Progress,
-		IsSecret:  reader.SecretFiles(set, append([]string{o.EnvFile}, o.SecretFiles...)...),
+		Mode:        o.Mode,
+		Resolver:    values,
+		Fetcher:     o.Fetcher,
+		Builder:     o.Builder,
+		Installer:   o.Installer,
+		FS:          o.FS,
+		WorkDir:     o.WorkDir,
+		Root:        o.Root,
+		Trusted:     o.Trusted,
+		Progress:    o.Progress,
+		KeepSecrets: o.KeepSecrets,
+		IsSecret:    reader.SecretFiles(set, append([]string{o.EnvFile}, o.SecretFiles...)...),
 	})
 	for i := range set.Resources {
 		p.confineToDependency(&set.Resources[i])

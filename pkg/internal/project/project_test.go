@@ -23,6 +23,7 @@ import (
 	"github.com/wskctl/wskctl/pkg/internal/entity"
 	"github.com/wskctl/wskctl/pkg/internal/project"
 	"github.com/wskctl/wskctl/pkg/internal/source"
+	"github.com/wskctl/wskctl/pkg/internal/testproject"
 )
 
 const shop = `apiVersion: wskctl.dev/v1alpha1
@@ -121,7 +122,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 			function := p.Entities()[1]
 			assert.False(t, function.Incomplete)
 			assert.Equal(t, "function main() {\n  return {price: \"5 €\"}\n}\n", function.Exec.Code.Text)
-			assert.Equal(t, entity.Values{"token": {JSON: `"a$B"`, Secret: true}}, function.Parameters)
+			assert.Equal(t, entity.Values{"token": {JSON: `"a$B"`, Secret: true}}, testproject.WithoutSources(function.Parameters))
 			assert.Equal(t, "app/shop.YML:11", function.Origin.At("spec.runtime").String())
 			assert.Equal(t, "app/shop.YML:18", function.Origin.At("spec.parameters.token").String())
 		})

@@ -39,7 +39,9 @@ type resolver struct {
 	// syntaxes has each syntax in which the project's formats read the env file that the user named.
 	syntaxes map[resource.EnvSyntax]bool
 	reported map[storeID]bool
-	diags    diag.List
+	// places says where each variable was found.
+	places map[string]string
+	diags  diag.List
 }
 
 type storeID struct{ kind, name string }
@@ -57,6 +59,7 @@ func newResolver(o Options, reader *manifest.Reader, directory string) *resolver
 		envFiles: map[envFileID]*manifest.EnvFile{},
 		syntaxes: map[resource.EnvSyntax]bool{},
 		reported: map[storeID]bool{},
+		places:   map[string]string{},
 	}
 	if directory != "" {
 		r.directories = append(r.directories, directory)
@@ -118,6 +121,9 @@ func (r *resolver) fromDocument(
 	ref convert.Reference, store resource.SecretOrConfigMap, repeats []resource.SecretOrConfigMap,
 ) (convert.Data, error) {
 	id := storeID{ref.Kind, ref.Name}
+	if r.options.KeepSecrets && store.Diagnostics.Has(diag.Encrypted) {
+		return convert.Data{}, diag.Advise(convert.NotFoundf("%s at %s is encrypted", ref, store.Position), "decrypt it")
+	}
 	if len(store.Diagnostics) > 0 || len(repeats) > 0 {
 		if !r.reported[id] {
 			r.reported[id] = true
@@ -137,7 +143,7 @@ func (r *resolver) fromDocument(
 		return convert.Data{}, diag.Advise(convert.NotFoundf("the key %q of %s at %s is empty", ref.Key, ref, store.Position),
 			"give it a value")
 	}
-	return convert.Data{Values: store.Data}, nil
+	return convert.Data{Values: store.Data, Place: fmt.Sprintf("%s at %s", ref, store.Position)}, nil
 }
 
 // fromVariable finds one key in the environment or in env files. The first place that sets it decides,
@@ -163,7 +169,7 @@ func (r *resolver) fromVariable(ref convert.Reference) (convert.Data, error) {
 		return convert.Data{}, diag.Advise(convert.NotFoundf("the key %q of %s comes from %s, which is empty", ref.Key, ref, place),
 			"give it a value")
 	}
-	return convert.Data{Values: map[string][]byte{ref.Key: []byte(value)}, Secret: true}, nil
+	return convert.Data{Values: map[string][]byte{ref.Key: []byte(value)}, Secret: true, Place: place}, nil
 }
 
 // lookUpEnvironment returns the value of the first of the variables that is set, and a description of
@@ -222,7 +228,7 @@ func (r *resolver) fromEnvFile(ref convert.Reference) (convert.Data, error) {
 		return convert.Data{}, diag.Advise(convert.NotFoundf("%s comes from %s, which is empty", ref, file.Name),
 			"add its values")
 	}
-	data := convert.Data{Values: map[string][]byte{}, Secret: true}
+	data := convert.Data{Values: map[string][]byte{}, Secret: true, Place: "the file " + file.Name}
 	var err error
 	for name, variable := range file.Variables {
 		data.Values[name] = []byte(variable.Value)

@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"github.com/wskctl/wskctl/pkg/internal/entity"
+	"github.com/wskctl/wskctl/pkg/internal/testproject"
 )
 
 func TestWhereReferencesAreRead(t *testing.T) {
@@ -75,7 +76,7 @@ func TestWhereReferencesAreRead(t *testing.T) {
 			if c.want != "" {
 				want["apiKey"] = entity.Value{JSON: entity.String(c.want), Secret: !c.public}
 			}
-			assert.Equal(t, want, p.Entities()[0].Parameters)
+			assert.Equal(t, want, testproject.WithoutSources(p.Entities()[0].Parameters))
 			assert.Equal(t, len(c.diags) > 0, p.Entities()[0].Incomplete)
 		})
 	}

@@ -35,6 +35,7 @@ func (r *resolver) findVariable(name string, syntax resource.EnvSyntax, envFiles
 	if place == "" {
 		value, place, _ = lookUp(r.sharedEnvFile(syntax), name) // allDiagnostics reports a broken file
 	}
+	r.places[name] = place
 	return value, place != ""
 }
 

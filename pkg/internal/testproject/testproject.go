@@ -112,6 +112,26 @@ func Run(t *testing.T, cases map[string]Case) {
 	}
 }
 
+// WithoutSources returns the values without the record of where they came from, for tests that are not about that.
+func WithoutSources(values entity.Values) entity.Values {
+	bare := entity.Values{}
+	for name, value := range values {
+		value.Source = nil
+		bare[name] = value
+	}
+	return bare
+}
+
+// InterpolatedWithoutSources is WithoutSources for the values of a resource.
+func InterpolatedWithoutSources(values map[string]entity.Interpolated) map[string]entity.Interpolated {
+	bare := map[string]entity.Interpolated{}
+	for path, value := range values {
+		value.Source = nil
+		bare[path] = value
+	}
+	return bare
+}
+
 func checkLines(t *testing.T, want, got []string) {
 	t.Helper()
 	for _, line := range want {

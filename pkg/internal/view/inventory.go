@@ -34,6 +34,7 @@ type Item struct {
 	Version  string    `json:"version"`
 	Manager  string    `json:"manager,omitempty"`
 	Updated  time.Time `json:"updated,omitzero"`
+	Commit   string    `json:"commit,omitempty"`
 	Drift    string    `json:"drift,omitempty"`
 	Pending  bool      `json:"pending,omitempty"`
 	Disabled bool      `json:"disabled,omitempty"`
@@ -70,6 +71,9 @@ func NewInventory(host, namespace string, entities map[entity.Name]*entity.Live,
 func newItem(live *entity.Live, owners *inventory.Inventory) Item {
 	item := Item{Entity: Entity{live.Kind, live.Name}, Version: live.Version, Updated: live.Updated.UTC()}
 	item.Disabled = live.Kind == entity.Rule && !owners.LinkOf(live).Active
+	if live.Mark != nil {
+		item.Commit = live.Mark.Commit
+	}
 	item.Pending = live.Mark != nil && live.Mark.Pending && live.Mark.Format <= entity.MarkFormat
 	switch owners.DriftOf(cmp.Or(live.BeforeAutoexec(), live)) {
 	case inventory.MarkErased:

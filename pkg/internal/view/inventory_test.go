@@ -19,10 +19,11 @@ func TestInventoryTellsWhatTheMarksReveal(t *testing.T) {
 	}
 	laptop := entity.Owner{Project: "shop", Manager: "cli"}
 	cluster := entity.Owner{Project: "shop", Manager: "k8s:c"}
-	add("a", entity.Mark{Owner: laptop, Version: "0", Pending: true})
+	add("a", entity.Mark{Owner: laptop, Version: "0", Pending: true, Commit: "0123456789abcdef"})
 	add("b", entity.Mark{Owner: cluster, Format: entity.MarkFormat + 1})
 	add("c", entity.Mark{Owner: entity.Owner{Manager: "k8s:d"}, Version: "1"}).Updated = time.Date(2030, 1, 2, 3, 4, 5, 0, time.Local)
 
+	assert.Contains(t, entity.Encode(NewInventory("host", "guest", entities, nil)), `"commit":"0123456789abcdef"`)
 	var out strings.Builder
 	Printer{Out: &out}.Inventory(NewInventory("host", "guest", entities, nil))
 	assert.Equal(t, `Namespace guest on host
@@ -32,7 +33,7 @@ In no project, managed by k8s:d:
       drift: written outside wskctl
 
 Project shop:
-  trigger   a  1  cli
+  trigger   a  1  0123456  cli
       pending: a change is under way, or the next deploy finishes it
   trigger   b  1  k8s:c
 `, out.String())

@@ -7,6 +7,9 @@ import (
 	"time"
 )
 
+// shortCommitLength is how much of a commit's hash a list shows.
+const shortCommitLength = 7
+
 // Inventory prints each project, and then what nobody manages.
 func (p Printer) Inventory(i *Inventory) {
 	p.linef(bold, "Namespace %s on %s", i.Namespace, i.Host)
@@ -41,6 +44,9 @@ func (p Printer) items(title string, items []Item) {
 		cells := []string{fmt.Sprintf("%-8s  %-*s  %-*s", item.Kind.Noun(), nameWidth, item.Name, versionWidth, item.Version)}
 		if !item.Updated.IsZero() {
 			cells = append(cells, item.Updated.Local().Format(time.DateTime))
+		}
+		if item.Commit != "" {
+			cells = append(cells, fmt.Sprintf("%.*s", shortCommitLength, item.Commit))
 		}
 		if mixed {
 			cells = append(cells, item.Manager)

@@ -52,6 +52,7 @@ func (p Printer) Plan(r *Report) {
 			p.labelled(faint, "  ?", leftover.String())
 		}
 	}
+	p.KeptSecrets(r)
 	p.Builds("Builds that deploy would run:", r.Builds)
 	p.archives(r.Archives)
 	if s := r.Summary; len(r.Changes) == 0 {
@@ -59,6 +60,19 @@ func (p Printer) Plan(r *Report) {
 	} else {
 		p.Heading("Plan: %d to create, %d to update, %d to delete, %d unchanged.", s.Create, s.Update, s.Delete, s.Unchanged)
 	}
+}
+
+// KeptSecrets prints the secrets that stay as the server has them, on a line for each entity.
+func (p Printer) KeptSecrets(r *Report) {
+	var rows [][]string
+	for i, kept := range r.KeptSecrets {
+		if i > 0 && kept.Entity == r.KeptSecrets[i-1].Entity {
+			rows[len(rows)-1][1] += ", " + kept.Path
+		} else {
+			rows = append(rows, []string{kept.String(), kept.Path})
+		}
+	}
+	p.Table("Secrets that stay as the server has them:", rows)
 }
 
 func (p Printer) section(title string, changes []Change, belongs func(Change) bool) {
@@ -98,6 +112,9 @@ func (p Printer) field(field Field) {
 	const indent = "      "
 	old := shorten(field.Old)
 	wanted := shorten(field.New)
+	if field.Source != "" {
+		wanted += ", from " + shorten(field.Source)
+	}
 	switch {
 	case field.Op == plan.Added:
 		p.labelled(green, indent+"+", field.Path+" = "+wanted)

@@ -23,6 +23,7 @@ type Report struct {
 	Changes     []Change          `json:"changes"`
 	Checks      []Check           `json:"checks,omitempty"`
 	Leftovers   []Entity          `json:"leftovers"`
+	KeptSecrets []KeptSecret      `json:"keptSecrets,omitempty"`
 	Builds      []Build           `json:"builds,omitempty"`
 	Archives    []Archive         `json:"archives,omitempty"`
 	Summary     plan.Summary      `json:"summary"`
@@ -69,8 +70,16 @@ type Field struct {
 	Op   plan.Op `json:"op"`
 	Old  string  `json:"old,omitempty"`
 	New  string  `json:"new,omitempty"`
-	Diff string  `json:"diff,omitempty"`
+	// Source says where a new secret came from.
+	Source string `json:"source,omitempty"`
+	Diff   string `json:"diff,omitempty"`
 	ArchiveChange
+}
+
+// KeptSecret is a secret that stays as the server has it.
+type KeptSecret struct {
+	Entity
+	Path string `json:"path"`
 }
 
 // Diagnostic is an error, a warning or a note.
@@ -114,6 +123,9 @@ func (r *Report) SetPlan(p *plan.Plan, urls []plan.URL) {
 	for _, live := range p.Leftovers {
 		r.Leftovers = append(r.Leftovers, Entity{live.Kind, live.Name})
 	}
+	for _, kept := range p.KeptSecrets {
+		r.KeptSecrets = append(r.KeptSecrets, KeptSecret{Entity{kept.Entity.Kind, kept.Entity.Name}, kept.Field})
+	}
 	r.AddURLs(urls)
 	r.plan = p
 	r.Summary = plan.Summarize(p, nil)
@@ -145,7 +157,7 @@ func newFields(fields []plan.Field) []Field {
 	var shown []Field
 	for _, field := range fields {
 		shown = append(shown, Field{
-			Path: field.Path, Op: field.Op, Old: field.Old, New: field.New,
+			Path: field.Path, Op: field.Op, Old: field.Old, New: field.New, Source: field.Source,
 			Diff: codediff.Lines(field.OldText, field.NewText), ArchiveChange: newArchiveChange(field.Archive),
 		})
 	}

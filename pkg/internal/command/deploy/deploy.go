@@ -92,6 +92,7 @@ func (o *deployOptions) register(cmd *cobra.Command) {
 	flags.BoolVar(&o.request.Adopt, "adopt", false, "take over declared entities that nobody manages")
 	flags.StringVar(&o.request.AdoptFrom, "adopt-from", "",
 		"take over declared entities of this `OWNER`: a project, or a manager as list shows it")
+	flags.BoolVar(&o.runner.Input.KeepSecrets, "keep-secrets", false, "leave a secret whose value is not at hand as the server has it")
 	flags.BoolVar(&o.refresh, "refresh", false, "compare everything, code and feeds included")
 	flagtype.Choice(cmd, &o.onDrift, "on-drift", "", "what to do about changes made outside wskctl", "repair", "fail")
 	flags.StringSliceVar(&o.request.Only, "only", nil, "only the entities with these `NAMES`, and what they need")

@@ -28,6 +28,7 @@ const Stdin = "-"
 type Flags struct {
 	resource.Settings
 	SkipUnsupported bool
+	KeepSecrets     bool
 	// Select, if it is set, picks the entities whose secrets and code are needed.
 	Select project.Selector
 	// Environment is set by Configure.
@@ -123,6 +124,7 @@ func (f *Flags) NewLoader(ctx context.Context, c *console.Console, mode convert.
 	options.Settings = f.Settings
 	options.Select = f.Select
 	options.SkipUnsupported = f.SkipUnsupported
+	options.KeepSecrets = f.KeepSecrets
 	if f.stdin {
 		options.Stdin = c.Stdin(ctx)
 	}

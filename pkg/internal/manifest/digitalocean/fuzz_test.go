@@ -55,6 +55,6 @@ func FuzzSubstitution(f *testing.F) {
 			"A": {JSON: entity.String(value), Env: true, Secret: true},
 			"B": {JSON: entity.String(value), Env: true, Secret: true},
 			"C": {JSON: entity.String("<" + value + ">"), Env: true, Secret: true},
-		}, function.Parameters)
+		}, testproject.WithoutSources(function.Parameters))
 	})
 }

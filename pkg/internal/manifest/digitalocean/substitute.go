@@ -19,7 +19,11 @@ type substitution struct {
 	variable string
 	// parsed says that the text was read as JSON.
 	parsed bool
-	unset  []resource.Unset
+	// source says how the text is made from variables. It is nil if it cannot be made again.
+	source *entity.ValueSource
+	// expandedMap says that the value is a map of variables, each of which has a substitution of its own.
+	expandedMap bool
+	unset       []resource.Unset
 	// unknown says that the value could not be made, for a reason that is reported elsewhere.
 	unknown bool
 }
@@ -84,6 +88,7 @@ func (r *reader) substituteValue(node *document.Node) {
 	sub := &substitution{}
 	r.substitutions[node] = sub
 	if node.Plain && p.form == formMap {
+		sub.expandedMap = true
 		r.expandMap(node, p)
 		return
 	}
@@ -103,7 +108,9 @@ func (r *reader) expandMap(node *document.Node, p placeholder) {
 	node.Text = ""
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(p.names))) {
 		sub := &substitution{variable: name}
-		value := &document.Node{Kind: document.String, Line: node.Line, Text: r.lookUp(name, p, sub)}
+		variable := r.lookUp(name, p, sub)
+		sub.source = variable.Source
+		value := &document.Node{Kind: document.String, Line: node.Line, Text: variable.Text()}
 		r.substitutions[value] = sub
 		node.Fields = append(node.Fields, document.Field{Key: name, Line: node.Line, Value: value})
 	}
@@ -121,6 +128,9 @@ func (r *reader) replaceWithJSON(node *document.Node, value entity.JSON, sub *su
 	for part := range parsed.Node.Walk {
 		r.substitutions[part] = &substitution{}
 	}
+	for _, field := range parsed.Node.Fields {
+		r.substitutions[field.Value].source = sub.source.Select(field.Key)
+	}
 	parsed.Node.Text = node.Text
 	*node = *parsed.Node
 	sub.parsed = true
@@ -128,37 +138,66 @@ func (r *reader) replaceWithJSON(node *document.Node, value entity.JSON, sub *su
 
 // expand replaces the tokens in text.
 func (r *reader) expand(text string, sub *substitution) string {
-	return token().ReplaceAllStringFunc(text, func(found string) (value string) {
-		p, ok := r.template.placeholders[found] // An escape in a YAML string can spell any token.
-		switch {
-		case !ok || r.OverBudget():
-			return found
-		case p.form == formText:
-			return tokenStart
-		case p.form == formVariable:
-			return r.lookUp(p.names[0], p, sub)
-		case p.form == formFile:
-			return r.readValues(p, sub)
-		case p.form == formMap:
-			values := map[string]string{}
-			for _, name := range p.names {
-				values[name] = r.lookUp(name, p, sub)
-			}
-			return string(entity.Encode(values))
-		default:
-			r.Errorf(diag.Syntax, r.line(p.line), "${ or $( starts no substitution here").
-				Advisef("write ${NAME}, ${NAME:-default}, ${<file} or $(NAME NAME), or put such text in a variable")
-			sub.unknown = true
-			return ""
-		}
-	})
+	var expanded strings.Builder
+	var source kit.SourceBuilder
+	add := func(v kit.Value) {
+		expanded.WriteString(v.Text())
+		source.Add(v)
+	}
+	end := 0
+	for _, span := range token().FindAllStringIndex(text, -1) {
+		add(plainText(text[end:span[0]]))
+		add(r.expandToken(text[span[0]:span[1]], sub))
+		end = span[1]
+	}
+	add(plainText(text[end:]))
+	sub.source = source.Source()
+	return expanded.String()
 }
 
-func (r *reader) lookUp(name string, p placeholder, sub *substitution) string {
+func plainText(text string) kit.Value { return kit.Value{JSON: entity.String(text)} }
+
+func (r *reader) expandToken(found string, sub *substitution) kit.Value {
+	p, ok := r.template.placeholders[found] // An escape in a YAML string can spell any token.
+	switch {
+	case !ok || r.OverBudget():
+		return plainText(found)
+	case p.form == formText:
+		return plainText(tokenStart)
+	case p.form == formVariable:
+		return r.lookUp(p.names[0], p, sub)
+	case p.form == formFile:
+		return kit.Value{JSON: entity.String(r.readValues(p, sub)), Secret: true}
+	case p.form == formMap:
+		return r.lookUpAll(p, sub)
+	default:
+		r.Errorf(diag.Syntax, r.line(p.line), "${ or $( starts no substitution here").
+			Advisef("write ${NAME}, ${NAME:-default}, ${<file} or $(NAME NAME), or put such text in a variable")
+		sub.unknown = true
+		return plainText("")
+	}
+}
+
+func (r *reader) lookUp(name string, p placeholder, sub *substitution) kit.Value {
 	v := r.Expand(r.Lookup, r.line(p.line), kit.Part{Name: name, Default: p.fallback})
 	sub.unset = append(sub.unset, v.Unset...)
 	sub.unknown = sub.unknown || r.IsUnset(v)
-	return v.Text()
+	return v
+}
+
+// lookUpAll returns a placeholder's variables as the text of a JSON object.
+func (r *reader) lookUpAll(p placeholder, sub *substitution) kit.Value {
+	values := map[string]string{}
+	var source kit.SourceBuilder
+	source.AddText("{")
+	for i, name := range slices.Compact(slices.Sorted(slices.Values(p.names))) {
+		variable := r.lookUp(name, p, sub)
+		values[name] = variable.Text()
+		source.AddText(kit.Comma(i) + string(entity.String(name)) + ":")
+		source.AddJSON(variable)
+	}
+	source.AddText("}")
+	return kit.Value{JSON: entity.String(string(entity.Encode(values))), Secret: true, Source: source.Source()}
 }
 
 // readValues returns a JSON or dotenv file as JSON.

@@ -95,7 +95,7 @@ func TestOnlyAWholeVariableCanBecomeAReference(t *testing.T) {
 		"spec.parameters.b": {JSON: `"1"`, Variable: "A"},
 		"spec.parameters.c": {JSON: `"x1"`},
 		"spec.parameters.d": {JSON: "1"},
-	}, p.Declarations[1].Interpolated)
+	}, testproject.InterpolatedWithoutSources(p.Declarations[1].Interpolated))
 }
 
 func TestTheTargetNamespaceIsHandedOn(t *testing.T) {

@@ -37,7 +37,7 @@ func (s *section) putAnnotations(d *kit.Builder) {
 func (s *section) putMap(d *kit.Builder, key, target string, read func(what string, field kit.Field) (kit.Value, bool)) {
 	if node := s.field(key).Node; !s.known(node, resource.InValue) && node.Kind == document.String {
 		// The whole map is an unset variable, so one unknown secret stands for all its entries.
-		d.Put(target, "("+key+")", kit.Value{Secret: true, At: s.position(key)})
+		d.PutUnknown(target, "("+key+")", s.textSource(node), s.position(key))
 		return
 	}
 	values := s.child(key)
@@ -68,7 +68,11 @@ func (s *section) keyWithValues(keys ...string) string {
 func (r *reader) jsonValue(what string, field kit.Field) (value kit.Value, ok bool) {
 	field.Key = what
 	encoded := r.Encode(field.With(field.Node), kit.Verbatim, kit.VerbatimKey)
-	return r.value(field, encoded.Canonical()), !encoded.Invalid
+	value = r.value(field, encoded.Canonical())
+	if value.Secret {
+		value.Source = r.jsonSource(field.Node)
+	}
+	return value, !encoded.Invalid
 }
 
 // textValue reads a scalar as it was written, and a variable's text without parsing it.
@@ -81,6 +85,7 @@ func (r *reader) textValue(what string, field kit.Field) (value kit.Value, ok bo
 	}
 	value = r.value(field, entity.String(node.Text))
 	value.Parsed = false
+	value.Source = r.textSource(node)
 	return value, true
 }
 

@@ -78,14 +78,25 @@ func (b *Builder) Put(field, key string, value Value) {
 	delete(*literals, key)
 	delete(*env, key)
 	delete(b.Interpolated, path)
+	delete(b.Defaulted, path)
+	if value.Source.UsesDefault() {
+		put(&b.Defaulted, path, value.Source)
+	}
 	switch {
 	case value.Secret:
-		put(&b.Interpolated, path, entity.Interpolated{JSON: value.JSON, Variable: value.Variable, Parsed: value.Parsed})
+		put(&b.Interpolated, path, entity.Interpolated{JSON: value.JSON, Variable: value.Variable, Parsed: value.Parsed, Source: value.Source})
 	case field == Env:
 		put(env, key, value.Text())
 	default:
 		put(literals, key, json.RawMessage(value.JSON))
 	}
+}
+
+// PutUnknown says that all the values of a field were to come from an unset variable. The key is only for messages.
+func (b *Builder) PutUnknown(field, key string, source *entity.ValueSource, at diag.Position) {
+	path := field + "." + key
+	b.Locate(path, at)
+	put(&b.Interpolated, path, entity.Interpolated{Source: source, AllValues: true})
 }
 
 // values returns the map behind a field, which is env for Env and literals for any other.

@@ -26,6 +26,8 @@ type Value struct {
 	// Variable and Parsed have the same meaning as in entity.Interpolated.
 	Variable string
 	Parsed   bool
+	// Source says how the value is made from variables. A plain value has one if a variable could take its place.
+	Source *entity.ValueSource
 	// Unset and Err are reported only if the value is used, because another value may still override it.
 	Unset []resource.Unset
 	Err   error
@@ -65,8 +67,17 @@ func VerbatimKey(_ Field, entry document.Field) string { return entry.Key }
 // Encode turns YAML into JSON. It calls text for each string, and key for each key of a map.
 func (l *Loader) Encode(f Field, text func(Field) Value, key func(Field, document.Field) string) Value {
 	whole := Value{At: f.At}
-	var parts []string
-	encode := func(node *document.Node) entity.JSON { return whole.include(l.Encode(f.With(node), text, key)).JSON }
+	var encoded strings.Builder
+	var source SourceBuilder
+	write := func(text string) {
+		encoded.WriteString(text)
+		source.AddText(text)
+	}
+	encode := func(node *document.Node) {
+		part := whole.include(l.Encode(f.With(node), text, key))
+		encoded.WriteString(string(part.JSON))
+		source.AddJSON(part)
+	}
 	switch {
 	case f.Node.Err != nil:
 		l.Errorf(diag.InvalidValue, f.At, "%s %v", f.Key, f.Node.Err)
@@ -75,16 +86,24 @@ func (l *Loader) Encode(f Field, text func(Field) Value, key func(Field, documen
 		whole = text(f)
 		whole.At = f.At
 	case f.Is(document.List):
-		for _, item := range f.Node.Items {
-			parts = append(parts, string(encode(item)))
+		write("[")
+		for i, item := range f.Node.Items {
+			write(Comma(i))
+			encode(item)
 		}
-		whole.JSON = entity.JSON("[" + strings.Join(parts, ",") + "]")
+		write("]")
+		whole.JSON = entity.JSON(encoded.String())
+		whole.Source = source.Source().Parsed()
 	case f.Is(document.Map):
 		whole.Invalid = len(l.Entries(f)) < len(f.Node.Fields)
-		for _, entry := range f.Node.Fields {
-			parts = append(parts, string(entity.String(key(f, entry))+":"+encode(entry.Value)))
+		write("{")
+		for i, entry := range f.Node.Fields {
+			write(Comma(i) + string(entity.String(key(f, entry))) + ":")
+			encode(entry.Value)
 		}
-		whole.JSON = entity.JSON("{" + strings.Join(parts, ",") + "}")
+		write("}")
+		whole.JSON = entity.JSON(encoded.String())
+		whole.Source = source.Source().Parsed()
 	default:
 		if leadingZero().MatchString(f.Node.Text) {
 			l.Warnf(diag.Ignored, f.At, "%s has a number with a leading zero, which YAML drops or reads as octal", f.Key).
@@ -99,6 +118,14 @@ func (l *Loader) Encode(f Field, text func(Field) Value, key func(Field, documen
 		whole.JSON = literal
 	}
 	return whole
+}
+
+// Comma returns what goes before the item with this index in a JSON list or object.
+func Comma(index int) string {
+	if index == 0 {
+		return ""
+	}
+	return ","
 }
 
 // ParseJSON reads JSON text as if it were written in the place of a field's value.

@@ -23,6 +23,7 @@ type Lookup func(name string, at diag.Position) Value
 // Any variable may hold a password, so the value is secret.
 func Variable(name, text string, set bool, at diag.Position) Value {
 	v := Value{JSON: entity.String(text), Secret: true, Variable: name}
+	v.Source = &entity.ValueSource{Kind: entity.SourceVariable, Name: name}
 	if !set {
 		v.Unset = []resource.Unset{{Name: name, Position: at, Use: resource.InValue}}
 	}
@@ -37,9 +38,13 @@ func (l *Loader) Expand(lookup Lookup, at diag.Position, parts ...Part) Value {
 	}
 	var whole Value
 	var text strings.Builder
+	var source SourceBuilder
 	for _, part := range parts {
-		text.WriteString(whole.include(l.expandPart(lookup, at, part)).Text())
+		v := whole.include(l.expandPart(lookup, at, part))
+		text.WriteString(v.Text())
+		source.Add(v)
 	}
+	whole.Source = source.Source()
 	whole.JSON = entity.String(text.String())
 	return whole
 }
@@ -50,14 +55,17 @@ func (l *Loader) expandPart(lookup Lookup, at diag.Position, part Part) Value {
 	}
 	v := lookup(part.Name, at)
 	if part.Default != nil && (v.JSON == EmptyString || len(v.Unset) > 0) {
-		v = l.Expand(lookup, at, part.Default...)
+		v = l.Expand(lookup, at, part.Default...).AsDefaultOf(part.Name)
 		if !v.Secret {
 			v.Secret = true
 			v.Variable = part.Name
 		}
+	} else if v.JSON == EmptyString && !l.IsUnset(v) && !v.Source.UsesDefault() {
+		// A later lookup takes an empty variable for an unset one.
+		v.Source = Value{JSON: EmptyString}.AsDefaultOf(part.Name).Source
 	}
 	// Each use is charged, because a large value that is used many times could fill the memory.
-	if !l.Spend(resource.Cost{Text: len(v.JSON), Values: len(v.Unset)}) {
+	if !l.Spend(resource.Cost{Text: len(v.JSON), Values: max(len(v.Unset), len(v.Source.References())-1)}) {
 		return Value{JSON: EmptyString, Invalid: true}
 	}
 	return v

@@ -115,7 +115,7 @@ func (c call) value(index int) (value kit.Value, text string) {
 	w := c.args[index]
 	expanded := c.Expand(c.Lookup, c.at, w...)
 	text = expanded.Text()
-	value = kit.Value{At: c.at, Secret: expanded.Secret}
+	value = kit.Value{At: c.at, Secret: expanded.Secret, Source: expanded.Source}
 	parsed := false
 	switch {
 	case !c.Use(expanded, resource.InValue, c.at):
@@ -126,8 +126,12 @@ func (c call) value(index int) (value kit.Value, text string) {
 		}
 	default:
 		value.JSON, parsed = layout.InferType(text)
-		if structure, ok := c.structure(w); ok {
+		if parsed {
+			value.Source = value.Source.Parsed()
+		}
+		if structure, source, ok := c.structure(w); ok {
 			value.JSON = structure
+			value.Source = source
 		}
 	}
 	if len(w) == 1 && w[0].Default == nil {
@@ -139,20 +143,24 @@ func (c call) value(index int) (value kit.Value, text string) {
 
 // structure reads a word that starts as a JSON list or object. It escapes the values
 // of the variables in it, so that their quotes do not end the strings around them.
-func (c call) structure(w word) (value entity.JSON, ok bool) {
+func (c call) structure(w word) (value entity.JSON, source *entity.ValueSource, ok bool) {
 	if strings.IndexAny(strings.TrimSpace(w[0].Text), "[{") != 0 {
-		return "", false
+		return "", nil, false
 	}
 	var text strings.Builder
+	var parts kit.SourceBuilder
 	for _, part := range w {
 		if part.Name == "" {
 			text.WriteString(part.Text)
+			parts.AddText(part.Text)
 		} else {
-			quoted := c.Expand(c.Lookup, c.at, part).JSON
-			text.WriteString(string(quoted[1 : len(quoted)-1]))
+			variable := c.Expand(c.Lookup, c.at, part)
+			text.WriteString(string(variable.JSON[1 : len(variable.JSON)-1]))
+			parts.AddEscaped(variable)
 		}
 	}
-	return layout.InferType(text.String())
+	value, ok = layout.InferType(text.String())
+	return value, parts.Source().Parsed(), ok
 }
 
 func (c call) putPair(b *kit.Builder, field string) {

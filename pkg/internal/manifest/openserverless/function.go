@@ -118,6 +118,7 @@ func (f function) secure(c call) {
 	case notNumber != nil:
 		value.JSON = entity.String(text)
 		value.Parsed = false
+		value.Source = c.Expand(c.Lookup, c.at, c.args[0]...).Source
 	}
 	f.Put(kit.Annotations, entity.AnnotationWebAuth, value)
 }

@@ -130,7 +130,7 @@ func inheritValues(later, earlier *kit.Builder, field string, to, from v1alpha1.
 	}
 	for path, secret := range earlier.Interpolated {
 		if key, ok := strings.CutPrefix(path, field+"."); ok {
-			put(key, kit.Value{JSON: secret.JSON, Variable: secret.Variable, Parsed: secret.Parsed, Secret: true})
+			put(key, kit.Value{JSON: secret.JSON, Variable: secret.Variable, Parsed: secret.Parsed, Source: secret.Source, Secret: true})
 		}
 	}
 }

@@ -162,6 +162,6 @@ func FuzzFlags(f *testing.F) {
 		p := project.Load(t.Context(), c.Options())
 		require.Empty(t, p.Diagnostics().Errors())
 		want := entity.String(text)
-		require.Equal(t, entity.Values{"a": {JSON: want}, "b": {JSON: want}, "c": {JSON: want, Secret: true}}, p.Entities()[1].Parameters)
+		require.Equal(t, entity.Values{"a": {JSON: want}, "b": {JSON: want}, "c": {JSON: want, Secret: true}}, testproject.WithoutSources(p.Entities()[1].Parameters))
 	})
 }

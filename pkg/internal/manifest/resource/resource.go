@@ -47,6 +47,9 @@ type Resource struct {
 	// Interpolated has the values that came from variables. They are secret, so Object lacks them. The
 	// keys are paths below spec.parameters, spec.env, spec.annotations or spec.feed.parameters.
 	Interpolated map[string]entity.Interpolated
+	// Defaulted has the sources of the values, secret or not, in which a default stands in for a variable. Its
+	// keys are like those of Interpolated.
+	Defaulted map[string]*entity.ValueSource
 	// ObjectsFrom refers to JSON objects whose fields become parameters, and AnnotationsFrom refers to
 	// values that become annotations. Our own resources have neither.
 	ObjectsFrom, AnnotationsFrom []v1alpha1.ValueSource

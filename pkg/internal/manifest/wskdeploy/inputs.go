@@ -150,6 +150,8 @@ func (s *scope) readVariables(f kit.Field) map[string]input {
 			in.Value = form.convert(entry.Key, own)
 			in.blank = own.JSON == kit.EmptyString
 			in.At = entry.At
+		} else if in.isZero() && in.Source == nil {
+			in.Value = in.AsDefaultOf(entry.Key)
 		}
 		inputs[entry.Key] = in
 	}
@@ -173,6 +175,7 @@ func (s *scope) withParameter(key string, in input) input {
 		in.Value = s.evaluate(parsed)
 	}
 	in.Secret = true
+	in.Source = nil // It would hold text from the command line.
 	return in
 }
 

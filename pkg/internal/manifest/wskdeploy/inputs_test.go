@@ -9,6 +9,7 @@ import (
 	"github.com/wskctl/wskctl/pkg/internal/convert"
 	"github.com/wskctl/wskctl/pkg/internal/entity"
 	"github.com/wskctl/wskctl/pkg/internal/manifest/resource"
+	"github.com/wskctl/wskctl/pkg/internal/testproject"
 )
 
 func TestInputForms(t *testing.T) {
@@ -155,7 +156,7 @@ func TestRenderLearnsWhichVariableAValueIs(t *testing.T) {
  triggers: {t: {feed: f, inputs: {a: $token, b: {type: json, value: $J}, c: "x${C}", d: plain}}}`}.load(t)
 	assert.Equal(t, map[string]entity.Interpolated{
 		"spec.feed.parameters.a": {Variable: "TOKEN"}, "spec.feed.parameters.b": {Variable: "J", Parsed: true}, "spec.feed.parameters.c": {},
-	}, loaded.Declarations[1].Interpolated)
+	}, testproject.InterpolatedWithoutSources(loaded.Declarations[1].Interpolated))
 }
 
 func TestVariablesCannotFillTheMemory(t *testing.T) {

@@ -58,7 +58,7 @@ func (s *scope) lookup(name string, at diag.Position) kit.Value {
 	v := s.fromEnvironment(name, at)
 	if v.JSON == kit.EmptyString {
 		if declared, ok := s.fromInputs(name); ok {
-			return declared
+			return declared.AsDefaultOf(name)
 		}
 	}
 	return v

@@ -54,12 +54,17 @@ func (t inputType) convert(key string, v kit.Value) kit.Value {
 		return v
 	}
 	v.Parsed = true
-	if on, ok := parseFlag(text); ok && t.zero == "false" {
+	v.Source = v.Source.Parsed()
+	if on, ok := parseFlag(text); ok && t.zero == "false" && text != string(entity.Bool(on)) {
 		text = string(entity.Bool(on))
+		v.Source = nil // A lookup reads only JSON's own spelling.
 	}
 	switch parsed, err := entity.ParseJSON([]byte(text)); {
 	case text == "":
 		v.JSON = t.zero
+		if v.Source != nil && v.Source.Default != nil {
+			v.Source.Default = &entity.ValueSource{Kind: entity.SourceText, Text: string(t.zero)}
+		}
 	case err == nil && regexp.MustCompile(t.shape).MatchString(string(parsed)):
 		v.JSON = parsed
 	default:
