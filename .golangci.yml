@@ -387,7 +387,6 @@ linters:
             - github.com/wskctl/wskctl/pkg/internal/manifest/resource
             - github.com/wskctl/wskctl/pkg/internal/openwhisk
             - github.com/wskctl/wskctl/pkg/internal/project
-            - github.com/wskctl/wskctl/pkg/internal/redact
             - github.com/wskctl/wskctl/pkg/internal/shell
             - github.com/wskctl/wskctl/pkg/internal/source/tree
             - github.com/wskctl/wskctl/pkg/internal/textfile

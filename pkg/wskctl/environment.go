@@ -3,7 +3,6 @@ package wskctl
 import (
 	"context"
 	"errors"
-	"os"
 
 	"github.com/wskctl/wskctl/pkg/internal/config"
 	"github.com/wskctl/wskctl/pkg/internal/diag"
@@ -127,8 +126,9 @@ func (e *Environment) NewClient(ctx context.Context, configured Config) (*Client
 			value, _ := lookup(name)
 			return value
 		}
+		machine := config.Environment{Getenv: getenv, ReadFile: config.ReadFile, Home: e.options.Home}
 		var err error
-		target, err = config.CompleteTarget(ctx, target, config.Environment{Getenv: getenv, ReadFile: os.ReadFile, Home: e.options.Home}, e.selected)
+		target, err = config.CompleteTarget(ctx, target, machine, e.selected)
 		if err != nil {
 			return nil, newError(err)
 		}
@@ -171,6 +171,6 @@ func (c *Client) verifyFunc(p *Plan) func(context.Context) error {
 		return nil
 	}
 	return func(ctx context.Context) error {
-		return c.environment.RunVerify(ctx, c.client, p.prefix, p.planned.Redactor())
+		return c.environment.RunVerify(ctx, p.planned, p.prefix)
 	}
 }

@@ -136,3 +136,15 @@ func TestValidateRunsNoEnvCommand(t *testing.T) {
 	assert.Empty(t, diagnostics)
 	assert.NoFileExists(t, filepath.Join(dir, "ran"))
 }
+
+func TestAFailedVerifyComesWithTheResultAndNoSecret(t *testing.T) {
+	f := newFixture(t)
+	dir := f.writeEnvironments(`envFile: prod.env, verify: 'echo "$WSKCTL_WEB_URL"; cat prod.env; exit 3'`)
+	options := wskctl.EnvironmentOptions{Name: "prod", RunCommands: true, Env: []string{"PATH=" + os.Getenv("PATH")}}
+	result, err := deployTo(t, dir, options, wskctl.Config{}, wskctl.ApplyOptions{})
+	problem := firstProblem(t, err)
+	assert.Equal(t, "verify-failed", problem.Code)
+	assert.Equal(t, f.config.APIHost+"/api/v1/web/guest\nPAYMENTS_TOKEN=(secret)\nWHISK_AUTH=(secret)", problem.Detail)
+	require.Len(t, result.Changes, 1)
+	assert.Equal(t, wskctl.StatusDone, result.Changes[0].Status)
+}

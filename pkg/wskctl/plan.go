@@ -134,7 +134,9 @@ func (c *Client) Plan(ctx context.Context, project *Project, options PlanOptions
 	if options.History < 0 || options.History > engine.MaxHistory {
 		return nil, newError(diag.Advise(fmt.Errorf("PlanOptions.History is %d", options.History), "choose a number from 0 to %d", engine.MaxHistory))
 	}
-	policy := engine.Policy{Adopt: options.Adopt, AdoptFrom: options.AdoptFrom, ForceFeeds: options.ForceFeeds, FailOnDrift: options.FailOnDrift}
+	policy := engine.Policy{
+		Adopt: options.Adopt, AdoptFrom: options.AdoptFrom, ForceFeeds: options.ForceFeeds, FailOnDrift: options.FailOnDrift,
+	}
 	if options.Refresh {
 		policy.Refresh = plan.CompareAll
 	}

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"strings"
 
@@ -35,11 +36,27 @@ type Environment struct {
 
 // ProcessEnvironment returns the environment of this process.
 func ProcessEnvironment() Environment {
-	env := Environment{Getenv: os.Getenv, ReadFile: os.ReadFile}
+	env := Environment{Getenv: os.Getenv, ReadFile: ReadFile}
 	if !PropertiesDisabled() {
 		env.Home, _ = os.UserHomeDir() // A user without a home has no ~/.wskprops.
 	}
 	return env
+}
+
+// ReadFile is os.ReadFile for a file of settings or certificates. It gives up on one that has no end,
+// as a repository's settings can name any path.
+func ReadFile(path string) ([]byte, error) {
+	const limit = 16 << 20
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	data, err := io.ReadAll(io.LimitReader(file, limit+1))
+	if len(data) > limit {
+		return nil, fmt.Errorf("%s is larger than %d MiB", path, limit>>20)
+	}
+	return data, err
 }
 
 // PropertiesDisabled reports whether WSK_CONFIG_FILE is set and empty, which to wsk means no file at all.
@@ -56,7 +73,7 @@ func FindTarget(flags Flags, env Environment) (openwhisk.Target, error) {
 	// A file that is not needed is not read. So a broken one cannot get in the
 	// way, and a run with a host and a token does not pick up another server's key.
 	var file properties
-	if found.host.value == "" || found.key.value+found.token.value == "" || flags.Config != "" {
+	if found.host.value == "" || !found.hasCredentials() || flags.Config != "" {
 		var err error
 		file, err = findProperties(flags.Config, env)
 		if err != nil {

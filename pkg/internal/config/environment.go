@@ -45,7 +45,9 @@ func FindEnvironmentTarget(ctx context.Context, flags Flags, env Environment, se
 }
 
 // CompleteTarget is FindEnvironmentTarget for a caller that has part of a target in place of flags.
-func CompleteTarget(ctx context.Context, given openwhisk.Target, env Environment, selected *environment.Selection) (openwhisk.Target, error) {
+func CompleteTarget(
+	ctx context.Context, given openwhisk.Target, env Environment, selected *environment.Selection,
+) (openwhisk.Target, error) {
 	found, err := findEnvironmentTarget(ctx, settings{
 		host:  newSetting(given.Host, given.HostSource),
 		key:   newSetting(string(given.Key), given.KeySource),
@@ -82,32 +84,33 @@ func findEnvironmentTarget(
 		return openwhisk.Target{}, err
 	}
 
-	var notices string
-	var withheld *place
+	var notices strings.Builder
 	for _, p := range places {
 		chosen.host = cmp.Or(chosen.host, p.host)
-		notices += p.notice
+		notices.WriteString(p.notice)
 	}
+	var withheld *place
 	for _, p := range places {
-		if confirmed || p.mayReach(chosen.host.value) {
-			if withheld != nil {
-				// The first key decides, so that a mistake in one place does not select the key of another.
-				p.key = setting{}
-			}
+		if withheld != nil {
+			// The first key decides, so that a mistake in one place does not select the key of another.
+			p.key = setting{}
+		}
+		switch {
+		case confirmed, p.mayReach(chosen.host.value):
 			chosen = chosen.or(p.settings)
-		} else if withheld == nil && chosen.key.value == "" && p.key.value+p.token.value != "" {
+		case withheld == nil && chosen.key.value == "" && p.hasCredentials():
 			withheld = &p
 		}
 	}
 	switch {
 	case chosen.host.value == "":
-		return openwhisk.Target{}, incomplete(selected, "server"+notices, "give it an apihost")
-	case chosen.key.value+chosen.token.value != "":
+		return openwhisk.Target{}, incomplete(selected, "server"+notices.String(), "give it an apihost")
+	case chosen.hasCredentials():
 		return env.newTarget(chosen)
 	case withheld != nil:
 		return openwhisk.Target{}, withheldError(*withheld, chosen.host, selected)
 	default:
-		return openwhisk.Target{}, incomplete(selected, "key"+notices,
+		return openwhisk.Target{}, incomplete(selected, "key"+notices.String(),
 			"set WHISK_AUTH in its env file, name a file with properties, or set both WHISK_APIHOST and WHISK_AUTH")
 	}
 }
@@ -134,7 +137,7 @@ func findPlaces(ctx context.Context, known settings, userFile string, env Enviro
 	add(lacksKey(), func() (place, error) { return envFilePlace(ctx, selected) })
 	add(lacksKey() && userFile == "" && selected.Properties != "", func() (place, error) { return propertiesPlace(selected) })
 	add(true, func() (place, error) { return place{settings: env.settings(), hostHint: "WHISK_APIHOST"}, nil })
-	add(userFile == "" && (known.host.value == "" || known.key.value+known.token.value == ""), readUserFile)
+	add(userFile == "" && (known.host.value == "" || !known.hasCredentials()), readUserFile)
 	return places, err
 }
 

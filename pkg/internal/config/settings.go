@@ -37,6 +37,8 @@ type settings struct {
 	insecure          bool
 }
 
+func (s settings) hasCredentials() bool { return s.key.value+s.token.value != "" }
+
 // or fills in what s lacks from a place that ranks lower.
 func (s settings) or(lower settings) settings {
 	return settings{

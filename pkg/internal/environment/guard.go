@@ -30,20 +30,39 @@ func (s *Selection) CheckNamespace(namespace, source string) error {
 // Bypassed returns the environment that has this namespace and was not selected, or nil. A run that wrote
 // there would do so without that environment's secrets and safeguards.
 func (s *Selection) Bypassed(host, namespace string) *Environment {
-	if s.Namespace == namespace {
-		// Environments with different prefixes may share a namespace.
-		return nil
-	}
+	// Environments may share a namespace, as with prefixes, if they are equally specific about it.
+	own := s.claim(host, namespace)
 	for _, e := range s.File.Environments {
-		onHost := e.APIHost != "" && openwhisk.SameHost(host, e.APIHost)
-		hasNamespace := e.Namespace == namespace && (onHost || e.APIHost == "")
-		// Any namespace of its server may be that of a protected environment that names none.
-		mayHaveNamespace := e.Namespace == "" && e.Protected && onHost && s.Name == ""
-		if hasNamespace || mayHaveNamespace {
+		if claim := e.claim(host, namespace); claim > own && (claim > byServer || s.Name == "") {
 			return &e
 		}
 	}
 	return nil
+}
+
+// claim is how specifically an environment names a namespace.
+type claim int
+
+const (
+	noClaim claim = iota
+	// byServer is that of a protected environment which names no namespace, and so may have any on its server.
+	byServer
+	byName
+	byServerAndName
+)
+
+func (e *Environment) claim(host, namespace string) claim {
+	onHost := e.APIHost != "" && openwhisk.SameHost(host, e.APIHost)
+	switch {
+	case e.Namespace == namespace && onHost:
+		return byServerAndName
+	case e.Namespace == namespace && e.APIHost == "":
+		return byName
+	case e.Namespace == "" && onHost && e.Protected:
+		return byServer
+	default:
+		return noClaim
+	}
 }
 
 // CheckWrite returns an error if a write to the namespace would bypass an environment.

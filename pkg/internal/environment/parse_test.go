@@ -45,7 +45,7 @@ environments:
 // invalid has files that both the parser and the schema refuse, and the start of the parser's message.
 var invalid = map[string]string{
 	"[]":                                 "c.yaml:1: the file is",
-	"enviroments: {}":                    `c.yaml:1: the top level has no key "enviroments" (did you mean "environments"?)`,
+	"environment: {}":                    `c.yaml:1: the top level has no key "environment" (did you mean "environments"?)`,
 	"name: a\nprotected: true":           `c.yaml:2: the top level has no key "protected"`,
 	"name: 12":                           "c.yaml:1: name is a number",
 	"name: ' '":                          "c.yaml:1: name is blank",

@@ -77,13 +77,15 @@ func Select(o Options) (*Selection, error) {
 		s.EnvFile = o.EnvFile
 		s.EnvCommand = ""
 	}
-	switch defaultPath := cmp.Or(s.Path, s.dir()); {
+	switch defaultPath := cmp.Or(s.Path, s.Dir()); {
+	case len(o.Paths) == 0 && o.Stdin && o.Name == "":
+		// Manifests on stdin may belong to any project, so the file only guards its namespaces.
+		s.Environment = Environment{}
 	case len(o.Paths) == 0 && o.Stdin:
-		// Manifests on stdin may belong to any project, so the file must not name them.
 		s.Project = ""
 	case len(o.Paths) == 0:
 		s.Paths = []string{defaultPath}
-	case isSameFile(path, file.Name), s.Path != "" && isSameFile(path, s.dir()):
+	case isSameFile(path, file.Name), s.Path != "" && isSameFile(path, s.Dir()):
 		// The file and its directory stand for the project, as the current directory does.
 		s.Paths[0] = defaultPath
 	}
@@ -98,8 +100,8 @@ func (s *Selection) announce(command string) (end func()) {
 	return s.options.OnCommand(command)
 }
 
-// dir returns the directory of the file, in which its commands run.
-func (s *Selection) dir() string { return filepath.Dir(s.File.Name) }
+// Dir returns the directory of the file, in which its commands run.
+func (s *Selection) Dir() string { return filepath.Dir(s.File.Name) }
 
 func unknownEnvironment(file File, name, path string) error {
 	var diags diag.List

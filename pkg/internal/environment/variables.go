@@ -2,6 +2,7 @@ package environment
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
@@ -70,7 +71,7 @@ func (s *Selection) Credentials(ctx context.Context) (Credentials, error) {
 		data, err = s.runEnvCommand(ctx)
 	case s.EnvFile != "":
 		found.Name = s.EnvFile
-		found.Own = isInside(s.dir(), s.EnvFile)
+		found.Own = isInside(s.Dir(), s.EnvFile)
 		found.Missing = !exists(s.EnvFile)
 		if !found.Missing {
 			data, err = s.ReadFile("envFile", s.EnvFile)
@@ -126,15 +127,15 @@ func (s *Selection) runEnvCommand(ctx context.Context) ([]byte, error) {
 	}
 	s.once.Do(func() {
 		defer s.announce("envCommand")()
-		output, messages, err := shell.New(s.dir(), s.options.Environ).Output(ctx, s.EnvCommand, manifest.MaxFileSize)
+		output, messages, err := shell.New(s.Dir(), s.options.Environ).Output(ctx, s.EnvCommand, manifest.MaxFileSize)
 		var diags diag.List
-		if err != nil {
+		if err != nil && ctx.Err() == nil {
 			diags.Errorf(diag.CommandFailed, s.Origin.At("envCommand"), "envCommand failed: %v", err).
 				Advisef("make it work in the file's directory, without a terminal").
 				Offer("supply the variables", diag.OptionEnvFile).Detail = messages
 		}
 		s.output = output
-		s.outputErr = diags.Err()
+		s.outputErr = cmp.Or(diags.Err(), err)
 	})
 	return s.output, s.outputErr
 }

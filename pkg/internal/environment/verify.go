@@ -2,11 +2,11 @@ package environment
 
 import (
 	"context"
+	"slices"
 
 	"github.com/wskctl/wskctl/pkg/internal/diag"
+	"github.com/wskctl/wskctl/pkg/internal/engine"
 	"github.com/wskctl/wskctl/pkg/internal/entity"
-	"github.com/wskctl/wskctl/pkg/internal/openwhisk"
-	"github.com/wskctl/wskctl/pkg/internal/redact"
 	"github.com/wskctl/wskctl/pkg/internal/shell"
 )
 
@@ -25,25 +25,37 @@ func ServerVariables(host string, key entity.Key, webURL string) []string {
 	return []string{"WHISK_APIHOST=" + host, "WHISK_AUTH=" + string(key), "WSKCTL_WEB_URL=" + webURL, "WSKCTL_ENV="}
 }
 
-// RunVerify runs the verify command against the client's namespace, where the project's names have the
+// RunVerify runs the verify command against the namespace of a plan, whose names have the
 // prefix. If the command fails, the error has the end of its output, without the secrets.
-func (s *Selection) RunVerify(ctx context.Context, client *openwhisk.Client, prefix string, secrets redact.Redactor) error {
+func (s *Selection) RunVerify(ctx context.Context, p *engine.Plan, prefix string) error {
 	if err := s.checkAllowed("verify"); err != nil {
 		return err
 	}
-	namespace, err := client.Namespace(ctx)
-	if err != nil {
-		return err
-	}
 	defer s.announce("verify")()
-	variables := append(ServerVariables(client.Host(), client.Key(), client.WebRoot(namespace)), "WSKCTL_PREFIX="+prefix)
-	output, err := shell.New(s.dir(), s.options.Environ).With(variables...).Run(ctx, ".", s.Verify)
+	client := p.Client()
+	variables := append(ServerVariables(client.Host(), client.Key(), client.WebRoot(p.Namespace)), "WSKCTL_PREFIX="+prefix)
+	output, err := shell.New(s.Dir(), s.options.Environ).With(variables...).Run(ctx, ".", s.Verify)
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
+	if err == nil {
+		return nil
+	}
 	var diags diag.List
-	if err != nil {
-		diags.Errorf(diag.VerifyFailed, s.Origin.At("verify"), "verify failed: %v", err).Detail = secrets.Redact(output)
+	failure := diags.Errorf(diag.VerifyFailed, s.Origin.At("verify"), "verify failed: %v", err)
+	if slices.ContainsFunc(p.Desired, hasEncryptedSecret) {
+		failure.Advisef("run it yourself to see its output, which may hold a kept secret that the server gives only encrypted")
+	} else {
+		failure.Detail = p.Redactor().Redact(output)
 	}
 	return diags.Err()
+}
+
+func hasEncryptedSecret(e *entity.Entity) bool {
+	for _, value := range e.OwnSecrets() {
+		if value.IsEncrypted() {
+			return true
+		}
+	}
+	return false
 }

@@ -41,7 +41,7 @@ type Options struct {
 	EnvFile string
 	// EnvText, if it is set, takes the place of EnvFile.
 	EnvText *EnvText
-	// SkipDefaultEnvFile reads no .env, even if there is neither an EnvFile nor an EnvText.
+	// SkipDefaultEnvFile takes no variable from .env or .env.NAME, even if there is neither an EnvFile nor an EnvText.
 	SkipDefaultEnvFile bool
 	// SecretFiles are the paths in FS of further files that must never be uploaded as code.
 	SecretFiles []string

@@ -156,12 +156,15 @@ func (r *resolver) fromVariable(ref convert.Reference) (convert.Data, error) {
 	if place == "" {
 		value, place, err = lookUp(r.sharedEnvFile(resource.NativeEnv), names...)
 	}
-	if place == "" && err == nil {
+	if place == "" && err == nil && !r.options.SkipDefaultEnvFile {
 		value, place, err = lookUp(r.envFile(ownEnvFile(ref), resource.NativeEnv), ref.Key)
 	}
 	switch {
 	case err != nil:
 		return convert.Data{}, err
+	case place == "" && r.options.SkipDefaultEnvFile:
+		return convert.Data{}, diag.Advise(convert.NotFoundf("the key %q of %s is not set", ref.Key, ref),
+			"add the %s to the inputs, or set %s in %s", ref.Kind, names[0], r.variablePlaces())
 	case place == "":
 		return convert.Data{}, diag.Advise(convert.NotFoundf("the key %q of %s is not set", ref.Key, ref),
 			"add the %s to the inputs, set %s in %s, or set %s in %s", ref.Kind, names[0], r.variablePlaces(), ref.Key, ownEnvFile(ref))

@@ -46,6 +46,11 @@ func (p Printer) ChecksFailed(at time.Time, failures int) {
 	p.linef(red, "%s %s failed. Waiting for a save.", at.Format(time.TimeOnly), count(failures, "check"))
 }
 
+// VerifyFailed is ChecksFailed for an environment's verify command.
+func (p Printer) VerifyFailed(at time.Time) {
+	p.linef(red, "%s Verify failed. Waiting for a save.", at.Format(time.TimeOnly))
+}
+
 // NotDeployed says that a watch's deploy failed, and when the next attempt comes.
 func (p Printer) NotDeployed(at time.Time, retryIn time.Duration) {
 	next := "Waiting for a save."

@@ -72,7 +72,12 @@ func describe(state engine.LiveState) string {
 }
 
 func (a *application) rollbackCommand(number int) string {
-	return a.command("rollback", strconv.Itoa(number))
+	command := a.command("rollback", strconv.Itoa(number))
+	if dir := a.Environment.Dir(); a.Environment.Name != "" && dir != "." {
+		// As rollback takes no PATH, it finds an environment only in the current directory.
+		return "cd " + shellQuote(dir) + " && " + command
+	}
+	return command
 }
 
 // redeployCommand returns the deploy that undoes the run, given the sources from before it.
@@ -116,9 +121,14 @@ func (a *application) command(words ...string) string {
 		}
 	}
 	for i, word := range words {
-		if !shellWord().MatchString(word) {
-			words[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-		}
+		words[i] = shellQuote(word)
 	}
 	return "wskctl " + strings.Join(words, " ")
+}
+
+func shellQuote(word string) string {
+	if shellWord().MatchString(word) {
+		return word
+	}
+	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 }

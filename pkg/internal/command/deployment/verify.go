@@ -18,7 +18,7 @@ func (r *Runner) verifyFunc(out *console.Output, p *engine.Plan) func(context.Co
 	}
 	return func(ctx context.Context) error {
 		out.Text.Heading("Verifying:")
-		err := r.Environment.RunVerify(ctx, p.Client(), r.prefix, p.Redactor())
+		err := r.Environment.RunVerify(ctx, p, r.prefix)
 		if err != nil {
 			_ = out.Check(diag.AllFromError(err)) // The engine gets err itself.
 			return err

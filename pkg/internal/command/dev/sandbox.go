@@ -74,7 +74,7 @@ It leaves its address and key in a private properties file, which --dev finds.`,
 	}
 	o.register(cmd, "127.0.0.1:3233, or any free port if that is taken")
 	o.registerPlatformChoice(cmd, "the platform to stand in for")
-	cmd.Flags().BoolVar(&o.encrypt, "encrypt-parameters", false, "store the parameters of functions and packages encrypted, as some servers do")
+	cmd.Flags().BoolVar(&o.encrypt, "encrypt-parameters", false, "encrypt the parameters of functions and packages, as some servers do")
 	return cmd
 }
 

@@ -183,6 +183,8 @@ func (l *Loop) recordResult(ctx context.Context, err error) {
 	}
 	if failed, ok := errors.AsType[*engine.CheckError](err); ok && l.retryDelay == 0 {
 		l.runner.Out.ChecksFailed(time.Now(), len(failed.Failures))
+	} else if _, ok := errors.AsType[*engine.VerifyError](err); ok {
+		l.runner.Out.VerifyFailed(time.Now())
 	} else {
 		l.runner.Out.NotDeployed(time.Now(), l.retryDelay)
 	}

@@ -105,8 +105,13 @@ func (o *whoAmIOptions) describe(cmd *cobra.Command, client *openwhisk.Client, n
 		}
 	}
 	for _, key := range selected.Keys() {
+		value := selected.Written[key]
+		if key == "envCommand" || key == "verify" {
+			// Someone may have put a vault's token on the command line.
+			value = "(a command)"
+		}
 		if !replaced[key] {
-			document.Add(key, selected.Written[key], selected.Origin.At(key).String())
+			document.Add(key, value, selected.Origin.At(key).String())
 		}
 	}
 	return document
