@@ -1,4 +1,5 @@
-# The operator's image: docker build -t wskctl-operator:dev .
+# The operator's image from a checkout: docker build -t wskctl-operator:dev .
+# A release builds its own, as .goreleaser.yaml says.
 FROM --platform=$BUILDPLATFORM golang:1.26 AS build
 WORKDIR /src
 COPY go.mod go.sum ./
