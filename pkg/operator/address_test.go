@@ -51,6 +51,13 @@ func TestAChangedAddressRewritesNothing(t *testing.T) {
 
 	n.delete("Connection/default")
 	n.await("Connection/default", "Deleting", "edit the Connection's spec.apihost")
+
+	// The guide's way on from there is to release the Connection, and create it again.
+	n.patch("Connection/default", `{"metadata":{"finalizers":null}}`)
+	n.await("Function/checkout", waits, "Connection default does not exist")
+	n.apply("Connection/default", fmt.Sprintf("spec: {apihost: %q, secretRef: {name: openwhisk}}", address))
+	n.awaitReady(append(ids, theProject)...)
+	assert.Empty(t, n.whisk.changes())
 }
 
 func TestAnAPIFollowsAnAddressThatChangedWhileTheOperatorWasDown(t *testing.T) {

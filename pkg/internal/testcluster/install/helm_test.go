@@ -19,16 +19,19 @@ func helm(t *testing.T, c *testcluster.Cluster, args ...string) {
 	stdout(t, tool(t, assets.Helm, append(args, "--kubeconfig", c.Kubeconfig, "--namespace", testcluster.OperatorNamespace)...))
 }
 
-// olderChart returns a chart whose Function lacks the field main.
-func olderChart(t *testing.T) string {
+// renameMain makes the CRDs in a directory stand for older ones, in which a Function lacks the field main.
+func renameMain(t *testing.T, crds string) {
 	t.Helper()
-	chart := filepath.Join(copyManifests(t), "chart")
-	file := filepath.Join(chart, "files", "crds", "wskctl.dev_functions.yaml")
+	file := filepath.Join(crds, "wskctl.dev_functions.yaml")
 	text, err := os.ReadFile(file)
 	require.NoError(t, err)
 	require.Contains(t, string(text), " main:\n")
 	require.NoError(t, os.WriteFile(file, bytes.ReplaceAll(text, []byte(" main:\n"), []byte(" entry:\n")), 0o644))
-	return chart
+}
+
+func hasMain(t *testing.T, c *testcluster.Cluster) bool {
+	t.Helper()
+	return kubectl(t, c, "get", "crd", "functions.wskctl.dev", "-o", "jsonpath={..spec.properties.main.type}") == "string"
 }
 
 func TestHelmFromInstallToUninstall(t *testing.T) {
@@ -37,14 +40,13 @@ func TestHelmFromInstallToUninstall(t *testing.T) {
 	t.Cleanup(func() { assert.NoError(t, c.Stop()) })
 	chart := manifests(t, "chart")
 	namespace := c.Namespace(t)
-	mainType := func() string {
-		return kubectl(t, c, "get", "crd", "functions.wskctl.dev", "-o", "jsonpath={..spec.properties.main.type}")
-	}
+	older := filepath.Join(copyManifests(t), "chart")
+	renameMain(t, filepath.Join(older, "files", "crds"))
 
-	helm(t, c, "install", "wskctl", olderChart(t), "--create-namespace")
-	require.Empty(t, mainType())
+	helm(t, c, "install", "wskctl", older, "--create-namespace")
+	require.False(t, hasMain(t, c))
 	helm(t, c, "upgrade", "wskctl", chart, "--set=podDisruptionBudget.enabled=true")
-	require.Equal(t, "string", mainType(), "an upgrade updates the CRDs")
+	require.True(t, hasMain(t, c), "an upgrade updates the CRDs")
 
 	kubectl(t, c, "wait", "--for=condition=Established", "crd", "--all")
 	c.OperatorKubeconfig, err = c.KubeconfigOf(t.Context(), testcluster.OperatorNamespace, testcluster.OperatorServiceAccount)
@@ -68,4 +70,23 @@ func TestHelmFromInstallToUninstall(t *testing.T) {
 	// The CRDs that stayed do not stand in the way.
 	helm(t, c, "install", "wskctl", chart)
 	assert.Equal(t, before, identity())
+}
+
+func TestHelmTakesOverFromKubectl(t *testing.T) {
+	c, err := testcluster.Start(t.Context(), testcluster.Options{Empty: true})
+	require.NoError(t, err)
+	t.Cleanup(func() { assert.NoError(t, c.Stop()) })
+	dir := copyManifests(t)
+	renameMain(t, filepath.Join(dir, "crds"))
+	kubectl(t, c, "apply", "-k", dir)
+	kubectl(t, c, "wait", "--for=condition=Established", "crd", "--all")
+	createNamed(t, c, "default", "Trigger/kept", "{}")
+
+	kubectl(t, c, "-n", testcluster.OperatorNamespace, "delete", "deployment", "wskctl-operator")
+	helm(t, c, "install", "wskctl", manifests(t, "chart"), "--take-ownership", "--force-conflicts")
+	assert.True(t, hasMain(t, c))
+	kubectl(t, c, "-n", testcluster.OperatorNamespace, "get", "deployment", "wskctl-operator")
+
+	helm(t, c, "uninstall", "wskctl")
+	assert.Equal(t, "kept", kubectl(t, c, "-n", "default", "get", "wsktrigger", "-o", "jsonpath={..metadata.name}"))
 }
