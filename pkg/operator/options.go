@@ -55,6 +55,8 @@ func (o *options) addFlags(flags *pflag.FlagSet) {
 		"keep a copy of each Connection's credentials in the operator's own namespace, to clean up after a deleted namespace")
 	flags.DurationVar(&c.OrphanAfter, "orphan-after", time.Hour,
 		"how long a deletion waits for working credentials before it leaves the entity behind")
+	flags.DurationVar(&c.HandoverTimeout, "handover-timeout", 2*time.Minute,
+		"how long a prune or a deletion waits for the Projects that may take its entities over to load")
 	flags.DurationVar(&c.AnswerTimeout, "answer-timeout", 20*time.Second,
 		"how long OpenWhisk may take to answer a small request before its Connection is not ready")
 	flags.IntVar(&c.Workers, "concurrent", 32, "how many resources of each kind are reconciled at once")
@@ -115,6 +117,8 @@ func (o *options) complete() error {
 		return errors.New("--answer-timeout must be above zero")
 	case c.OrphanAfter < 0:
 		return errors.New("--orphan-after cannot be negative")
+	case c.HandoverTimeout < 0:
+		return errors.New("--handover-timeout cannot be negative")
 	case e.retryPeriod <= 0 || e.renewDeadline <= e.retryPeriod || e.leaseDuration <= e.renewDeadline:
 		return errors.New("the leader election needs a lease-duration above its renew-deadline, and that above its retry-period")
 	}

@@ -35,6 +35,8 @@ type Options struct {
 	BackupNamespace string
 	// OrphanAfter is how long a deletion waits for credentials.
 	OrphanAfter time.Duration
+	// HandoverTimeout is how long a resource waits to learn whether a Project wants, or gives up, an entity.
+	HandoverTimeout time.Duration
 	// AnswerTimeout is how long a server may take over a small request before its Connection is not ready.
 	AnswerTimeout time.Duration
 	// TempDir receives checkouts and downloads. The caller removes it.

@@ -65,6 +65,32 @@ func (o *Operator) Find(ctx context.Context, namespace, key string) ([]Object, e
 	return all, nil
 }
 
+// FindKind is Find for the resources of one kind.
+func (o *Operator) FindKind(ctx context.Context, kind, namespace, key string) ([]Object, error) {
+	found, err := o.loops[kind].find(ctx, namespace, key)
+	if err != nil {
+		return nil, fmt.Errorf("looking up %s resources: %w", kind, err)
+	}
+	return found, nil
+}
+
+// Get returns a resource of this shard or its tombstone, or else nil. It must not be changed.
+func (o *Operator) Get(ctx context.Context, kind string, key client.ObjectKey) (Object, error) {
+	l := o.loops[kind]
+	if l == nil {
+		return nil, nil
+	}
+	obj := deepCopy(l.empty)
+	err := o.Client.Get(ctx, key, obj, client.UnsafeDisableDeepCopy)
+	if err == nil {
+		return obj, nil
+	}
+	if tombstones := l.findTombstones(key.Namespace, nameKey(key.Name)); len(tombstones) > 0 {
+		return tombstones[0], nil
+	}
+	return nil, client.IgnoreNotFound(err)
+}
+
 func (l *loop) find(ctx context.Context, namespace, key string) ([]Object, error) {
 	found, err := l.list(ctx, client.InNamespace(namespace), client.MatchingFields{relationIndex: key})
 	return append(found, l.findTombstones(namespace, key)...), err

@@ -15,11 +15,12 @@ import (
 	"github.com/wskctl/wskctl/pkg/apis/v1alpha1"
 )
 
-// KindConnection is the kind that all the other kinds deploy through.
-const KindConnection = "Connection"
-
-// KindProject is the kind that deploys a repository.
-const KindProject = "Project"
+const (
+	// KindConnection is the kind that all the other kinds deploy through.
+	KindConnection = "Connection"
+	// KindProject is the kind that deploys a repository.
+	KindProject = "Project"
+)
 
 // Object is a resource of any of our kinds.
 type Object interface {

@@ -76,15 +76,15 @@ func (l *loop) finalizeTombstone(ctx context.Context, request reconcile.Request,
 		l.operator.onGone(ctx, tombstone)
 		return nil
 	}
+	if r.RequeueAfter > 0 {
+		(*l.queue.Load()).AddAfter(request, r.RequeueAfter)
+	}
 	if errors.Is(err, ErrSkip) {
 		return nil
 	}
 	result := ResultOf(err)
 	if result.Err == nil {
 		log.FromContext(ctx).Info("The resource is gone, and its entity not yet", "message", result.Message)
-	}
-	if r.RequeueAfter > 0 {
-		(*l.queue.Load()).AddAfter(request, r.RequeueAfter)
 	}
 	return result.Err
 }

@@ -48,6 +48,9 @@ type Mark struct {
 	Format int  `json:"format"`
 	Entity Name `json:"entity"`
 	Owner
+	// UID is that of the resource that wrote the entity. It tells apart two clusters of
+	// the same name, and has no part in who owns the entity or in whether it has changed.
+	UID     string    `json:"uid,omitempty"`
 	Version string    `json:"version"`
 	Written time.Time `json:"written"`
 	Digest  string    `json:"digest"`

@@ -25,6 +25,7 @@ func (r *run) decide(want *entity.Entity) {
 	change := &Change{Desired: want, Live: live, Operation: Operation{Mark: mark}}
 	change.Mark.Owner, change.Mark.Unnamed = r.ownerFor(live)
 	change.Mark.Commit = r.request.Commit
+	change.Mark.UID = r.request.UID
 	change.Mark.Parent = r.parentMark(want)
 	change.Mark.RecordBuild(want, live)
 	switch {

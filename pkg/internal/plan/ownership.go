@@ -52,7 +52,7 @@ func (r *claims) claim(live *entity.Live) claim {
 		return marked
 	case r.isUnnamed(live):
 		return r.claimUnnamed(live)
-	case r.mayAdoptFrom(owner):
+	case r.mayAdoptFrom(owner), r.request.Ownership.Transfers.takes(live):
 		return adoptable
 	default:
 		return refused
@@ -177,6 +177,7 @@ func (r *run) setPendingMark(change *Change) {
 		mark = *live.Mark
 	}
 	mark.Owner, mark.Unnamed = r.ownerFor(live)
+	mark.UID = r.request.UID
 	mark.Version = live.Version
 	mark.Feeds = r.registeredFeeds(live)
 	change.PendingMark = mark.AsPending()

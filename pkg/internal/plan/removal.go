@@ -104,7 +104,7 @@ func (r *run) findRemovals() {
 		case !r.isOurs(live) && retired:
 			r.warnf(diag.Kept, declaration, "", "%s is left alone, as it is %s", live, r.ownerOf(live))
 		case !r.isOurs(live):
-		case !retired && r.request.Scope == ReportLeftovers:
+		case !retired && r.request.Scope == ReportLeftovers, r.request.Ownership.Transfers.Leave[live.Name]:
 			r.plan.Leftovers = append(r.plan.Leftovers, live)
 		case r.isOrphan(live) || declaration.Orphan || r.request.Deletion == OrphanUnwanted:
 			r.removed[live.Name] = Orphan

@@ -8,7 +8,9 @@ import (
 
 // Request is the state to reach, and what may be done to get there.
 type Request struct {
-	Owner   entity.Owner
+	Owner entity.Owner
+	// UID goes into the marks that are written. It is empty outside a cluster.
+	UID     string
 	Desired []*entity.Entity
 	// Retired lists declared entities to remove, if Owner owns them.
 	Retired []*entity.Entity
@@ -66,6 +68,7 @@ type Ownership struct {
 	// PreviouslyOwned says that the caller has a record of owning Desired and Retired,
 	// which stands in for an erased mark.
 	PreviouslyOwned bool
+	Transfers       Transfers
 }
 
 // Sharing says whether other manifests may name the same packages and APIs, as wskdeploy's may.

@@ -43,6 +43,7 @@ func (s *Session) ApplyRevision(ctx context.Context, p *engine.Plan, options eng
 		s.reportWarnings(ctx, p.Diagnostics)
 	}
 	results, err := s.Engine.Apply(ctx, p, options)
+	s.enqueueSiblings(ctx, results)
 	var skipped error
 	for _, result := range results {
 		subject := result.Change.Subject()
@@ -106,9 +107,9 @@ func (s *Session) enqueueAPIs(ctx context.Context, change *plan.Change) {
 	}
 }
 
-// Destroy plans and applies a request to remove entities. The plan is nil if the server could not be read.
+// Destroy plans and applies a request to remove entities. The plan is nil if it could not be made yet.
 func (s *Session) Destroy(ctx context.Context, request *engine.Request) (*engine.Plan, []plan.Result, error) {
-	p, err := s.Engine.Plan(ctx, request)
+	p, err := s.planDestroy(ctx, request)
 	if err != nil {
 		return nil, nil, err
 	}

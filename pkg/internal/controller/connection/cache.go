@@ -30,12 +30,17 @@ type Cache struct {
 
 	// results maps a resourceID to its LastResult. Only that resource's reconcile writes it.
 	results sync.Map
+	// outdated has as its keys the resourceIDs of the Projects whose LastResult no longer describes the server.
+	outdated sync.Map
+	loads    loadStore
 	// eventLimiter limits the events that report success. Each is a write to the
 	// API server, and the event recorder keeps it in memory for minutes.
 	eventLimiter *rate.Limiter
 }
 
 type resourceID struct{ kind, name string }
+
+func idOf(obj controller.Object) resourceID { return resourceID{controller.KindOf(obj), obj.GetName()} }
 
 // LastResult is what is remembered of a resource's last reconcile.
 type LastResult struct {
@@ -47,6 +52,8 @@ type LastResult struct {
 	// succeeded says that the server matched the resource, and expectations what a listing shows while it still does.
 	succeeded    bool
 	expectations []plan.Expectation
+	// project is set for a Project that has succeeded.
+	project *projectResult
 	// invalid says that no change on the server can help the resource.
 	invalid bool
 	// keyFingerprint identifies the key of the last reconcile that succeeded.
@@ -61,13 +68,19 @@ func newCache() *Cache {
 
 // LastResult returns the zero value for a resource that has not been reconciled since the operator started.
 func (c *Cache) LastResult(obj controller.Object) LastResult {
-	found, _ := c.results.Load(resourceID{controller.KindOf(obj), obj.GetName()})
+	found, _ := c.results.Load(idOf(obj))
 	last, _ := found.(LastResult)
 	return last
 }
 
 func (c *Cache) setResult(obj controller.Object, result LastResult) {
-	c.results.Store(resourceID{controller.KindOf(obj), obj.GetName()}, result)
+	c.results.Store(idOf(obj), result)
+}
+
+func (c *Cache) forget(id resourceID) {
+	c.results.Delete(id)
+	c.outdated.Delete(id)
+	c.loads.forget(id)
 }
 
 // expectedListing says how many entities of each kind a listing will find, and

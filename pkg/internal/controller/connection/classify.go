@@ -35,6 +35,8 @@ func isClassified(err error) bool { return errors.As(err, new(*controller.NotRea
 // Check returns an error if a plan to deploy must not be applied.
 func (s *Session) Check(ctx context.Context, p *engine.Plan) error {
 	switch {
+	case s.handovers.refusal != nil:
+		return s.handovers.refusal
 	case errors.Is(p.Err(), engine.ErrDrift):
 		return driftError(p.Changes)
 	case p.Err() != nil:

@@ -4,7 +4,8 @@
 // whole OpenWhisk namespace once, and enqueues the resources that the listing does
 // not match. That finds drift without a request for each resource.
 //
-// The other handlers open a Session to plan and apply their changes.
+// The other handlers open a Session to plan and apply their changes. A Session
+// also sees the Connection's other resources, so it is where entities are handed over.
 package connection
 
 import (
@@ -52,7 +53,7 @@ func (c *Reconciler) Reconcile(ctx context.Context, r *controller.Reconciliation
 	if err != nil {
 		return err
 	}
-	r.RequeueAfter = Interval(r.Object.(*v1alpha1.Connection).Spec.RelistInterval)
+	r.RequeueAfter = relistInterval(r.Object.(*v1alpha1.Connection), dependents)
 	return c.relist(ctx, r, dependents)
 }
 
@@ -63,7 +64,7 @@ func (c *Reconciler) Finalize(ctx context.Context, r *controller.Reconciliation)
 	if err != nil || len(dependents) == 0 {
 		return err
 	}
-	r.RequeueAfter = Interval(connection.Spec.RelistInterval)
+	r.RequeueAfter = relistInterval(connection, dependents)
 	result := controller.ResultOf(controller.Deleting(
 		"still used by %s, and works until then. Deleting a resource deletes its entity, so %s", controller.DescribeSome(dependents), addressAdvice))
 	// Each resource that goes enqueues the Connection, which is no reason to list again.

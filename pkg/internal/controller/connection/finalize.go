@@ -33,6 +33,9 @@ func (c *Reconciler) RunDeletion(ctx context.Context, r *controller.Reconciliati
 	if d.Suspended {
 		return d.Abandon(ctx, r, "the resource is suspended")
 	}
+	if err := awaitSuccessor(r); err != nil {
+		return err
+	}
 	state, err := c.stateFor(ctx, r.Object)
 	switch {
 	case d.Policy == v1alpha1.DeletionPolicyOrphan:
@@ -59,17 +62,19 @@ func (c *Reconciler) RunDeletion(ctx context.Context, r *controller.Reconciliati
 	}
 }
 
-// orphan tries once to take the marks off, and never holds up the deletion. The state may be nil.
+// orphan tries once to take the marks off, and holds up the deletion only for a handover. The state may be nil.
 func (c *Reconciler) orphan(ctx context.Context, r *controller.Reconciliation, d Deletion, state *state) error {
 	if state == nil || state.server == nil || state.isUnreachable() {
 		return d.Abandon(ctx, r, "it is an orphan, and keeps its mark as the Connection is not ready")
 	}
 	ctx, cancel := context.WithTimeout(ctx, orphanTimeout)
 	defer cancel()
-	if err := d.Destroy(ctx, c.newSession(r, state)); err != nil {
-		return d.Abandon(ctx, r, "it is an orphan, and keeps its mark: "+err.Error())
+	err := d.Destroy(ctx, c.newSession(r, state))
+	deadline := r.Object.GetDeletionTimestamp().Add(r.Operator.Options.HandoverTimeout)
+	if err == nil || isClassified(err) && time.Now().Before(deadline) {
+		return err
 	}
-	return nil
+	return d.Abandon(ctx, r, "it is an orphan, and keeps its mark: "+err.Error())
 }
 
 // Abandon gives up the cleanup, and logs what stays on the server. It returns nil, so that the finalizer is removed.

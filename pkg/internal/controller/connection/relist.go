@@ -19,7 +19,7 @@ import (
 // enqueues the resources that then have work to do.
 func (c *Reconciler) relist(ctx context.Context, r *controller.Reconciliation, dependents []controller.Object) error {
 	key := client.ObjectKeyFromObject(r.Object)
-	next := &state{uid: r.Object.GetUID(), cache: newCache()}
+	next := &state{uid: r.Object.GetUID(), interval: r.RequeueAfter, cache: newCache()}
 	old := c.stateOf(key)
 	if old != nil && old.uid == next.uid {
 		next.server = old.server
@@ -49,7 +49,11 @@ func (c *Reconciler) relist(ctx context.Context, r *controller.Reconciliation, d
 		// A resource that is backing off keeps its own pace, unless the Connection has changed.
 		reason := controller.ReadyReason(dependent)
 		backingOff := (reason == v1alpha1.ReasonRetrying || reason == v1alpha1.ReasonCheckFailed) && !next.differsFrom(old)
-		return !backingOff && next.needsReconcile(dependent, listing)
+		needed := !backingOff && next.needsReconcile(dependent, listing)
+		if needed && next.cache.LastResult(dependent).project != nil {
+			next.cache.markOutdated(dependent)
+		}
+		return needed
 	})
 	return err
 }
@@ -73,6 +77,7 @@ func (s *state) needsReconcile(dependent controller.Object, listing *plan.State)
 		return false
 	default:
 		return last.keyFingerprint != s.server.keyFingerprint() || s.server.hasMovedSince(last) ||
+			last.project != nil && !last.project.isMet(listing, s.marked) ||
 			slices.ContainsFunc(last.expectations, func(expected plan.Expectation) bool { return !expected.IsMet(listing) })
 	}
 }
@@ -132,6 +137,7 @@ func (c *Reconciler) list(
 	c.backUp(ctx, r, server)
 
 	next.cache.recordDeletedTriggers(listing)
+	next.marked = countByManager(listing)
 	server.Catalog = listing.Catalog
 	unused = next.server
 	next.server = server

@@ -22,13 +22,18 @@ type Session struct {
 	connections *Reconciler
 	r           *controller.Reconciliation
 	refresh     plan.Refresh
+	opened      time.Time
+	// handovers belongs to the last call of Plan.
+	handovers handovers
+	// inputs is what IsAtRest has computed.
+	inputs inputsDigest
 	// secretMissing says that a lookup from FeedLookup has failed for good.
 	secretMissing atomic.Bool
 }
 
 // Open starts a Session for a resource that is to be deployed, and fails unless its
-// Connection is ready. Each relist then enqueues the resource until MarkDeployed,
-// MarkPlanned or MarkInvalid is called.
+// Connection is ready. Once the Session has planned, each relist enqueues the resource
+// until RecordDeployed, RecordPlanned or RecordInvalid is called.
 func (c *Reconciler) Open(ctx context.Context, r *controller.Reconciliation) (*Session, error) {
 	state, err := c.stateFor(ctx, r.Object)
 	if err != nil {
@@ -39,15 +44,26 @@ func (c *Reconciler) Open(ctx context.Context, r *controller.Reconciliation) (*S
 	}
 	s := c.newSession(r, state)
 	s.refresh = s.chooseRefresh()
-	s.Last.succeeded = false
-	s.Last.expectations = nil
 	s.Last.invalid = false
 	s.Cache.setResult(r.Object, s.Last)
+	if project, ok := r.Object.(*v1alpha1.Project); ok && Interval(project.Spec.Interval) < state.interval {
+		// The next relist adopts the Project's shorter interval.
+		c.relistIfOlder(controller.ConnectionOf(project), Interval(project.Spec.Interval))
+	}
 	return s, nil
 }
 
+// forgetExpectations comes before each plan, since the reconcile may change the server and then fail.
+func (s *Session) forgetExpectations() {
+	s.Last.succeeded = false
+	s.Last.expectations = nil
+	s.Last.project = nil
+	s.Cache.setResult(s.r.Object, s.Last)
+	s.Cache.outdated.Delete(idOf(s.r.Object))
+}
+
 func (c *Reconciler) newSession(r *controller.Reconciliation, s *state) *Session {
-	return &Session{Server: s.server, Cache: s.cache, Last: s.cache.LastResult(r.Object), connections: c, r: r}
+	return &Session{Server: s.server, Cache: s.cache, Last: s.cache.LastResult(r.Object), connections: c, r: r, opened: time.Now()}
 }
 
 // Policy returns what the resource's spec and annotations allow the engine to do.
@@ -93,6 +109,9 @@ func (s *Session) RecordDeployed(p *engine.Plan, pkg *entity.Entity) LastResult 
 	result := LastResult{
 		Package: pkg, FeedsCheckedAt: s.Last.FeedsCheckedAt,
 		succeeded: true, expectations: p.Expectations, keyFingerprint: s.keyFingerprint(), host: s.Client.Host(),
+	}
+	if controller.KindOf(s.r.Object) == controller.KindProject {
+		result.project = s.newProjectResult(p)
 	}
 	if s.refresh != plan.TrustMarks || result.FeedsCheckedAt.IsZero() {
 		result.FeedsCheckedAt = time.Now()

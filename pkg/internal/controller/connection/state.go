@@ -24,7 +24,11 @@ type state struct {
 	// failure says why the Connection is not ready. It is zero if it is ready.
 	failure  controller.Result
 	listedAt time.Time
-	cache    *Cache
+	// interval is the time until the next relist.
+	interval time.Duration
+	// marked counts the entities in the listing by their manager.
+	marked map[string]int
+	cache  *Cache
 	// probeFailure is set if the server has not answered a probe since the relist.
 	probeFailure atomic.Pointer[error]
 }
@@ -77,7 +81,7 @@ func (c *Reconciler) relistIfOlder(key client.ObjectKey, age time.Duration) {
 func (c *Reconciler) ForgetUser(kind string, dependent client.ObjectKey) {
 	for key, s := range c.states.Range {
 		if key.(client.ObjectKey).Namespace == dependent.Namespace {
-			s.(*state).cache.results.Delete(resourceID{kind, dependent.Name})
+			s.(*state).cache.forget(resourceID{kind, dependent.Name})
 		}
 	}
 }

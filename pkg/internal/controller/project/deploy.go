@@ -20,8 +20,8 @@ import (
 // directoryOf turns a spec's path into one within the checkout.
 func directoryOf(specPath string) string { return path.Clean(strings.TrimLeft(specPath, "/")) }
 
-// loadAndDeploy deploys the revision that the workspace has.
-func (c *reconciler) loadAndDeploy(ctx context.Context) error {
+// loadAndDeploy deploys the revision that the workspace has. isNewest says that it has just been fetched.
+func (c *reconciler) loadAndDeploy(ctx context.Context, isNewest bool) error {
 	spec := c.project.Spec
 	directory := directoryOf(spec.Path)
 	if !fs.ValidPath(directory) {
@@ -41,6 +41,13 @@ func (c *reconciler) loadAndDeploy(ctx context.Context) error {
 	defer loaded.Close()
 
 	request := engine.NewDeployRequest(loaded, c.deployOptions())
+	if isNewest {
+		// This comes before dependsOn, as a dependency may be waiting to learn what this Project takes over.
+		c.session.Declare(ctx, c.revision, request)
+		if err := c.checkDependencies(ctx); err != nil {
+			return err
+		}
+	}
 	loadErrors := loaded.Diagnostics().Errors()
 	if len(loadErrors) > 0 && len(spec.VariablesFrom) > 0 && connection.OnlyMissing(loadErrors) {
 		// A Secret or a ConfigMap may yet gain the variable. Without variablesFrom, the Project itself must change.
@@ -48,6 +55,10 @@ func (c *reconciler) loadAndDeploy(ctx context.Context) error {
 	}
 	if len(loadErrors) > 0 || !request.NeedsServer() {
 		return c.reject(in, request.Diagnostics().Errors())
+	}
+	if c.session.IsAtRest(c.workspace.revision, request) {
+		c.r.SetReady(v1alpha1.ReasonDeployed, "%s is deployed", c.workspace.revision)
+		return nil
 	}
 	return c.deploy(ctx, request)
 }
@@ -92,7 +103,7 @@ func (c *reconciler) recordInvalid() {
 
 func (c *reconciler) deploy(ctx context.Context, request *engine.Request) error {
 	c.waitingFor = "OpenWhisk"
-	p, err := c.session.Engine.Plan(ctx, request)
+	p, err := c.session.Plan(ctx, request)
 	if err != nil {
 		return c.session.Classify(err)
 	}

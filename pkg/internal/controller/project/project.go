@@ -62,6 +62,7 @@ func (h *handler) Reconcile(ctx context.Context, r *controller.Reconciliation) e
 	if err != nil {
 		return err
 	}
+	defer session.EndAttempt(ctx)
 	c := &reconciler{
 		handler: h, r: r, session: session, project: project, workspace: h.workspaceOf(project),
 		before: project.DeepCopy(), settled: sets.New[entity.Name](),
@@ -88,13 +89,10 @@ func (c *reconciler) run(ctx context.Context, attempt *attempt) error {
 	if err := c.fetch(ctx); err != nil {
 		if c.workspace.isDeployed(c.project) {
 			// Changes to Secrets and ConfigMaps are deployed while the source is down, but the status reports its failure.
-			_ = c.loadAndDeploy(ctx)
+			_ = c.loadAndDeploy(ctx, false)
 		}
 		return err
 	}
 	attempt.watchSource(c.revision)
-	if err := c.checkDependencies(ctx); err != nil {
-		return err
-	}
-	return c.loadAndDeploy(ctx)
+	return c.loadAndDeploy(ctx, true)
 }

@@ -116,7 +116,7 @@ func (c *reconciler) repair(ctx context.Context, live v1alpha1.LiveRevision) err
 }
 
 func (c *reconciler) applyRepair(ctx context.Context, request *engine.Request, revision string) error {
-	p, err := c.session.Engine.PlanRepair(ctx, request, c.settled.Has)
+	p, err := c.session.PlanRepair(ctx, request, c.settled.Has)
 	if err != nil {
 		return err
 	}

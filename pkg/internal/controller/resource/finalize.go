@@ -34,7 +34,11 @@ func (h handler) Finalize(ctx context.Context, r *controller.Reconciliation) err
 }
 
 func (c reconciler) finalize(ctx context.Context, toDelete *entity.Entity) error {
-	if !toDelete.Orphan {
+	handedOver, err := c.session.HasTaker(ctx, toDelete)
+	if err != nil {
+		return controller.Retrying(err)
+	}
+	if !toDelete.Orphan && !handedOver {
 		if err := c.waitForDependents(ctx); err != nil {
 			return err
 		}

@@ -102,7 +102,7 @@ func (c reconciler) deploy(ctx context.Context, want *entity.Entity) error {
 	if function, ok := c.resource.(*v1alpha1.Function); ok {
 		options.Checks = c.r.CheckOptions(function.Status.PassedChecks)
 	}
-	p, err := c.session.Engine.Plan(ctx, engine.NewDeployEntityRequest(want, options))
+	p, err := c.session.Plan(ctx, engine.NewDeployEntityRequest(want, options))
 	if err != nil {
 		return c.session.Classify(err)
 	}
