@@ -1,6 +1,7 @@
 package operator_test
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"os/exec"
@@ -52,10 +53,20 @@ type tenant struct {
 	pod       *testcluster.Pod
 	logs      transcript
 	kill      func()
+	// otherCluster is set for a tenant that is not in the cluster that the tests share.
+	otherCluster *testcluster.Cluster
 }
 
+func (n *tenant) cluster() *testcluster.Cluster { return cmp.Or(n.otherCluster, cluster) }
+
 func newTenant(t *testing.T, flags ...string) *tenant {
-	n := &tenant{T: t, namespace: cluster.Namespace(t), whisk: newWhisk(t), pod: cluster.NewPod(t)}
+	return startTenant(&tenant{T: t, namespace: cluster.Namespace(t), whisk: newWhisk(t)}, flags...)
+}
+
+// startTenant starts the operator of a tenant that has its namespace and its OpenWhisk.
+func startTenant(n *tenant, flags ...string) *tenant {
+	t := n.T
+	n.pod = n.cluster().NewPod(t)
 	t.Cleanup(func() {
 		assert.NotContains(t, n.logs.String(), "hunter2", "a secret was logged")
 		assert.NotContains(t, n.logs.String(), "panic")
@@ -93,7 +104,7 @@ func (n *tenant) start(flags ...string) {
 func (n *tenant) checkEveryStatus(kind string) {
 	list := &unstructured.UnstructuredList{}
 	list.SetGroupVersionKind(v1alpha1.GroupVersion.WithKind(kind + "List"))
-	watch, err := cluster.Client.Watch(n.Context(), list, &client.ListOptions{
+	watch, err := n.cluster().Client.Watch(n.Context(), list, &client.ListOptions{
 		// An etcd that cannot report its progress refuses a watch from "now".
 		Namespace: n.namespace, Raw: &metav1.ListOptions{ResourceVersion: "0"},
 	})
@@ -152,25 +163,25 @@ func (n *tenant) apply(id, fields string) {
 			obj.Object[key] = value
 		}
 	}
-	require.NoError(n, cluster.Client.Apply(n.Context(), client.ApplyConfigurationFromUnstructured(obj), client.FieldOwner("test"), client.ForceOwnership))
+	require.NoError(n, n.cluster().Client.Apply(n.Context(), client.ApplyConfigurationFromUnstructured(obj), client.FieldOwner("test"), client.ForceOwnership))
 }
 
 func (n *tenant) patch(id, mergePatch string) {
 	n.Helper()
-	require.NoError(n, cluster.Client.Patch(n.Context(), n.object(id), client.RawPatch(types.MergePatchType, []byte(mergePatch))))
+	require.NoError(n, n.cluster().Client.Patch(n.Context(), n.object(id), client.RawPatch(types.MergePatchType, []byte(mergePatch))))
 }
 
 func (n *tenant) delete(ids ...string) {
 	n.Helper()
 	for _, id := range ids {
-		require.NoError(n, cluster.Client.Delete(n.Context(), n.object(id)))
+		require.NoError(n, n.cluster().Client.Delete(n.Context(), n.object(id)))
 	}
 }
 
 func (n *tenant) get(id string) *unstructured.Unstructured {
 	n.Helper()
 	obj := n.object(id)
-	require.NoError(n, cluster.Client.Get(n.Context(), client.ObjectKeyFromObject(obj), obj))
+	require.NoError(n, n.cluster().Client.Get(n.Context(), client.ObjectKeyFromObject(obj), obj))
 	return obj
 }
 
@@ -219,7 +230,7 @@ func (n *tenant) awaitGone(ids ...string) {
 	for _, id := range ids {
 		n.eventually(id+" is gone", func() bool {
 			obj := n.object(id)
-			return apierrors.IsNotFound(cluster.Client.Get(n.Context(), client.ObjectKeyFromObject(obj), obj))
+			return apierrors.IsNotFound(n.cluster().Client.Get(n.Context(), client.ObjectKeyFromObject(obj), obj))
 		})
 	}
 }
@@ -254,7 +265,7 @@ func (n *tenant) laptop(args ...string) (output string, exitCode int) {
 
 func (n *tenant) kubectl(args ...string) string {
 	n.Helper()
-	output, err := exec.CommandContext(n.Context(), cluster.Kubectl, append([]string{"--kubeconfig", cluster.Kubeconfig, "--cache-dir", n.TempDir(), "-n", n.namespace}, args...)...).CombinedOutput()
+	output, err := exec.CommandContext(n.Context(), cluster.Kubectl, append([]string{"--kubeconfig", n.cluster().Kubeconfig, "--cache-dir", n.TempDir(), "-n", n.namespace}, args...)...).CombinedOutput()
 	require.NoError(n, err, string(output))
 	return string(output)
 }

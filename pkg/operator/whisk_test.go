@@ -41,8 +41,13 @@ type whisk struct {
 
 type request struct{ line, body string }
 
-func newWhisk(t *testing.T) *whisk {
-	box, err := sandbox.New(sandbox.Options{Auth: firstKey, ExtraAuth: []string{secondKey}})
+func newWhisk(t *testing.T) *whisk { return newWhiskWith(t, sandbox.Options{}) }
+
+// newWhiskWith gives the sandbox the options, and the tests' keys.
+func newWhiskWith(t *testing.T, options sandbox.Options) *whisk {
+	options.Auth = firstKey
+	options.ExtraAuth = []string{secondKey}
+	box, err := sandbox.New(options)
 	require.NoError(t, err)
 	w := &whisk{t: t, box: box}
 	w.Server = httptest.NewServer(w)

@@ -73,16 +73,13 @@ func (o *Operator) onUpdate(ctx context.Context, e event.UpdateEvent, _ queue) {
 }
 
 // enqueueDependentProjects enqueues the Projects whose dependsOn names one that has changed its
-// state. Those that are ready are left alone, unless they may have become part of a cycle.
+// state. That includes those that the cache shows as ready, which may be about to say that they wait.
 func (o *Operator) enqueueDependentProjects(ctx context.Context, old, updated *v1alpha1.Project) {
-	reason := ReadyReason(updated)
-	if ReadyReason(old) == reason && old.Status.ObservedGeneration == updated.Status.ObservedGeneration &&
+	if ReadyReason(old) == ReadyReason(updated) && old.Status.ObservedGeneration == updated.Status.ObservedGeneration &&
 		old.Status.LastAttemptedRevision == updated.Status.LastAttemptedRevision {
 		return
 	}
-	o.EnqueueMatching(ctx, updated.Namespace, ReadsKey(KindProject, updated.Name), func(dependent Object) bool {
-		return !IsReady(dependent) || reason == v1alpha1.ReasonDependencyCycle
-	})
+	o.EnqueueMatching(ctx, updated.Namespace, ReadsKey(KindProject, updated.Name), nil)
 }
 
 // onGone enqueues the resources that needed one that is gone, waited for its deletion, or want its name.

@@ -138,7 +138,8 @@ func owned(owner entity.Owner, entities map[entity.Name]*entity.Live) []*entity.
 // removesHistory reports whether the plan removes the whole project, and so its history.
 func (p *Plan) removesHistory() bool {
 	r := &p.request
-	if !r.destroys || !r.locks() {
+	// Entities that are left to another cluster of the same name are part of the same history.
+	if !r.destroys || !r.locks() || len(r.plan.Ownership.Transfers.Leave) > 0 {
 		return false
 	}
 	changes := p.changesByName()

@@ -117,6 +117,7 @@ func (b *backup) writeBack(ctx context.Context, touched []plan.Result, options A
 	failed := &b.plan.request
 	r := newRequest(failed.Owner(), DeployOptions{Policy: Policy{ForceFeeds: failed.options.ForceFeeds}}, failed.lookup)
 	r.undoes = true
+	r.plan.UID = failed.plan.UID
 	r.plan.Deletion = plan.DeleteAndReplace
 	r.plan.IgnoreOrphan = true
 	r.plan.Ownership = failed.plan.Ownership

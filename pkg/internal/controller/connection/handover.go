@@ -124,12 +124,14 @@ func (s *Session) letsGo(giver controller.Object, name entity.Name) bool {
 
 // leaveToSiblings records the entities that the plan would remove and that siblings want.
 func (s *Session) leaveToSiblings(ctx context.Context, p *engine.Plan) error {
-	var removed []*entity.Live
+	// A package that is kept for its functions needs a new owner too.
+	removed := slices.Clone(p.Kept)
 	for _, change := range p.Changes {
-		if live := change.Live; change.Desired == nil && live.Mark != nil && !s.handovers.Leave[live.Name] {
-			removed = append(removed, live)
+		if change.Desired == nil {
+			removed = append(removed, change.Live)
 		}
 	}
+	removed = slices.DeleteFunc(removed, func(live *entity.Live) bool { return live.Mark == nil || s.handovers.Leave[live.Name] })
 	if len(removed) == 0 {
 		return nil
 	}

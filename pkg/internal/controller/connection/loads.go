@@ -43,8 +43,8 @@ type shape struct {
 
 func shapeOf(e *entity.Entity) shape { return shape{e.Kind, e.IsBinding()} }
 
-// wait is one resource's wait for Projects to load.
-type wait struct {
+// loadWait is one resource's wait for Projects to load.
+type loadWait struct {
 	resource controller.Object
 	// cause identifies the spec and the revision that wait, so that each has a deadline of its own.
 	cause string
@@ -59,7 +59,7 @@ type loadStore struct {
 
 	// mu guards waits. A wait is checked and registered under it, so that it misses no load.
 	mu    sync.Mutex
-	waits map[resourceID]*wait
+	waits map[resourceID]*loadWait
 }
 
 // of returns the zero load for a Project that has made no attempt since the operator started.
@@ -166,14 +166,14 @@ func (s *Session) awaitLoads(projects []controller.Object, mustSucceed func(cont
 }
 
 // waitOf returns the wait of a resource as it is now, and starts one if need be. The caller holds mu.
-func (l *loadStore) waitOf(resource controller.Object, revision string) *wait {
+func (l *loadStore) waitOf(resource controller.Object, revision string) *loadWait {
 	id := idOf(resource)
 	cause := fmt.Sprint(resource.GetUID(), resource.GetGeneration(), controller.IsDeleting(resource), revision)
 	if l.waits == nil {
-		l.waits = map[resourceID]*wait{}
+		l.waits = map[resourceID]*loadWait{}
 	}
 	if w := l.waits[id]; w == nil || w.cause != cause {
-		l.waits[id] = &wait{resource: resource, cause: cause, since: time.Now(), asked: sets.New[string](), pending: sets.New[string]()}
+		l.waits[id] = &loadWait{resource: resource, cause: cause, since: time.Now(), asked: sets.New[string](), pending: sets.New[string]()}
 	}
 	return l.waits[id]
 }
