@@ -34,7 +34,7 @@ type lockedRun struct {
 
 	header release.Header
 	body   *release.Body
-	// baseline, unless it is nil, is the release that holds what was live before the first.
+	// baseline, unless it is nil, is the release that holds what is live.
 	baseline *release.Record
 	held     *history.Lock
 	// trimming waits for the deletes of step 3.
@@ -120,10 +120,10 @@ func (r *Request) releaseInfo(ctx context.Context) release.Info {
 // draftBaseline makes what is live a release of its own, if there is none to go back to yet.
 func (run *lockedRun) draftBaseline(ctx context.Context, lives []*entity.Live, declared []release.Entry) error {
 	h := run.history
-	if len(h.Kept) > 0 || len(lives) == 0 {
+	if len(lives) == 0 || len(h.Kept) > 0 && !run.mustRecordLive() {
 		return nil
 	}
-	entries, err := run.capturer.snapshot(ctx, lives, newVersions(declared))
+	entries, err := run.capturer.snapshot(ctx, lives, newVersions(slices.Concat(declared, h.entries(h.keptNumbers()))))
 	if err != nil {
 		return err
 	}
@@ -140,6 +140,20 @@ func (run *lockedRun) draftBaseline(ctx context.Context, lives []*entity.Live, d
 	h.History = h.With(header)
 	h.bodies.Read[header.Number] = &release.Body{Entities: entries}
 	return nil
+}
+
+// mustRecordLive reports whether RecordLive is set, and the project has an entity in a version that the newest release lacks.
+func (run *lockedRun) mustRecordLive() bool {
+	p := run.plan
+	h := run.history
+	if !p.request.options.Release.RecordLive || p.request.rollback != nil || h.IsUnsettled() {
+		return false
+	}
+	recorded := newVersions(h.entries(h.keptNumbers()[:1]))
+	return slices.ContainsFunc(owned(p.Owner, p.liveEntities()), func(live *entity.Live) bool {
+		_, found := recorded.of(live)
+		return live.Mark != nil && !found
+	})
 }
 
 // latestCommit returns the commit in the mark of the entity that was written last.

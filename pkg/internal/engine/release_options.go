@@ -24,6 +24,9 @@ type ReleaseOptions struct {
 	// Unrecorded makes no release, whatever History says. If the project has
 	// a history, the run still takes the lock and saves the code that it replaces.
 	Unrecorded bool
+	// RecordLive first makes what is live a release of its own, if unrecorded runs have changed it since the
+	// last one. It is for a caller that rolls back unasked, and must not go further back than it has to.
+	RecordLive bool
 	// RollbackOnFailure restores what was live before, if a write, a check or Verify fails.
 	RollbackOnFailure bool
 }

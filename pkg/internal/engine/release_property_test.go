@@ -84,6 +84,10 @@ func (s *releaseStory) revise() engine.Spec {
 			source := fmt.Sprintf("function main() {} // %s %d\n", e.Name, s.project[e.Name.String()].shape)
 			e.Exec.Code = entity.NewCode([]byte(source), e.Exec.Main != "")
 		}
+		if e.Feed != nil && e.Feed.Name.IsForeign() {
+			// An alarm that fired would start a process, which stops the simulated clock.
+			e.Feed.Parameters["startDate"] = entity.Value{JSON: `"2090-01-01T00:00:00Z"`}
+		}
 		for _, values := range []entity.Values{e.Parameters, e.Annotations} {
 			for name, value := range values {
 				if value.Secret {
