@@ -54,7 +54,7 @@ func newVersionedProject(t *testing.T, fields string) (n *tenant, repo *testgit.
 func TestDeployedRevisionIsLookedAfterBehindACommitThatDoesNotLoad(t *testing.T) {
 	t.Parallel()
 	n, repo, deployed := newVersionedProject(t, "prune: true")
-	bad := repo.Push(map[string]string{"app/a.yaml": versioned("a", "v2"), "app/b.yaml": manifest("Function/b", "misspelt: true")})
+	bad := repo.Push(map[string]string{"app/a.yaml": versioned("a", "v2"), "app/b.yaml": manifest("Function/b", echo+", misspelt: true")})
 	n.await(theProject, "InvalidSpec", bad+": app/b.yaml")
 	// From here on, only the Secret's watch and the Connection wake the Project.
 	n.patch(theProject, `{"spec":{"interval":"1h"}}`)
@@ -103,7 +103,7 @@ func TestEachFunctionKeepsItsVersionAndGetsARotatedSecretAfterAFailedUpload(t *t
 	n.awaitSays("a", "v2", "hunter2-2")
 	n.awaitSays("b", "v1", "hunter2-2")
 
-	n.await(theProject, "InvalidSpec", repo.Push(map[string]string{"app/b.yaml": manifest("Function/b", "misspelt: true")}))
+	n.await(theProject, "InvalidSpec", repo.Push(map[string]string{"app/b.yaml": manifest("Function/b", echo+", misspelt: true")}))
 	n.setPassword("hunter2-3")
 	n.awaitSays("a", "v2", "hunter2-3")
 	n.awaitSays("b", "v1", "hunter2-3")

@@ -88,3 +88,17 @@ func (p *Plan) Releases() []release.Release {
 	}
 	return p.request.history.Releases(p.client.Now())
 }
+
+// PreviousRelease returns the number of the release that a rollback would go to by default, or zero. It goes with Releases.
+func (p *Plan) PreviousRelease() int {
+	if p.request.history == nil {
+		return 0
+	}
+	return p.request.history.DefaultTarget()
+}
+
+// SetAttempt sets the Attempt of the plan's release, for a caller that needs the request to work it out.
+func (p *Plan) SetAttempt(attempt string) { p.request.options.Release.Attempt = attempt }
+
+// SkipRelease has the plan applied as if ReleaseOptions.Unrecorded had been set.
+func (p *Plan) SkipRelease() { p.request.options.Release.Unrecorded = true }

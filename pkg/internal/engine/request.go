@@ -29,6 +29,8 @@ type Request struct {
 	skipUnsupported bool
 	// lookUpFirst reverses the order of KeepSecrets: a missing secret is kept only if it cannot be looked up.
 	lookUpFirst bool
+	// skipTransferred is RollbackOptions.SkipTransferred.
+	skipTransferred bool
 	// feedsNeedSecrets says that a feed's secrets must be at hand even if its registration could stay as it is.
 	feedsNeedSecrets bool
 	// defaultName says that the project is named after its directory.

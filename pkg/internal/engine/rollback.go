@@ -36,16 +36,21 @@ type RollbackOptions struct {
 	Lookup entity.Lookup
 	// RefreshSecrets takes every secret that Lookup finds, and keeps the present values of only the others.
 	RefreshSecrets bool
+	// SkipTransferred leaves out the entities that have another owner by now, where they would stop the rollback.
+	SkipTransferred bool
+	// WasDeployed is as in DeployOptions.
+	WasDeployed func(*entity.Entity) bool
 }
 
 // NewRollbackRequest returns the request to make the server match an earlier release.
 func NewRollbackRequest(options RollbackOptions) *Request {
 	r := newProjectRequest(&project.Project{Lookup: options.Lookup}, DeployOptions{
 		Identity: options.Identity, Policy: options.Policy, Explicit: options.Explicit, Checks: options.Checks,
-		Release: options.Release, KeepSecrets: true,
+		Release: options.Release, KeepSecrets: true, WasDeployed: options.WasDeployed,
 	})
 	r.rollback = &release.Release{Number: options.Number}
 	r.lookUpFirst = options.RefreshSecrets
+	r.skipTransferred = options.SkipTransferred
 	r.plan.Scope = plan.PruneLeftovers
 	r.plan.Deletion = plan.DeleteAndReplace
 	if !r.hasOwner() {
@@ -74,6 +79,7 @@ func (e *Engine) planRollback(ctx context.Context, r Request) (*Plan, error) {
 	if err := r.history.load(ctx, false); err != nil {
 		return nil, err
 	}
+	r.takeProjectName(state)
 	again := r
 	if err := r.chooseRelease(e.client.Now()); err != nil {
 		return nil, err
@@ -91,6 +97,14 @@ func (e *Engine) planRollback(ctx context.Context, r Request) (*Plan, error) {
 		return nil, err
 	}
 	return e.planKeepingSecrets(ctx, e.startPlan(r, namespace, state.Catalog), state, listing.Started)
+}
+
+// takeProjectName gives a cluster's resource the project name that its entities have, as the files that may state it are not read.
+func (r *Request) takeProjectName(state *plan.State) {
+	marked := slices.DeleteFunc(owned(r.Owner(), state.Entities), func(live *entity.Live) bool { return live.Mark == nil })
+	if r.options.Name == "" && r.Owner().Manager != entity.ManagerCLI && len(marked) > 0 {
+		r.plan.Owner.Project = slices.MaxFunc(marked, func(a, b *entity.Live) int { return a.Updated.Compare(b.Updated) }).Mark.Project
+	}
 }
 
 // chooseRelease completes r.rollback, and makes the new release carry its commit.
@@ -141,6 +155,10 @@ func (r *Request) restoreEntities(ctx context.Context, state *plan.State) error 
 		live := state.Entities[want.Name]
 		wasGivenBack := i >= ownEntries && live != nil && !slices.Contains(ours, live)
 		if declared[want.Name] || wasGivenBack {
+			continue
+		}
+		if r.skipTransferred && live != nil && live.Mark != nil && !r.Owner().Owns(live.Mark.Owner) {
+			r.diags.Warnf(diag.History, diag.Position{}, "%s is not restored, as it now belongs to %s", want, live.Mark.Owner)
 			continue
 		}
 		declared[want.Name] = true

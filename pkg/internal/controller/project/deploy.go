@@ -3,10 +3,8 @@ package project
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io/fs"
 	"path"
-	"slices"
 	"strings"
 
 	"github.com/wskctl/wskctl/pkg/apis/v1alpha1"
@@ -15,6 +13,7 @@ import (
 	"github.com/wskctl/wskctl/pkg/internal/diag"
 	"github.com/wskctl/wskctl/pkg/internal/engine"
 	"github.com/wskctl/wskctl/pkg/internal/plan"
+	"github.com/wskctl/wskctl/pkg/internal/release"
 )
 
 // directoryOf turns a spec's path into one within the checkout.
@@ -80,6 +79,7 @@ func (c *reconciler) deployOptions() engine.DeployOptions {
 		Prune:       c.project.Spec.Prune,
 		Checks:      c.r.CheckOptions(c.project.Status.PassedChecks),
 		WasDeployed: c.wasDeployed(),
+		Release:     c.releaseOptions(release.Info{Commit: c.workspace.revision}),
 	}
 }
 
@@ -102,10 +102,18 @@ func (c *reconciler) recordInvalid() {
 }
 
 func (c *reconciler) deploy(ctx context.Context, request *engine.Request) error {
+	c.attemptDigest = c.digestAttempt(request.Desired())
+	if err := c.skipIfRolledBack(); err != nil {
+		return err
+	}
 	c.waitingFor = "OpenWhisk"
 	p, err := c.session.Plan(ctx, request)
 	if err != nil {
 		return c.session.Classify(err)
+	}
+	c.setHistory(p.Releases(), p.PreviousRelease())
+	if err := c.skipIfFailedBefore(p); err != nil {
+		return err
 	}
 	p.Diagnostics = c.variables.redact(p.Diagnostics)
 	c.setErrors(p.Diagnostics.Errors())
@@ -158,48 +166,4 @@ func (c *reconciler) checkDeletions(p *engine.Plan) error {
 	return controller.Stalled(v1alpha1.ReasonTooManyDeletions,
 		"nothing is written, as pruning would delete %d and maxDeletions is %d: %s; raise maxDeletions if that is meant",
 		len(pruned), *limit, joinSome(pruned))
-}
-
-func (c *reconciler) apply(ctx context.Context, p *engine.Plan) error {
-	if err := c.r.AddFinalizer(ctx); err != nil {
-		return err
-	}
-	if err := c.saveIntent(ctx, p); err != nil {
-		return err
-	}
-	results, err := c.applyWithProgress(ctx, p)
-	c.setResults(p, results)
-	c.updateInventory(p, results)
-	c.applied = c.currentRevision()
-	c.settle(p, results)
-	c.project.Status.PassedChecks = controller.PassedChecks(p)
-	c.reportRevision(ctx, results, err == nil)
-	if err == nil {
-		return nil
-	}
-	if failures := controller.FailedChecks(err); len(failures) > 0 {
-		return controller.CheckFailed(c.reportChecks(failures, slices.ContainsFunc(results, isSkippedDelete)), err)
-	}
-	if slices.ContainsFunc(results, isSkippedDelete) {
-		err = fmt.Errorf("%w. Pruning waits until that succeeds", err)
-	}
-	return c.session.Classify(err)
-}
-
-// saveIntent saves what a restarted operator must know of a plan that it did not finish. It also ends the
-// Project's readiness, since a new revision, a changed Secret and drift leave the generation as it is.
-func (c *reconciler) saveIntent(ctx context.Context, p *engine.Plan) error {
-	if len(p.Changes) == 0 {
-		return nil
-	}
-	removes := c.dropRemovals(p)
-	isNew := c.addLiveRevision()
-	if !removes && !isNew && !controller.IsReady(c.project) {
-		return nil
-	}
-	return c.r.PatchProgress(ctx, "deploying "+c.workspace.revision)
-}
-
-func isSkippedDelete(result plan.Result) bool {
-	return result.Status == plan.Skipped && result.Change.Action == plan.Delete
 }

@@ -61,15 +61,25 @@ func joinSome(names []string) string {
 
 // reportFailure makes the error of a reconcile name the revision, if there is an error.
 func (c *reconciler) reportFailure(ctx context.Context, err error) error {
-	if err == nil || c.revision == "" || errors.Is(err, controller.ErrSkip) || apierrors.IsConflict(err) {
+	if err == nil || c.revision == "" {
 		return err
 	}
+	err = withPrefix(c.revision+": ", err)
 	result := controller.ResultOf(err)
-	result.Message = c.revision + ": " + result.Message
 	// The loop records an event when the reason changes, and so would miss one bad revision after another.
 	isFailure := result.Condition == v1alpha1.ConditionStalled || result.Err != nil
 	if isFailure && controller.ReadyReason(c.project) == result.Reason && c.before.Status.LastAttemptedRevision != c.revision {
 		c.r.Event(ctx, corev1.EventTypeWarning, result.Reason, result.Message)
 	}
+	return err
+}
+
+// withPrefix puts words before an error's message, and keeps the condition that it leads to.
+func withPrefix(prefix string, err error) error {
+	if errors.Is(err, controller.ErrSkip) || apierrors.IsConflict(err) {
+		return err
+	}
+	result := controller.ResultOf(err)
+	result.Message = prefix + result.Message
 	return &controller.NotReadyError{Result: result}
 }

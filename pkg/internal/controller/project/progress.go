@@ -2,13 +2,14 @@ package project
 
 import (
 	"context"
-	"fmt"
+	"errors"
 	"slices"
 	"sync"
 	"time"
 
 	"k8s.io/apimachinery/pkg/util/wait"
 
+	"github.com/wskctl/wskctl/pkg/internal/controller"
 	"github.com/wskctl/wskctl/pkg/internal/engine"
 	"github.com/wskctl/wskctl/pkg/internal/plan"
 )
@@ -36,8 +37,18 @@ type work struct {
 	since time.Time
 }
 
-// applyWithProgress applies a plan, and meanwhile keeps the status saying which entity it waits for.
-func (c *reconciler) applyWithProgress(ctx context.Context, p *engine.Plan) ([]plan.Result, error) {
+// applyOptions neither wait for a lock, which would occupy a worker, nor accept a new plan, which has not been checked.
+func applyOptions() engine.ApplyOptions {
+	return engine.ApplyOptions{
+		Grace: writeGrace,
+		OnReplan: func(context.Context, *engine.Plan) error {
+			return controller.Retrying(errors.New("OpenWhisk changed while the plan was being made"))
+		},
+	}
+}
+
+// applyWithProgress applies a plan, and meanwhile keeps the status saying what it is doing and which entity it waits for.
+func (c *reconciler) applyWithProgress(ctx context.Context, p *engine.Plan, doing string) ([]plan.Result, error) {
 	var tracker progress
 	var reporter sync.WaitGroup
 	applied := make(chan struct{})
@@ -45,16 +56,16 @@ func (c *reconciler) applyWithProgress(ctx context.Context, p *engine.Plan) ([]p
 		wait.Until(func() {
 			tracker.reportSlow(func(slow string) {
 				// The status that ends the reconcile makes up for a failure here.
-				_ = c.r.PatchProgress(ctx, fmt.Sprintf("deploying %s: waiting for %s", c.workspace.revision, slow))
+				_ = c.r.PatchProgress(ctx, doing+": waiting for "+slow)
 			})
 		}, progressInterval/2, applied)
 	})
-	results, err := c.session.ApplyRevision(ctx, p, engine.ApplyOptions{
-		Grace:   writeGrace,
-		OnStart: func(name string) func() { return tracker.start(ctx, name) },
-	})
+	options := applyOptions()
+	options.OnStart = func(name string) func() { return tracker.start(ctx, name) }
+	results, err := c.session.ApplyRevision(ctx, p, options)
 	close(applied)
 	reporter.Wait()
+	c.setHistory(p.Releases(), p.PreviousRelease())
 	if tracker.cutShort != "" {
 		c.waitingFor = tracker.cutShort
 	}

@@ -47,6 +47,10 @@ type reconciler struct {
 	applied v1alpha1.LiveRevision
 	// settled has the entities that this reconcile has brought up to date, which no older revision may write.
 	settled sets.Set[entity.Name]
+	// attemptDigest identifies what is being deployed, once the files have been loaded.
+	attemptDigest string
+	// releaseFailure is set if a write or a check failed in a way that a rollback can undo.
+	releaseFailure error
 	// waitingFor names what the reconcile waits for, in case its time runs out.
 	waitingFor string
 }
@@ -76,6 +80,7 @@ func (h *handler) Reconcile(ctx context.Context, r *controller.Reconciliation) e
 	defer attempt.stop()
 	err = c.withTimeout(attempt.ctx, func(ctx context.Context) error { return c.run(ctx, attempt) })
 	if err != nil && attempt.ctx.Err() == nil {
+		err = c.afterFailure(attempt.ctx, err)
 		c.repairLiveRevisions(attempt.ctx)
 	}
 	if cause := context.Cause(attempt.ctx); err != nil && errors.Is(cause, errSuperseded) {
@@ -86,7 +91,15 @@ func (h *handler) Reconcile(ctx context.Context, r *controller.Reconciliation) e
 
 // run fetches the source's revision and deploys it.
 func (c *reconciler) run(ctx context.Context, attempt *attempt) error {
+	// A rollback does not wait for the source, which may be down.
+	if c.noteRollbackRequest() {
+		return errHeldBack
+	}
 	if err := c.fetch(ctx); err != nil {
+		if c.isHeldOnRequest() {
+			c.addError(controller.ResultOf(err).Message)
+			return errHeldBack
+		}
 		if c.workspace.isDeployed(c.project) {
 			// Changes to Secrets and ConfigMaps are deployed while the source is down, but the status reports its failure.
 			_ = c.loadAndDeploy(ctx, false)
@@ -94,5 +107,11 @@ func (c *reconciler) run(ctx context.Context, attempt *attempt) error {
 		return err
 	}
 	attempt.watchSource(c.revision)
+	if err := c.endOutdatedRollback(ctx); err != nil {
+		return err
+	}
+	if c.isHeldOnRequest() {
+		return errHeldBack
+	}
 	return c.loadAndDeploy(ctx, true)
 }

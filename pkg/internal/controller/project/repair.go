@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -13,6 +14,7 @@ import (
 	"github.com/wskctl/wskctl/pkg/internal/engine"
 	"github.com/wskctl/wskctl/pkg/internal/entity"
 	"github.com/wskctl/wskctl/pkg/internal/plan"
+	"github.com/wskctl/wskctl/pkg/internal/release"
 )
 
 // maxLiveRevisions bounds the checkouts of a Project whose revisions keep failing halfway.
@@ -73,26 +75,51 @@ func (c *reconciler) repairLiveRevisions(ctx context.Context) {
 	}
 	status := &c.project.Status
 	errs := status.Errors
-	err := c.withTimeout(ctx, func(ctx context.Context) error {
-		var failures []error
-		for _, live := range status.LiveRevisions {
-			if live == c.applied {
-				continue
-			}
+	err := c.withTimeout(ctx, c.repairAll)
+	status.Errors = errs
+	if err != nil {
+		c.addError("what is deployed cannot be repaired or given rotated Secrets: " + controller.Wording().Explain(err))
+	}
+}
+
+// repairAll goes by the files where it can, since only they say where every secret comes from. It goes by
+// the last good release where the files are gone, and after a rollback, whose values they may not give any more.
+func (c *reconciler) repairAll(ctx context.Context) error {
+	var failures []string
+	// On request, the files are not read at all, as they may hold a secret that a later revision has replaced.
+	if !c.isRolledBack() || !c.isHeldOnRequest() {
+		for _, live := range c.project.Status.LiveRevisions {
 			if err := c.repair(ctx, live); err != nil {
-				failures = append(failures, fmt.Errorf("%s: %s", live.Revision, controller.Wording().Explain(err)))
+				failures = append(failures, live.Revision+": "+controller.Wording().Explain(err))
 			}
 		}
-		return errors.Join(failures...)
+	}
+	good := c.lastGood()
+	switch {
+	case good != nil && c.keptReleases() > 0 && (c.isRolledBack() || len(failures) > 0):
+		return c.repairRelease(ctx, *good)
+	case len(failures) > 0:
+		return errors.New(strings.Join(failures, ". "))
+	default:
+		return nil
+	}
+}
+
+func (c *reconciler) repairRelease(ctx context.Context, good v1alpha1.Release) error {
+	request, err := c.newRollbackRequest(ctx, c.newInputs(), engine.RollbackOptions{
+		Number: int(good.Number), Checks: engine.CheckOptions{Disabled: true}, Release: engine.ReleaseOptions{Unrecorded: true},
 	})
 	if err != nil {
-		errs = append(errs, controller.Truncate("what is deployed cannot be repaired or given rotated Secrets: "+err.Error()))
+		return err
 	}
-	status.Errors = errs
+	return c.applyRepair(ctx, request, fmt.Sprintf("release %d (%s)", good.Number, good.Revision))
 }
 
 // repair loads a live revision again, and writes only those of its entities that have drifted or have new secrets.
 func (c *reconciler) repair(ctx context.Context, live v1alpha1.LiveRevision) error {
+	if live == c.applied {
+		return nil
+	}
 	checkout, err := c.checkoutOf(ctx, live)
 	if err != nil {
 		return err
@@ -111,6 +138,8 @@ func (c *reconciler) repair(ctx context.Context, live v1alpha1.LiveRevision) err
 	}
 	options := c.deployOptions()
 	options.Prune = false
+	options.FailOnDrift = options.FailOnDrift || c.isRolledBack()
+	options.Release = engine.ReleaseOptions{Info: release.Info{Commit: live.Revision}, Unrecorded: true}
 	options.Checks = engine.CheckOptions{Disabled: true}
 	return c.applyRepair(ctx, engine.NewDeployRequest(loaded, options), live.Revision)
 }
@@ -124,7 +153,7 @@ func (c *reconciler) applyRepair(ctx context.Context, request *engine.Request, r
 	if err := c.session.Check(ctx, p); err != nil {
 		return err
 	}
-	results, err := c.session.ApplyRevision(ctx, p, engine.ApplyOptions{Grace: writeGrace})
+	results, err := c.session.ApplyRevision(ctx, p, applyOptions())
 	c.settle(p, results)
 	if changes := describeChanges(results); changes != "" {
 		c.r.Event(ctx, corev1.EventTypeNormal, "SecretsRotated", revision+" has its new secrets: "+changes)

@@ -62,7 +62,7 @@ var errNotServed = errors.New("the source no longer serves it")
 
 // checkoutOf returns the files of a live revision. After a restart, it fetches them again.
 func (c *reconciler) checkoutOf(ctx context.Context, live v1alpha1.LiveRevision) (*source.Checkout, error) {
-	if live.Revision == c.workspace.revision {
+	if live.Revision == c.workspace.revision && c.workspace.checkout != nil {
 		return c.workspace.checkout, nil
 	}
 	checkout, known := c.workspace.earlier[live.Revision]

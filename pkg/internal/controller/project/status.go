@@ -27,6 +27,10 @@ func (c *reconciler) setErrors(errs diag.List) {
 	}
 }
 
+func (c *reconciler) addError(message string) {
+	c.project.Status.Errors = append(c.project.Status.Errors, controller.Truncate(message))
+}
+
 // setPendingChanges names the fields but shows no values, because more people may read a status than the repository.
 func (c *reconciler) setPendingChanges(p *engine.Plan) *v1alpha1.ChangeCounts {
 	status := &c.project.Status
@@ -62,7 +66,7 @@ func (c *reconciler) setResults(p *engine.Plan, results []plan.Result) {
 // reportChecks adds the checks that failed to the errors, and returns the message of the condition.
 func (c *reconciler) reportChecks(failures []plan.CheckResult, pruningWaits bool) string {
 	status := &c.project.Status
-	for _, failure := range first(failures, errorsShown-len(status.Errors)) {
+	for _, failure := range first(failures, max(errorsShown-len(status.Errors), 0)) {
 		status.Errors = append(status.Errors, controller.DescribeCheck(failure))
 	}
 	message := controller.DescribeCheck(failures[0])
