@@ -420,6 +420,35 @@ linters:
             - github.com/wskctl/wskctl/pkg/internal/release
           deny:
             - {pkg: github.com/wskctl/wskctl, desc: see the import rules in docs/architecture.md}
+        npm:
+          list-mode: lax
+          files:
+            - "**/pkg/internal/diskcache/**"
+            - "**/pkg/internal/npm/**"
+            - "!$test"
+          allow:
+            - github.com/wskctl/wskctl/pkg/internal/bundle/node
+            - github.com/wskctl/wskctl/pkg/internal/diag
+            - github.com/wskctl/wskctl/pkg/internal/diskcache
+            - github.com/wskctl/wskctl/pkg/internal/lazyregexp
+            - github.com/wskctl/wskctl/pkg/internal/source
+            - github.com/wskctl/wskctl/pkg/internal/textfile
+          deny:
+            - {pkg: github.com/wskctl/wskctl, desc: see the import rules in docs/architecture.md}
+            - {pkg: os/exec, desc: nothing of a package is ever run}
+        isolate:
+          list-mode: lax
+          files:
+            - "**/pkg/internal/isolate/**"
+            - "!$test"
+          allow:
+            - github.com/wskctl/wskctl/pkg/internal/bundle
+            - github.com/wskctl/wskctl/pkg/internal/diag
+            - github.com/wskctl/wskctl/pkg/internal/diskcache
+            - github.com/wskctl/wskctl/pkg/internal/npm
+            - github.com/wskctl/wskctl/pkg/internal/source
+          deny:
+            - {pkg: github.com/wskctl/wskctl, desc: see the import rules in docs/architecture.md}
         controller:
           list-mode: lax
           files:
@@ -433,8 +462,10 @@ linters:
             - github.com/wskctl/wskctl/pkg/internal/diag
             - github.com/wskctl/wskctl/pkg/internal/engine
             - github.com/wskctl/wskctl/pkg/internal/entity
+            - github.com/wskctl/wskctl/pkg/internal/isolate
             - github.com/wskctl/wskctl/pkg/internal/lazyregexp
             - github.com/wskctl/wskctl/pkg/internal/manifest/resource$
+            - github.com/wskctl/wskctl/pkg/internal/npm
             - github.com/wskctl/wskctl/pkg/internal/openwhisk
             - github.com/wskctl/wskctl/pkg/internal/plan
             - github.com/wskctl/wskctl/pkg/internal/project$

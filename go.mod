@@ -3,6 +3,7 @@ module github.com/wskctl/wskctl
 go 1.26.0
 
 require (
+	github.com/Masterminds/semver/v3 v3.4.0
 	github.com/agnivade/levenshtein v1.2.2
 	github.com/apache/openwhisk-client-go v0.0.0-20220811044404-a6921af2f086
 	github.com/aymanbagabas/go-udiff v0.4.2

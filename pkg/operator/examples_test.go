@@ -21,7 +21,7 @@ import (
 const examples = "../../examples"
 
 // whoAndWhen is all that may differ between two ways of deploying. Rendered code has no file name.
-var whoAndWhen = regexp.MustCompile(`"(updated|written|manager|file)":[^,}]+,?|"parent":\{[^}]*\},?`)
+var whoAndWhen = regexp.MustCompile(`"(updated|written|manager|uid|commit|file)":[^,}]+,?|"parent":\{[^}]*\},?`)
 
 func (w *whisk) state() map[string]string {
 	state := map[string]string{}

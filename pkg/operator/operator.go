@@ -14,6 +14,8 @@ import (
 	"github.com/spf13/cobra"
 	"k8s.io/klog/v2"
 	runtimelog "sigs.k8s.io/controller-runtime/pkg/log"
+
+	"github.com/wskctl/wskctl/pkg/internal/isolate"
 )
 
 const program = "wskctl-operator"
@@ -22,7 +24,13 @@ const program = "wskctl-operator"
 // exit code. Like os.Args, args starts with the program's name. Logs go to
 // stderr. The Kubernetes libraries keep their loggers and metrics in globals,
 // so a process can start the operator only once, and before it uses them itself.
+//
+// To bundle a Project's code, the operator starts its own program again with one
+// argument. The program must pass that to Run too, and then exit with its code.
 func Run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
+	if len(args) == 2 && args[1] == isolate.ChildArgument {
+		return isolate.RunChild(ctx, os.Stdin, stdout)
+	}
 	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	context.AfterFunc(ctx, stop) // A second signal ends the process.

@@ -24,6 +24,7 @@ type options struct {
 	namespace  string
 	shard      labels.Selector
 	controller controller.Options
+	builds     buildOptions
 	election   electionOptions
 	log        logOptions
 
@@ -60,6 +61,8 @@ func (o *options) addFlags(flags *pflag.FlagSet) {
 	flags.DurationVar(&c.AnswerTimeout, "answer-timeout", 20*time.Second,
 		"how long OpenWhisk may take to answer a small request before its Connection is not ready")
 	flags.IntVar(&c.Workers, "concurrent", 32, "how many resources of each kind are reconciled at once")
+
+	o.builds.addFlags(flags)
 
 	flags.StringVar(&o.healthAddress, "health-probe-bind-address", ":8081", "the `address` of /healthz and /readyz, or 0 for none")
 	flags.StringVar(&o.metricsAddress, "metrics-bind-address", disabled, "the `address` of /metrics, over TLS, or 0 for none")
@@ -102,7 +105,11 @@ func (o *options) allowNetworks(list string) error {
 }
 
 // complete checks the flags, and fills in what no flag sets.
-func (o *options) complete() error {
+func (o *options) complete() (err error) {
+	o.controller.Builds, err = o.builds.complete()
+	if err != nil {
+		return err
+	}
 	o.controller.UserAgent = program + "/" + version()
 	c := o.controller
 	e := o.election

@@ -53,6 +53,8 @@ type Options struct {
 	Builder Builder
 	// Installer installs dependencies. If it is nil, the files that list them can still be digested.
 	Installer Installer
+	// Isolate, if it is set, takes the parsing out of this process, and takes the place of Installer.
+	Isolate Isolator
 	// Root is the directory on disk at which FS starts, if there is one.
 	Root string
 	// BatchSize bounds the bytes of the bundles that are made at once. Zero stands for the default.
@@ -77,7 +79,10 @@ type Bundler struct {
 	buildDirectories memo[string, *buildDirectory]
 	prerequisites    memo[entity.Command, *prerequisite]
 
-	esbuild     *esbuild.Bundler
+	// isolation is nil, or else the same as toolchain.
+	toolchain Toolchain
+	isolation Isolation
+
 	bundleJobs  memo[bundleKey, *bundleJob]
 	bundleQueue bundleQueue
 	// locksToInstall has the paths of the Node.js lock files that some function installs from, as its keys.
@@ -94,11 +99,18 @@ func New(o Options) *Bundler {
 	}
 	files := tree.Tree{FS: o.FS, WorkDir: path.Clean(o.WorkDir)}
 	scripts := &esbuild.Bundler{Tree: files, IsSecret: o.IsSecret, MaxInput: maxBlobSize, MaxOutput: cmp.Or(o.BatchSize, defaultBatchSize)}
-	return &Bundler{
-		esbuild:     scripts,
+	b := &Bundler{
+		toolchain:   InProcess{scripts},
 		bundleQueue: bundleQueue{turn: make(chan struct{}, 1), batchSize: maxBatch},
 		Options:     o,
 		tree:        files,
 		readers:     semaphore.NewWeighted(int64(2 * runtime.GOMAXPROCS(0))),
 	}
+	if o.Isolate != nil {
+		b.isolation = o.Isolate(scripts)
+		b.toolchain = b.isolation
+		b.FS = b.isolation.FS()
+		b.tree.FS = b.FS
+	}
+	return b
 }

@@ -33,8 +33,11 @@ func (b *Bundler) FromURL(ctx context.Context, name string, request source.Reque
 	}).result
 }
 
-// Close removes the downloads. No other call may be under way.
+// Close removes the downloads, and releases what the isolation holds. No other call may be under way.
 func (b *Bundler) Close() error {
+	if b.isolation != nil {
+		b.isolation.Release()
+	}
 	var errs []error
 	for d := range b.downloads.drain {
 		if d.file != nil {

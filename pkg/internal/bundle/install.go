@@ -28,9 +28,26 @@ type PythonRequest struct {
 	Version string
 }
 
+// planInstall records that the Node.js packages of a lock file are to be installed.
+func (b *Bundler) planInstall(lockFile string) error {
+	if b.isolation != nil {
+		if err := b.isolation.CheckLock(lockFile); err != nil {
+			return err
+		}
+	}
+	b.locksToInstall.Store(lockFile, true)
+	return nil
+}
+
 // installPackages installs the Node.js packages of a lock file. It returns nil if that succeeds.
 func (b *Bundler) installPackages(ctx context.Context, lockFile string) []Finding {
-	output, err := b.Installer.InstallNode(ctx, lockFile)
+	var output string
+	var err error
+	if b.isolation != nil {
+		err = b.isolation.Install(ctx, lockFile)
+	} else {
+		output, err = b.Installer.InstallNode(ctx, lockFile)
+	}
 	if err != nil {
 		return b.installFailure(lockFile, output, err)
 	}

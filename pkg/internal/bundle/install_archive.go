@@ -30,10 +30,14 @@ type InstallFunc func(ctx context.Context, runtime string, server entity.Catalog
 // PrepareInstall digests a function's own files and those that list its dependencies, and installs
 // nothing. The family is "nodejs" or "python". The result's Code has only a Build, whose Run the caller sets.
 //
-// The returned function is nil after an error, and if there is no Installer.
+// The returned function is nil after an error, and if there is neither an Installer nor an Isolation.
 func (b *Bundler) PrepareInstall(ctx context.Context, local Local, family, main string) (result Result, run InstallFunc) {
 	var packages dependencies = &nodePackages{}
 	if family == "python" {
+		if b.isolation != nil {
+			result.fail(fieldInstall, errIsolatedPython)
+			return result, nil
+		}
 		packages = &pythonPackages{}
 	}
 	own := b.selectOwnFiles(ctx, local, packages.leftOut(), &result)
@@ -55,7 +59,7 @@ func (b *Bundler) PrepareInstall(ctx context.Context, local Local, family, main 
 		Command:      "install the dependencies",
 		Sources:      b.openMembers(slices.Collect(maps.Values(own.members))).Entries,
 	}}
-	if b.Installer == nil {
+	if b.Installer == nil && b.isolation == nil {
 		return result, nil
 	}
 	return result, func(ctx context.Context, runtime string, server entity.Catalog) (result Result) {

@@ -31,26 +31,22 @@ func (*nodePackages) leftOut() []string {
 }
 
 func (p *nodePackages) find(ctx context.Context, own *selection) string {
-	resolver := node.NewResolver(own.tree, own.local.Boundary, false)
-	local, wanted, err := resolver.LocalPackages(own.root.resolved)
+	needs, err := own.toolchain.Dependencies(ctx, own.root.resolved, own.local.Boundary)
+	if err == nil && needs.LockFile != "" {
+		err = own.planInstall(needs.LockFile)
+	}
 	if err != nil {
 		own.result.fail(fieldInstall, err)
 	}
-	if err != nil || len(wanted) == 0 {
+	if err != nil || needs.LockFile == "" {
 		return ""
 	}
-	lock, err := resolver.LockToInstall(own.root.resolved)
-	if err != nil {
-		own.result.fail(fieldInstall, err)
-		return ""
-	}
-	p.lockFile = lock.File
-	own.locksToInstall.Store(lock.File, true)
+	p.lockFile = needs.LockFile
 	inputs := own.another()
-	for _, dir := range local {
+	for _, dir := range needs.Local {
 		p.addPackage(ctx, inputs, dir, tree.Rel(own.root.resolved, dir))
 	}
-	return fmt.Sprintf("%x %q %s", lock.Sum, wanted, inputs.digestFiles(ctx))
+	return fmt.Sprintf("%x %q %s", needs.LockSum, needs.Wanted, inputs.digestFiles(ctx))
 }
 
 func (p *nodePackages) add(ctx context.Context, s *selection, _ string, _ entity.Catalog) {
@@ -61,7 +57,7 @@ func (p *nodePackages) add(ctx context.Context, s *selection, _ string, _ entity
 	if s.result.failed() {
 		return
 	}
-	packages, err := node.NewResolver(s.tree, s.local.Boundary, true).Layout(s.root.resolved)
+	packages, err := s.toolchain.Layout(ctx, s.root.resolved, s.local.Boundary)
 	if err != nil {
 		s.result.Findings = s.installFailure(p.lockFile, "", err)
 		return

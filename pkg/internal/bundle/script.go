@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/wskctl/wskctl/pkg/internal/bundle/esbuild"
-	"github.com/wskctl/wskctl/pkg/internal/bundle/node"
 	"github.com/wskctl/wskctl/pkg/internal/diag"
 	"github.com/wskctl/wskctl/pkg/internal/entity"
 )
@@ -24,27 +23,39 @@ type Script struct {
 	Install bool
 	esbuild.Options
 
-	// Graph is set by Scan.
+	// Scan sets Graph, or else Err, which says why it could not tell what the file imports.
 	Graph *esbuild.Graph
+	Err   error
 }
 
 // Scan finds the files that each script imports. It parses a file once however many import it.
 func (b *Bundler) Scan(ctx context.Context, scripts []*Script) {
+	if len(scripts) == 0 {
+		return
+	}
 	entries := make([]esbuild.Entry, len(scripts))
 	for i, s := range scripts {
 		_, function := splitMain(s.Main)
-		entries[i] = esbuild.Entry{File: s.Lone.file, Dir: s.Dir, Main: function, Options: s.Options}
+		entries[i] = esbuild.Entry{File: s.Lone.file, Dir: s.Dir, Main: function, Install: s.Install, Options: s.Options}
 	}
-	for i, graph := range b.esbuild.Scan(ctx, entries) {
-		scripts[i].Graph = graph
+	graphs, err := b.toolchain.Scan(ctx, entries)
+	for i, s := range scripts {
+		s.Err = err
+		if err == nil {
+			s.Graph = graphs[i]
+		}
 	}
 }
 
 // FromScript returns the code of a script that was scanned without errors, and bundles nothing. The Code
 // has only a Build, whose Run the caller sets to call the returned function.
 func (b *Bundler) FromScript(s *Script) (result Result, run func(context.Context, entity.Catalog) Result) {
-	if s.Install {
-		if err := b.planInstall(s); err != nil {
+	if s.Graph.InstallError != nil {
+		result.fail(fieldInstall, s.Graph.InstallError.Err())
+		return result, nil
+	}
+	for _, lockFile := range s.Graph.ToInstall {
+		if err := b.planInstall(lockFile); err != nil {
 			result.fail(fieldInstall, err)
 			return result, nil
 		}
@@ -69,19 +80,6 @@ func (b *Bundler) FromScript(s *Script) (result Result, run func(context.Context
 		made.Findings = slices.Clone(made.Findings)
 		return made
 	}
-}
-
-// planInstall records the lock files that a script's packages are to be installed from.
-func (b *Bundler) planInstall(s *Script) error {
-	resolver := node.NewResolver(b.tree, s.Boundary, false)
-	for _, dir := range s.Graph.PackageImporters() {
-		lock, err := resolver.LockToInstall(dir)
-		if err != nil {
-			return err
-		}
-		b.locksToInstall.Store(lock.File, true)
-	}
-	return nil
 }
 
 // FindingsOf returns the diagnostics of a scan or a bundle as findings.

@@ -71,12 +71,15 @@ func (b *Bundler) packBundle(ctx context.Context, s *Script, output esbuild.Outp
 	}
 	files[bundleFile] = [][]byte{output.Code, []byte("//# sourceMappingURL=" + entity.BundleSourceMap + "\n")}
 
-	result := zipInMemory(ctx, files)
+	result := b.zipFiles(ctx, files)
 	result.Findings = append(findings, result.Findings...)
 	return result
 }
 
 func encodeSourceMap(m esbuild.SourceMap, g *esbuild.Graph) []byte {
+	if m.Names == nil { // The format wants a list, and an empty one comes from another process as nil.
+		m.Names = []string{}
+	}
 	data, _ := json.Marshal(struct { // It holds only text.
 		esbuild.SourceMap
 		Dependencies string `json:"x_wskctl_dependencies"`
@@ -93,8 +96,8 @@ func (b *Bundler) directoryURL(dir string) string {
 	return address.String()
 }
 
-// zipInMemory makes code of files, each of which is given in parts.
-func zipInMemory(ctx context.Context, files map[string][][]byte) (result Result) {
+// zipFiles makes code of files in memory, each of which is given in parts.
+func (b *Bundler) zipFiles(ctx context.Context, files map[string][][]byte) (result Result) {
 	var data bytes.Buffer
 	archive := zip.NewWriter(&data)
 	// A smaller archive would take longer to make than to send.
@@ -118,16 +121,37 @@ func zipInMemory(ctx context.Context, files map[string][][]byte) (result Result)
 		result.errorf(fieldPath, "zipping the bundle: %w", err)
 		return result
 	}
-	zipped := bytes.Clone(data.Bytes()) // The buffer may be twice as large.
+	zipped, err := b.keep(data.Bytes())
+	if err != nil {
+		result.fail(fieldPath, err)
+		return result
+	}
 	result.Code = &entity.Code{
 		Digest: entity.DigestFiles(sums),
 		Binary: true,
-		Size:   int64(len(zipped)),
+		Size:   zipped.size,
 		Write: func(_ context.Context, w io.Writer) error {
-			_, err := w.Write(zipped)
+			file, err := zipped.open()
+			if err != nil {
+				return readError(zipped.name, err)
+			}
+			defer file.Close()
+			_, err = io.Copy(w, file)
 			return err
 		},
-		Open: func() (*entity.Archive, error) { return entity.ReadZip(bytes.NewReader(zipped), int64(len(zipped))) },
+		Open: func() (*entity.Archive, error) { return zipped.openZip(zipped.size) },
 	}
 	return result
+}
+
+// keep holds an archive until it is sent.
+func (b *Bundler) keep(data []byte) (kept blob, err error) {
+	kept = blob{name: "the bundle", size: int64(len(data))}
+	if b.isolation != nil {
+		kept.open, err = b.isolation.Keep(data)
+		return kept, err
+	}
+	exact := bytes.Clone(data) // The buffer may be twice as large.
+	kept.open = func() (io.ReadCloser, error) { return memoryFile{bytes.NewReader(exact)}, nil }
+	return kept, nil
 }

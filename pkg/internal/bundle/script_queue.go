@@ -106,7 +106,7 @@ func (b *Bundler) runBatch(ctx context.Context, server entity.Catalog) {
 	for i, job := range batch {
 		graphs[i] = job.script.Graph
 	}
-	outputs, fit := b.esbuild.Build(ctx, graphs)
+	outputs, fit := b.toolchain.Build(ctx, graphs)
 	if !fit {
 		b.bundleQueue.putBack(batch)
 		return

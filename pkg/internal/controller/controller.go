@@ -20,6 +20,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 
+	"github.com/wskctl/wskctl/pkg/internal/isolate"
 	"github.com/wskctl/wskctl/pkg/internal/source"
 )
 
@@ -41,6 +42,8 @@ type Options struct {
 	AnswerTimeout time.Duration
 	// TempDir receives checkouts and downloads. The caller removes it.
 	TempDir string
+	// Builds configures the bundling of the Projects' code.
+	Builds isolate.Options
 	// Workers is how many resources of each kind are reconciled at once.
 	Workers   int
 	UserAgent string

@@ -44,6 +44,7 @@ func RelationsOf(obj client.Object) Relations {
 		if git := obj.Spec.Source.Git; git != nil {
 			r.addRead(git.SecretRef, nil)
 		}
+		r.addRead(obj.Spec.NpmSecretRef, nil)
 		for _, dependency := range obj.Spec.DependsOn {
 			r.reads = append(r.reads, ReadsKey(KindProject, dependency.Name))
 		}

@@ -12,16 +12,17 @@ const MaxMessageLength = 1000
 // Wording returns the fields and annotations by which a resource asks for the options that remedies offer.
 func Wording() diag.Wording {
 	return diag.Wording{
-		diag.OptionAdopt:      "adopt: true",
-		diag.OptionAdoptFrom:  "adoptFrom:",
-		diag.OptionAllowCIDR:  "--allow-cidr",
-		diag.OptionAuth:       "auth in the Connection's Secret",
-		diag.OptionDestroy:    "kubectl delete",
-		diag.OptionForceFeeds: `the annotation wskctl.dev/force-feeds: "true"`,
-		diag.OptionName:       "the label wskctl.dev/project",
-		diag.OptionPrune:      "prune: true",
-		diag.OptionRefresh:    "kubectl wsk sync",
-		diag.OptionVariables:  "variablesFrom",
+		diag.OptionAdopt:       "adopt: true",
+		diag.OptionAdoptFrom:   "adoptFrom:",
+		diag.OptionAllowCIDR:   "--allow-cidr",
+		diag.OptionAuth:        "auth in the Connection's Secret",
+		diag.OptionBuildMemory: "a larger --build-memory",
+		diag.OptionDestroy:     "kubectl delete",
+		diag.OptionForceFeeds:  `the annotation wskctl.dev/force-feeds: "true"`,
+		diag.OptionName:        "the label wskctl.dev/project",
+		diag.OptionPrune:       "prune: true",
+		diag.OptionRefresh:     "kubectl wsk sync",
+		diag.OptionVariables:   "variablesFrom",
 	}
 }
 

@@ -15,11 +15,11 @@ const (
 	fieldRun   = fieldBuild + ".run"
 )
 
-// FoldBuilds merges the errors that say that builds are not allowed into one. It takes the diagnostics
-// of Convert, where no other has the code diag.Unsupported.
+// FoldBuilds merges the errors that say that builds are not allowed into one, and likewise those of a failed
+// scan. It takes the diagnostics of Convert, where no other has the code diag.Unsupported or diag.BuildFailed.
 func FoldBuilds(diags diag.List) diag.List {
 	return diags.Fold(func(diagnostic diag.Diagnostic) string {
-		if diagnostic.Code == diag.Unsupported {
+		if diagnostic.Code == diag.Unsupported || diagnostic.Code == diag.BuildFailed {
 			return diagnostic.Summary
 		}
 		return ""

@@ -72,7 +72,7 @@ func (c *Converter) readLoneFile(ctx context.Context, r resource.Resource) *lone
 		lone.optional = true
 	}
 	switch {
-	case !c.Trusted:
+	case !c.Trusted && c.Isolate == nil:
 		lone.untrusted = true
 	case spec.Main == "" || bundleMain().MatchString(spec.Main):
 		lone.script = &bundle.Script{Lone: lone.Result, Dir: r.Dir, Main: spec.Main, Install: code.Install, Options: bundleOptions(r, spec)}
@@ -152,6 +152,9 @@ func (c *conversion) loneCode(spec *v1alpha1.Code) sourceCode {
 	case c.invalid.overlaps(fieldCode): // Whether it would be bundled is not known.
 	case lone.script == nil:
 		code.Code = c.withScriptCheck(code.Code, spec, nil)
+	case lone.script.Err != nil: // Sending the file as it is would be a guess.
+		c.failf(diag.BuildFailed, fieldPath, "%v", lone.script.Err)
+		code.Code = nil
 	case lone.optional && lone.script.Graph.Diagnostics.HasErrors():
 		code.Code = c.withScriptCheck(code.Code, spec, lone.script.Graph.Diagnostics.Errors())
 	case lone.optional && !lone.script.Graph.IsModule && !lone.script.Graph.ImportsFiles():

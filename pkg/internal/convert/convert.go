@@ -57,8 +57,9 @@ type Options struct {
 	WorkDir string
 	// IsSecret reports whether a file in FS holds secrets, and so must never be uploaded.
 	IsSecret func(ctx context.Context, file string) bool
-	// Trusted allows code to be parsed, and so to be bundled.
+	// Trusted allows code to be parsed in this process. Without it, code is bundled only through Isolate.
 	Trusted bool
+	Isolate bundle.Isolator
 	// KeepSecrets leaves a secret that is not at hand without a value, for the plan to take from the server.
 	KeepSecrets bool
 	// These are passed on to bundle.Options.
@@ -76,7 +77,7 @@ type Converter struct {
 func New(o Options) *Converter {
 	bundler := bundle.New(bundle.Options{
 		FS: o.FS, WorkDir: o.WorkDir, IsSecret: o.IsSecret, Fetcher: o.Fetcher, Builder: o.Builder, Installer: o.Installer,
-		Root: o.Root, Progress: o.Progress,
+		Isolate: o.Isolate, Root: o.Root, Progress: o.Progress,
 	})
 	return &Converter{o, bundler}
 }

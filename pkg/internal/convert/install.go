@@ -53,7 +53,7 @@ func (c *conversion) allowsInstall(spec *v1alpha1.Code) bool {
 	case spec.Build != nil:
 		c.failf(diag.ConflictingFields, fieldInstall, "%s does not go with %s", fieldInstall, fieldBuild).
 			Advisef("let the build's command install the dependencies, or remove the build")
-	case c.Installer == nil && c.Mode != Offline:
+	case c.Installer == nil && c.Isolate == nil && c.Mode != Offline:
 		c.failf(diag.Unsupported, fieldInstall, "dependencies are not installed here, since a package manager runs a repository's commands").
 			Advisef("commit what wskctl render prints")
 	default:

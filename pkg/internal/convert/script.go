@@ -28,7 +28,7 @@ type scriptCheck struct {
 
 // withScriptCheck returns code that is parsed when it is about to be sent, and not before.
 func (c *conversion) withScriptCheck(code *entity.Code, spec *v1alpha1.Code, obstacles diag.List) *entity.Code {
-	if code == nil || code.Binary || !c.Trusted {
+	if code == nil || code.Binary || !c.Trusted && len(obstacles) == 0 {
 		return code
 	}
 	check := scriptCheck{
@@ -39,6 +39,9 @@ func (c *conversion) withScriptCheck(code *entity.Code, spec *v1alpha1.Code, obs
 	}
 	checked := *code // Functions may share the code.
 	checked.Check = check.run
+	if !c.Trusted { // It must not be parsed in this process.
+		checked.Check = func(context.Context, entity.Catalog) diag.List { return check.warnOfObstacles() }
+	}
 	return &checked
 }
 

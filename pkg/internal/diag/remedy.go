@@ -31,6 +31,7 @@ const (
 	OptionAllowCIDR       Option = "allow-cidr"
 	OptionAllowUnset      Option = "allow-unset"
 	OptionAuth            Option = "auth"
+	OptionBuildMemory     Option = "build-memory"
 	OptionConfirm         Option = "confirm"
 	OptionDestroy         Option = "destroy"
 	OptionEnvFile         Option = "env-file"
@@ -118,6 +119,9 @@ func Wrap(err error, code Code, remedy ...Alternative) error {
 func Advise(err error, format string, args ...any) error {
 	return Wrap(err, Failed, Alternative{Text: fmt.Sprintf(format, args...)})
 }
+
+// Err is the reverse of FromError.
+func (d Diagnostic) Err() error { return Wrap(errors.New(d.Summary), d.Code, d.Remedy...) }
 
 // FromError returns an error as a diagnostic, with the code and the remedy that Wrap gave it.
 func FromError(err error) Diagnostic {

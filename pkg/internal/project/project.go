@@ -62,6 +62,8 @@ type Options struct {
 	Builder bundle.Builder
 	// Installer installs dependencies, under the same rules as Builder.
 	Installer bundle.Installer
+	// Isolate, if it is set, bundles code and installs its packages although the files are not Trusted.
+	Isolate bundle.Isolator
 	// Progress, if it is set, follows the bundling.
 	Progress bundle.Progress
 	Mode     convert.Mode
@@ -188,6 +190,7 @@ func Load(ctx context.Context, o Options) *Project {
 		Fetcher:     o.Fetcher,
 		Builder:     o.Builder,
 		Installer:   o.Installer,
+		Isolate:     o.Isolate,
 		FS:          o.FS,
 		WorkDir:     o.WorkDir,
 		Root:        o.Root,
@@ -220,7 +223,7 @@ func Load(ctx context.Context, o Options) *Project {
 	return p
 }
 
-// Close removes the code that was downloaded.
+// Close removes the code that was downloaded or bundled.
 func (p *Project) Close() error {
 	if p.converter == nil {
 		return nil

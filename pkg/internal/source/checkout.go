@@ -44,6 +44,9 @@ func (f *Fetcher) NewCheckout() (*Checkout, error) {
 // FS returns the checkout's files.
 func (c *Checkout) FS() fs.FS { return c.root.FS() }
 
+// ID tells the checkout from all others.
+func (c *Checkout) ID() string { return c.root.Name() }
+
 // Size is the number of bytes in the files.
 func (c *Checkout) Size() int64 { return c.size }
 

@@ -64,10 +64,12 @@ func (f *Fetcher) Fetch(ctx context.Context, r Request) (*File, error) {
 	return file, nil
 }
 
-func (f *Fetcher) download(ctx context.Context, r Request, w io.Writer) error {
+// Open starts a download, and leaves its size and its checksum to the caller. The errors of reading the
+// body must go through SafeError. A refusal by the server is a *StatusError. No error holds the URL.
+func (f *Fetcher) Open(ctx context.Context, r Request) (body io.ReadCloser, size int64, err error) {
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, r.URL, nil)
 	if err != nil {
-		return f.SafeError(err)
+		return nil, 0, f.SafeError(err)
 	}
 	if r.Token != "" {
 		request.Header.Set("Authorization", "Bearer "+r.Token)
@@ -76,17 +78,26 @@ func (f *Fetcher) download(ctx context.Context, r Request, w io.Writer) error {
 	}
 	response, err := f.client.Do(request)
 	if err != nil {
-		return f.SafeError(err)
+		return nil, 0, f.SafeError(err)
 	}
-	defer response.Body.Close()
 	if response.StatusCode != http.StatusOK {
-		return statusError(response.StatusCode)
+		response.Body.Close()
+		return nil, 0, statusError(response.StatusCode)
 	}
-	if response.ContentLength > f.maxSize {
+	return response.Body, response.ContentLength, nil
+}
+
+func (f *Fetcher) download(ctx context.Context, r Request, w io.Writer) error {
+	body, size, err := f.Open(ctx, r)
+	if err != nil {
+		return err
+	}
+	defer body.Close()
+	if size > f.maxSize {
 		return f.sizeError()
 	}
 	hash := sha256.New()
-	size, err := io.Copy(io.MultiWriter(w, hash), io.LimitReader(response.Body, f.maxSize+1))
+	size, err = io.Copy(io.MultiWriter(w, hash), io.LimitReader(body, f.maxSize+1))
 	if diskErr, ok := errors.AsType[*fs.PathError](err); ok {
 		return diag.Advise(diskErr, "make room, or set TMPDIR to another directory")
 	}
@@ -113,5 +124,12 @@ func statusError(code int) error {
 	if code == http.StatusUnauthorized || code == http.StatusForbidden {
 		remedy = "check the credentials in secretRef"
 	}
-	return diag.Advise(fmt.Errorf("the server answered %d %s", code, http.StatusText(code)), "%s", remedy)
+	return diag.Advise(&StatusError{code}, "%s", remedy)
+}
+
+// StatusError is an answer other than 200 OK.
+type StatusError struct{ Code int }
+
+func (e *StatusError) Error() string {
+	return fmt.Sprintf("the server answered %d %s", e.Code, http.StatusText(e.Code))
 }

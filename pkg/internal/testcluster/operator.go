@@ -46,6 +46,7 @@ func (c *Cluster) NewPod(t *testing.T) *Pod {
 	for _, mount := range container.VolumeMounts {
 		require.NoError(t, os.MkdirAll(filepath.Join(p.Root, mount.MountPath), 0o755))
 	}
+	require.NoError(t, installProgram(p.Root))
 	require.NoError(t, chmodDirectories(p.Root, 0o555))
 	for _, mount := range container.VolumeMounts {
 		isScratch := func(v corev1.Volume) bool { return v.Name == mount.Name && v.EmptyDir != nil }
@@ -100,8 +101,11 @@ func (p *Pod) Command(flags ...string) *exec.Cmd {
 	return cmd
 }
 
-// BecomeOperator calls run and exits, if a Pod started this process.
+// BecomeOperator calls run and exits, if a Pod or its operator started this process.
 func BecomeOperator(run func(ctx context.Context, args []string, stdout, stderr io.Writer) int) {
+	if os.Args[0] == programPath { // It is in the Pod already.
+		os.Exit(run(context.Background(), os.Args, os.Stdout, os.Stderr))
+	}
 	if os.Getenv(asOperator) == "" {
 		return
 	}

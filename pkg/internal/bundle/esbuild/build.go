@@ -71,7 +71,7 @@ func (b *Bundler) Build(ctx context.Context, graphs []*Graph) (outputs []Output,
 }
 
 func (p *pass) outputOptions(config *node.Config, graphs []*Graph) api.BuildOptions {
-	options := p.buildOptions(config)
+	options := p.buildOptions(config.JSON())
 	for i, g := range graphs {
 		entry := api.EntryPoint{InputPath: entryPrefix + g.File, OutputPath: strconv.Itoa(i)}
 		options.EntryPointsAdvanced = append(options.EntryPointsAdvanced, entry)

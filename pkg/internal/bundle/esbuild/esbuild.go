@@ -35,6 +35,8 @@ type Entry struct {
 	Dir string
 	// Main is the name of the function that the runtime calls.
 	Main string
+	// Install says that its packages are to be installed before it is built.
+	Install bool
 	Options
 }
 
@@ -55,5 +57,5 @@ func (g *Graph) SharesRun(other *Graph) bool {
 }
 
 func (g *Graph) runKey() string {
-	return fmt.Sprintf("%#v %s %q", g.Options, g.config.JSON(), g.config.Packages)
+	return fmt.Sprintf("%#v %s %q", g.Options, g.tsconfig, g.extends)
 }

@@ -24,10 +24,16 @@ type Graph struct {
 	IsModule bool
 	// Locks are the lock files of the packages that the files import.
 	Locks []*node.Lock
+	// ToInstall has the paths of the lock files to install from, if the entry asks for that. Where it is
+	// not clear which those are, InstallError says why.
+	ToInstall    []string
+	InstallError *diag.Diagnostic
 
 	tree    tree.Tree
 	modules map[string]*module // the keys are paths in the file system
-	config  *node.Config
+	// tsconfig has the compiler's options as JSON, and extends names the files of installed packages that add to them.
+	tsconfig string
+	extends  []string
 	// packages has the installed packages that the files import. Each has its version if no lock file does.
 	packages map[string]string
 	// root is the directory that the names of the sources start from.
@@ -87,7 +93,7 @@ func (g *Graph) ImportsFiles() bool {
 func (g *Graph) Digest() string {
 	hash := sha256.New()
 	fmt.Fprintf(hash, "%q %q %d %t %q %q\n", g.name(g.File), g.Main, g.Node, g.Minify, g.External, g.Define)
-	fmt.Fprintf(hash, "%s %q %s\n", g.config.JSON(), g.config.Packages, g.Dependencies())
+	fmt.Fprintf(hash, "%s %q %s\n", g.tsconfig, g.extends, g.Dependencies())
 	for _, file := range slices.Sorted(maps.Keys(g.modules)) {
 		m := g.modules[file]
 		var imports []string
@@ -119,10 +125,24 @@ func (g *Graph) Dependencies() string {
 	return hex.EncodeToString(hash.Sum(nil))
 }
 
-// PackageImporters returns the directories of the files that need installed packages.
-func (g *Graph) PackageImporters() []string {
+// findLocksToInstall sets ToInstall, or else InstallError.
+func (g *Graph) findLocksToInstall(resolver *node.Resolver) {
+	for _, dir := range g.packageImporters() {
+		lock, err := resolver.LockToInstall(dir)
+		if err != nil {
+			g.InstallError = new(diag.FromError(err))
+			return
+		}
+		if !slices.Contains(g.ToInstall, lock.File) {
+			g.ToInstall = append(g.ToInstall, lock.File)
+		}
+	}
+}
+
+// packageImporters returns the directories of the files that need installed packages.
+func (g *Graph) packageImporters() []string {
 	dirs := map[string]bool{}
-	if len(g.config.Packages) > 0 {
+	if len(g.extends) > 0 {
 		dirs[path.Dir(g.File)] = true
 	}
 	for file, m := range g.modules {
@@ -138,7 +158,7 @@ func (g *Graph) PackageImporters() []string {
 // findLocks sets what the digest knows of the installed packages.
 func (g *Graph) findLocks(resolver *node.Resolver) error {
 	g.packages = map[string]string{}
-	if len(g.config.Packages) > 0 {
+	if len(g.extends) > 0 {
 		if _, err := g.addLocks(resolver, g.File); err != nil {
 			return err
 		}

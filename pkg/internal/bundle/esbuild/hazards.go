@@ -47,7 +47,7 @@ func (g *Graph) Hazards() (diags diag.List) {
 		diags.Warnf(diag.InvalidCode, diag.Position{}, "%s has no function called %s, so it cannot start", g.tree.Name(g.File), g.Main).
 			Advisef("export one, or name another in spec.main")
 	}
-	if strings.Contains(g.config.JSON(), `"emitDecoratorMetadata":true`) {
+	if strings.Contains(g.tsconfig, `"emitDecoratorMetadata":true`) {
 		diags.Warnf(diag.Ignored, diag.Position{}, "bundling ignores emitDecoratorMetadata, so code that reads the metadata will fail").
 			Advisef("compile with tsc in a build step")
 	}

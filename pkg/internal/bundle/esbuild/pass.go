@@ -57,7 +57,7 @@ func (b *Bundler) newPass(ctx context.Context, resolver *node.Resolver, graphs [
 }
 
 // buildOptions returns the options that a scan and a build have in common.
-func (p *pass) buildOptions(config *node.Config) api.BuildOptions {
+func (p *pass) buildOptions(tsconfig string) api.BuildOptions {
 	return api.BuildOptions{
 		AbsWorkingDir: rootDirectory(),
 		Bundle:        true,
@@ -65,7 +65,7 @@ func (p *pass) buildOptions(config *node.Config) api.BuildOptions {
 		Format:        api.FormatCommonJS,
 		Engines:       []api.Engine{{Name: api.EngineNode, Version: strconv.Itoa(p.Node)}},
 		Define:        p.Define,
-		TsconfigRaw:   config.JSON(),
+		TsconfigRaw:   tsconfig,
 		Inject:        []string{importMetaPath},
 		LogLevel:      api.LogLevelSilent,
 		LogOverride: map[string]api.LogLevel{

@@ -27,13 +27,14 @@ func (b *Bundler) Scan(ctx context.Context, entries []Entry) []*Graph {
 		}
 		g := &Graph{Entry: entry, tree: b.Tree}
 		graphs[i] = g
-		var err error
-		g.config, err = resolvers[entry.Boundary].Config(entry.File)
+		config, err := resolvers[entry.Boundary].Config(entry.File)
 		if err != nil {
 			g.Diagnostics.Errorf(diag.InvalidCode, diag.Position{}, "%v", err).
 				Advisef("correct it")
 			continue
 		}
+		g.tsconfig = config.JSON()
+		g.extends = config.Packages
 		groups[g.runKey()] = append(groups[g.runKey()], g)
 	}
 	for _, group := range groups {
@@ -49,7 +50,7 @@ func (p *pass) scan(graphs []*Graph) {
 		for _, g := range graphs {
 			fmt.Fprintf(&all, "require(%s);\n", quote(entryPrefix+g.File))
 		}
-		options := p.buildOptions(graphs[0].config)
+		options := p.buildOptions(graphs[0].tsconfig)
 		options.Stdin = &api.StdinOptions{Contents: all.String()}
 		options.Metafile = slices.ContainsFunc(graphs, func(g *Graph) bool { return IsScript(g.File) })
 		return options
@@ -65,6 +66,9 @@ func (p *pass) scan(graphs []*Graph) {
 		if err := g.findLocks(p.resolver); err != nil {
 			g.Diagnostics.Errorf(diag.Unreadable, diag.Position{}, "%v", err).
 				Advisef("check the file and its permissions")
+		}
+		if g.Install {
+			g.findLocksToInstall(p.resolver)
 		}
 	}
 }

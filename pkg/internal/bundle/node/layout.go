@@ -1,6 +1,7 @@
 package node
 
 import (
+	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -90,10 +91,32 @@ func (r *Resolver) runtimeDependencies(m *manifest) (required map[string]bool) {
 	return required
 }
 
-// LocalPackages returns the directories of the project's own packages that the code in a directory
-// depends on, and the names and versions that its package.json asks for. Neither depends on whether
-// anything is installed.
-func (r *Resolver) LocalPackages(dir string) (dirs, wanted []string, err error) {
+// Dependencies is what the code in a directory needs in order to run. It is the same whether or not
+// anything is installed, and is zero if the code needs nothing.
+type Dependencies struct {
+	// Wanted has the names and versions that its package.json asks for.
+	Wanted []string
+	// Local has the directories of the project's own packages among them, and among theirs.
+	Local []string
+	// LockFile is the path of the lock file to install from, and LockSum is its Lock.Sum.
+	LockFile string
+	LockSum  [sha256.Size]byte
+}
+
+// Dependencies returns those of the code in a directory.
+func (r *Resolver) Dependencies(dir string) (Dependencies, error) {
+	local, wanted, err := r.localPackages(dir)
+	if err != nil || len(wanted) == 0 {
+		return Dependencies{}, err
+	}
+	lock, err := r.LockToInstall(dir)
+	if err != nil {
+		return Dependencies{}, err
+	}
+	return Dependencies{Wanted: wanted, Local: local, LockFile: lock.File, LockSum: lock.Sum}, nil
+}
+
+func (r *Resolver) localPackages(dir string) (dirs, wanted []string, err error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	own := r.scope(dir)

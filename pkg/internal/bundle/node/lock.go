@@ -19,7 +19,6 @@ type Lock struct {
 	// Sum is the same whichever line endings the checkout has.
 	Sum [sha256.Size]byte
 
-	text string
 	// versions is parsed only for a bundle that is made. Its keys are paths for npm, and else names.
 	versions func() map[string][]string
 }
@@ -58,13 +57,21 @@ func (r *Resolver) locksIn(dir string) ([]*Lock, error) {
 		if err != nil {
 			return nil, err
 		}
-		lock := &Lock{File: file, text: strings.ReplaceAll(text, "\r\n", "\n")}
-		lock.Sum = sha256.Sum256([]byte(lock.text))
-		lock.versions = sync.OnceValue(lock.parse)
-		locks = append(locks, lock)
+		text = strings.ReplaceAll(text, "\r\n", "\n")
+		versions := sync.OnceValue(func() map[string][]string { return parseLock(file, text) })
+		locks = append(locks, &Lock{File: file, Sum: sha256.Sum256([]byte(text)), versions: versions})
 	}
 	r.locks[dir] = locks
 	return locks, nil
+}
+
+// RestoreLock returns a lock file that another process has digested. It is read only if a package is verified.
+func (r *Resolver) RestoreLock(file string, sum [sha256.Size]byte) *Lock {
+	versions := func() map[string][]string {
+		text, _ := r.ReadFile(file) // A lock that cannot be read has no packages, so all are refused.
+		return parseLock(file, strings.ReplaceAll(text, "\r\n", "\n"))
+	}
+	return &Lock{File: file, Sum: sum, versions: sync.OnceValue(versions)}
 }
 
 // isLocked reports whether a lock file has a package.
@@ -112,14 +119,14 @@ func (l *Lock) find(module Module) (versions []string, listsAll bool) {
 	}
 }
 
-func (l *Lock) parse() map[string][]string {
+func parseLock(file, text string) map[string][]string {
 	versions := map[string][]string{}
-	if path.Ext(l.File) != ".json" {
-		parseLines(l.text, versions)
+	if path.Ext(file) != ".json" {
+		parseLines(text, versions)
 		return versions
 	}
 	var root npmEntry
-	_ = json.Unmarshal([]byte(l.text), &root) // A lock that is not valid has no packages, so all are refused.
+	_ = json.Unmarshal([]byte(text), &root) // A lock that is not valid has no packages, so all are refused.
 	root.collect("", versions)
 	return versions
 }

@@ -69,7 +69,7 @@ func (r *Resolver) findLinked(dir, name string) string {
 		return ""
 	}
 	target, err := tree.Join(m.dir, written)
-	if found := r.stat(target); err == nil && found.isDir {
+	if found := r.stat(target); err == nil && found.isDir && tree.Contains(r.boundary, found.resolved) {
 		return found.resolved
 	}
 	return ""

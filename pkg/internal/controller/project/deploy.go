@@ -59,7 +59,7 @@ func (c *reconciler) loadAndDeploy(ctx context.Context, isNewest bool) error {
 		c.r.SetReady(v1alpha1.ReasonDeployed, "%s is deployed", c.workspace.revision)
 		return nil
 	}
-	return c.deploy(ctx, request)
+	return c.deploy(ctx, in, request)
 }
 
 // newInputs returns a reader that has the Project reconciled when something that it has read changes.
@@ -101,7 +101,7 @@ func (c *reconciler) recordInvalid() {
 	}
 }
 
-func (c *reconciler) deploy(ctx context.Context, request *engine.Request) error {
+func (c *reconciler) deploy(ctx context.Context, in *controller.Inputs, request *engine.Request) error {
 	c.attemptDigest = c.digestAttempt(request.Desired())
 	if err := c.skipIfRolledBack(); err != nil {
 		return err
@@ -135,6 +135,10 @@ func (c *reconciler) deploy(ctx context.Context, request *engine.Request) error 
 		return nil
 	}
 	if err := c.checkDeletions(p); err != nil {
+		return err
+	}
+	p, err = c.build(ctx, in, p)
+	if err != nil {
 		return err
 	}
 

@@ -36,6 +36,7 @@ func (h *handler) Finalize(ctx context.Context, r *controller.Reconciliation) er
 // Forget implements controller.Handler.
 func (h *handler) Forget(kind string, key client.ObjectKey) {
 	h.connections.ForgetUser(kind, key)
+	h.builds.Forget(key.Namespace, key.Name)
 	found, ok := h.workspaces.LoadAndDelete(key)
 	if ok {
 		found.(*workspace).remove()

@@ -33,6 +33,7 @@ func (c *reconciler) load(ctx context.Context, in *controller.Inputs, checkout *
 	loaded := loader.Load(ctx, loader.Options{
 		FS: checkout.FS(), WorkDir: ".", Paths: []string{directory},
 		Environment: c.variables.lookUp, Resolver: in, Fetcher: slot, Locate: locate,
+		Isolate: c.isolator(in, checkout, slot),
 	})
 	if cache.Dir != "" && ctx.Err() == nil {
 		cache.Trim()

@@ -14,6 +14,7 @@ import (
 	"github.com/wskctl/wskctl/pkg/internal/controller"
 	"github.com/wskctl/wskctl/pkg/internal/controller/connection"
 	"github.com/wskctl/wskctl/pkg/internal/entity"
+	"github.com/wskctl/wskctl/pkg/internal/isolate"
 )
 
 // parallelLoads bounds the memory that repositories take while they are read.
@@ -22,13 +23,18 @@ const parallelLoads = 2
 type handler struct {
 	connections *connection.Reconciler
 	loads       *semaphore.Weighted
+	builds      *isolate.Pool
 	// workspaces maps the key of a Project to its *workspace.
 	workspaces sync.Map
 }
 
 // Register adds the controller of Projects.
 func Register(ctx context.Context, o *controller.Operator, connections *connection.Reconciler) error {
-	return o.Register(ctx, &v1alpha1.Project{}, &handler{connections: connections, loads: semaphore.NewWeighted(parallelLoads)})
+	return o.Register(ctx, &v1alpha1.Project{}, &handler{
+		connections: connections,
+		loads:       semaphore.NewWeighted(parallelLoads),
+		builds:      isolate.NewPool(o.Options.Builds, o.Fetcher, o.Options.TempDir),
+	})
 }
 
 // reconciler reconciles one Project once.

@@ -146,6 +146,9 @@ func (c *reconciler) repair(ctx context.Context, live v1alpha1.LiveRevision) err
 
 func (c *reconciler) applyRepair(ctx context.Context, request *engine.Request, revision string) error {
 	p, err := c.session.PlanRepair(ctx, request, c.settled.Has)
+	if err == nil {
+		p, err = c.session.Engine.Build(ctx, p)
+	}
 	if err != nil {
 		return err
 	}
