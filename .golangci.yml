@@ -222,6 +222,7 @@ linters:
             - github.com/wskctl/wskctl/pkg/internal/manifest
             - github.com/wskctl/wskctl/pkg/internal/runtimes
             - github.com/wskctl/wskctl/pkg/internal/source
+            - github.com/wskctl/wskctl/pkg/internal/stored
             - github.com/wskctl/wskctl/pkg/internal/textfile
           deny:
             - {pkg: github.com/wskctl/wskctl, desc: see the import rules in docs/architecture.md}
@@ -350,10 +351,24 @@ linters:
             - github.com/wskctl/wskctl/pkg/internal/preflight
             - github.com/wskctl/wskctl/pkg/internal/project$
             - github.com/wskctl/wskctl/pkg/internal/redact
+            - github.com/wskctl/wskctl/pkg/internal/savedplan
             - github.com/wskctl/wskctl/pkg/internal/stored
           deny:
             - {pkg: github.com/wskctl/wskctl, desc: see the import rules in docs/architecture.md}
             - {pkg: net/http, desc: only package openwhisk speaks HTTP to OpenWhisk}
+        savedplan:
+          list-mode: lax
+          files:
+            - "**/pkg/internal/savedplan/**"
+            - "!$test"
+          allow:
+            - github.com/wskctl/wskctl/pkg/internal/diag
+            - github.com/wskctl/wskctl/pkg/internal/entity
+            - github.com/wskctl/wskctl/pkg/internal/stored
+          deny:
+            - {pkg: github.com/wskctl/wskctl, desc: see the import rules in docs/architecture.md}
+            - {pkg: net/http, desc: a saved plan chooses no host}
+            - {pkg: os/exec, desc: a saved plan supplies no command}
         render:
           list-mode: lax
           files:

@@ -118,6 +118,9 @@ func wording() diag.Wording {
 	return diag.Wording{
 		diag.OptionAdopt:           "PlanOptions.Adopt",
 		diag.OptionAdoptFrom:       "PlanOptions.AdoptFrom",
+		diag.OptionAllowUnset:      "LoadOptions.AllowUnset",
+		diag.OptionSkipUnsupported: "LoadOptions.SkipUnsupported",
+		diag.OptionSavedPlan:       "Client.PlanSaved",
 		diag.OptionAuth:            "Config.Auth",
 		diag.OptionConfirm:         "ApplyOptions.Confirmed",
 		diag.OptionEnvironment:     "EnvironmentOptions.Name",

@@ -102,6 +102,14 @@ func (e *Environment) PlanOptions() PlanOptions {
 	}
 }
 
+// SavedPlanOptions is PlanOptions for Client.PlanSaved.
+func (e *Environment) SavedPlanOptions() SavedPlanOptions {
+	o := e.PlanOptions()
+	return SavedPlanOptions{
+		Env: e.options.Env, FailOnDrift: o.FailOnDrift, History: o.History, Unrecorded: o.Unrecorded, RollbackOnFailure: o.RollbackOnFailure,
+	}
+}
+
 // RollbackOptions is PlanOptions for Client.PlanRollback.
 func (e *Environment) RollbackOptions() RollbackOptions {
 	return RollbackOptions{Name: e.selected.Prefix + e.selected.Project, Env: e.options.Env, FailOnDrift: e.selected.FailOnDrift}

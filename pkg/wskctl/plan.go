@@ -32,6 +32,8 @@ type PlanOptions struct {
 	Refresh bool
 	// RuntimeFallback uses the language's default runtime in place of one that the server lacks.
 	RuntimeFallback bool
+	// NoFeeds leaves the triggers' feeds unregistered, as suits a preview.
+	NoFeeds bool
 	// ForceFeeds deletes or changes a trigger even if its feed refuses to unregister it.
 	ForceFeeds bool
 	// FailOnDrift refuses a plan that would undo changes made outside wskctl.
@@ -68,6 +70,8 @@ type Plan struct {
 	Namespace string
 	// Changes is empty if the server matches the project already.
 	Changes []Change
+	// KeptSecrets lists the secrets that stay as the server has them.
+	KeptSecrets []KeptSecret
 	// Diagnostics has the warnings and notes, including those of the load.
 	Diagnostics []Diagnostic
 	// Restores is the release that a rollback goes back to. It is nil in any other plan.
@@ -120,6 +124,14 @@ type Field struct {
 	Op string
 	// Old and New are for display. Old is empty if the server does not tell it.
 	Old, New string
+	// Source says where a new secret came from.
+	Source string
+}
+
+// KeptSecret is a secret that was not at hand, and stays as the server has it.
+type KeptSecret struct {
+	// Kind and Name are those of the entity, and Path is the field's, such as "parameters.token".
+	Kind, Name, Path string
 }
 
 // Plan compares a project with the server. It writes nothing, and runs no build
@@ -131,8 +143,8 @@ func (c *Client) Plan(ctx context.Context, project *Project, options PlanOptions
 	if err := c.checkProject(project); err != nil {
 		return nil, err
 	}
-	if options.History < 0 || options.History > engine.MaxHistory {
-		return nil, newError(diag.Advise(fmt.Errorf("PlanOptions.History is %d", options.History), "choose a number from 0 to %d", engine.MaxHistory))
+	if err := checkHistoryLimit(options.History); err != nil {
+		return nil, err
 	}
 	policy := engine.Policy{
 		Adopt: options.Adopt, AdoptFrom: options.AdoptFrom, ForceFeeds: options.ForceFeeds, FailOnDrift: options.FailOnDrift,
@@ -145,7 +157,9 @@ func (c *Client) Plan(ctx context.Context, project *Project, options PlanOptions
 		Policy:          policy,
 		Explicit:        engine.Explicit{Host: true, Key: true},
 		Checks:          engine.CheckOptions{Disabled: options.NoChecks},
+		Only:            project.only,
 		Prune:           options.Prune,
+		NoFeeds:         options.NoFeeds,
 		RuntimeFallback: options.RuntimeFallback,
 		Release: engine.ReleaseOptions{
 			Info:    release.Info{Author: options.Author, Commit: options.Commit, Dirty: options.Dirty, Message: options.Message},
@@ -157,6 +171,13 @@ func (c *Client) Plan(ctx context.Context, project *Project, options PlanOptions
 	}
 	p.verifies = c.environment.Verify != "" && !options.NoChecks
 	return p, nil
+}
+
+func checkHistoryLimit(limit int) error {
+	if limit < 0 || limit > engine.MaxHistory {
+		return newError(diag.Advise(fmt.Errorf("the option History is %d", limit), "choose a number from 0 to %d", engine.MaxHistory))
+	}
+	return nil
 }
 
 // PlanDestroy plans the removal of a project, and writes nothing. If the options
@@ -217,6 +238,9 @@ func (c *Client) newPlan(planned *engine.Plan, prefix string) *Plan {
 	for _, change := range planned.Changes {
 		p.Changes = append(p.Changes, newChange(change))
 	}
+	for _, kept := range planned.KeptSecrets {
+		p.KeptSecrets = append(p.KeptSecrets, KeptSecret{Kind: string(kept.Entity.Kind), Name: kept.Entity.Name.String(), Path: kept.Field})
+	}
 	return p
 }
 
@@ -230,7 +254,9 @@ func newChange(change *plan.Change) Change {
 		Drift:  change.Drift,
 	}
 	for _, field := range change.Fields {
-		converted.Fields = append(converted.Fields, Field{Path: field.Path, Op: string(field.Op), Old: field.Old, New: field.New})
+		converted.Fields = append(converted.Fields, Field{
+			Path: field.Path, Op: string(field.Op), Old: field.Old, New: field.New, Source: field.Source,
+		})
 	}
 	return converted
 }

@@ -3,6 +3,7 @@ package wskctl
 import (
 	"context"
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/wskctl/wskctl/pkg/internal/convert"
@@ -28,6 +29,14 @@ type LoadOptions struct {
 	// NamesOnly loads no more than Client.PlanDestroy needs, so missing code and
 	// secrets are not errors. Such a project cannot be deployed. Validate ignores it.
 	NamesOnly bool
+	// Only narrows a deployment to the entities of these names, and what they need. The secrets of the others may be missing.
+	Only []string
+	// KeepSecrets has a deployment leave a secret whose value is not at hand as the server has it.
+	KeepSecrets bool
+	// AllowUnset takes unset variables as empty, in other deployers' formats.
+	AllowUnset bool
+	// SkipUnsupported leaves out, with a warning, what needs another platform's services.
+	SkipUnsupported bool
 
 	// environment is set by the methods of an Environment.
 	environment *environment.Selection
@@ -37,6 +46,7 @@ type LoadOptions struct {
 type Project struct {
 	loaded      *project.Project
 	namesOnly   bool
+	only        []string
 	environment *environment.Selection
 }
 
@@ -58,7 +68,7 @@ func Load(ctx context.Context, path string, options LoadOptions) (*Project, erro
 	if diags := loaded.Diagnostics(); diags.HasErrors() {
 		return nil, newError(loaded.Close(), diags...)
 	}
-	return &Project{loaded: loaded, namesOnly: options.NamesOnly, environment: options.environment}, nil
+	return &Project{loaded: loaded, namesOnly: options.NamesOnly, only: slices.Clone(options.Only), environment: options.environment}, nil
 }
 
 // Close removes the project's temporary files. Its plans cannot be applied afterwards.
@@ -92,6 +102,9 @@ func load(ctx context.Context, path string, options LoadOptions, mode convert.Mo
 	if err != nil {
 		return nil, err
 	}
+	if options.Only != nil && len(options.Only) == 0 {
+		return nil, diag.Advise(errors.New("LoadOptions.Only is empty"), "name an entity, or leave it nil for the whole project")
+	}
 	if options.CacheDir == "" {
 		settings.Locate = func(context.Context, string, string) (string, int64, error) {
 			return "", 0, diag.Advise(errors.New("there is no cache directory to keep it in"), "set LoadOptions.CacheDir")
@@ -116,10 +129,32 @@ func (o LoadOptions) settings(ctx context.Context, mode convert.Mode, paths ...s
 	}
 	settings, err := disk.Options(local.Input{Paths: paths, EnvFile: o.EnvFile, Mode: mode})
 	settings.SkipWorkDirEnvFile = true
+	settings.KeepSecrets = o.KeepSecrets
+	settings.AllowUnset = o.AllowUnset
+	settings.SkipUnsupported = o.SkipUnsupported
+	if mode == convert.Full {
+		settings.Select = engine.Selector(o.Only)
+	}
 	if err == nil && o.environment != nil {
 		err = o.environment.PrepareLoad(ctx, disk, &settings)
 	}
 	return settings, err
+}
+
+// newLookup finds secrets for a run that has no project, in the variables and in the env file or else the environment's.
+func (c *Client) newLookup(env []string, envFile string) entity.Lookup {
+	secrets := LoadOptions{Env: env, EnvFile: envFile}
+	if envFile == "" {
+		secrets.environment = c.environment
+	}
+	return entity.LazyLookup(func(ctx context.Context) (entity.Lookup, error) {
+		settings, err := secrets.settings(ctx, convert.NamesOnly)
+		if err != nil {
+			return nil, err
+		}
+		settings.SkipDefaultEnvFile = true
+		return project.NewLookup(settings), nil
+	})
 }
 
 // lookupIn returns a function like os.LookupEnv. As in os/exec, the last value of a name wins.

@@ -4,11 +4,8 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/wskctl/wskctl/pkg/internal/convert"
 	"github.com/wskctl/wskctl/pkg/internal/diag"
 	"github.com/wskctl/wskctl/pkg/internal/engine"
-	"github.com/wskctl/wskctl/pkg/internal/entity"
-	"github.com/wskctl/wskctl/pkg/internal/project"
 	"github.com/wskctl/wskctl/pkg/internal/release"
 )
 
@@ -38,18 +35,6 @@ func (c *Client) PlanRollback(ctx context.Context, options RollbackOptions) (*Pl
 	if options.Number < 0 {
 		return nil, newError(diag.Advise(fmt.Errorf("%d is not the number of a release", options.Number), "take one from Client.History"))
 	}
-	secrets := LoadOptions{Env: options.Env, EnvFile: options.EnvFile}
-	if options.EnvFile == "" {
-		secrets.environment = c.environment
-	}
-	lookup := entity.LazyLookup(func(ctx context.Context) (entity.Lookup, error) {
-		settings, err := secrets.settings(ctx, convert.NamesOnly)
-		if err != nil {
-			return nil, err
-		}
-		settings.SkipDefaultEnvFile = true
-		return project.NewLookup(settings), nil
-	})
 	return c.plan(ctx, "", engine.NewRollbackRequest(engine.RollbackOptions{
 		Identity: engine.Identity{Name: options.Name},
 		Policy:   engine.Policy{Adopt: options.Adopt, FailOnDrift: options.FailOnDrift, ForceFeeds: options.ForceFeeds},
@@ -57,7 +42,7 @@ func (c *Client) PlanRollback(ctx context.Context, options RollbackOptions) (*Pl
 		Checks:   engine.CheckOptions{Disabled: options.NoChecks},
 		Release:  engine.ReleaseOptions{Info: release.Info{Author: options.Author, Message: options.Message}},
 		Number:   options.Number,
-		Lookup:   lookup,
+		Lookup:   c.newLookup(options.Env, options.EnvFile),
 	}))
 }
 

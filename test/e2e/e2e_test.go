@@ -29,7 +29,7 @@ func TestScripts(t *testing.T) { runScripts(t, sandbox.Options{}, "*") }
 
 // TestScriptsWithEncryptedParameters repeats the scripts that depend on what a server tells of its secrets.
 func TestScriptsWithEncryptedParameters(t *testing.T) {
-	runScripts(t, sandbox.Options{EncryptParameters: true}, "environment*", "example-ci", "keep-secrets", "release-*")
+	runScripts(t, sandbox.Options{EncryptParameters: true}, "environment*", "example-ci", "keep-secrets", "saved-plan*", "release-*")
 }
 
 // runScripts runs the scripts whose names match the patterns, each against a sandbox with the options.

@@ -61,7 +61,7 @@ func (s *Snapshot) needsOf(lives []*entity.Live) Needs {
 	for _, live := range lives {
 		needs[live.Name] = live.Kind
 		s.NeedSource(needs, live)
-		if live.Kind == entity.API && !isIntact(live) && live.API.NeedsSwagger() {
+		if live.Kind == entity.API && !live.IsIntact() && live.API.NeedsSwagger() {
 			s.NeedSecrets(needs)
 		}
 		if live.Feed == nil {
@@ -75,9 +75,6 @@ func (s *Snapshot) needsOf(lives []*entity.Live) Needs {
 	}
 	return needs
 }
-
-// isIntact reports whether the entity is all that the write that left its mark made of it.
-func isIntact(live *entity.Live) bool { return live.MatchesMark() && !live.Mark.Pending }
 
 func (s *Snapshot) capture(ctx context.Context, listed *entity.Live) (Result, error) {
 	if err := s.refused[listed.Name]; err != nil {
@@ -134,7 +131,7 @@ func (s *Snapshot) captureValues(live *entity.Live, guess *entity.Entity) *entit
 	// What is published already is no more exposed by writing it back.
 	guess.PublishSecrets = live.Publish
 	var confirmed *entity.Entity
-	if isIntact(live) {
+	if live.IsIntact() {
 		confirmed = s.Confirm(live, guess)
 	}
 	e := cmp.Or(confirmed, guess)
@@ -148,7 +145,7 @@ func (s *Snapshot) captureValues(live *entity.Live, guess *entity.Entity) *entit
 	}
 
 	// Without the source, its secrets cannot be told from the entity's own values.
-	if confirmed == nil && (!isIntact(live) || s.refused[source] != nil) {
+	if confirmed == nil && (!live.IsIntact() || s.refused[source] != nil) {
 		flagSecret(e.Parameters, IsBlank)
 		flagSecret(e.Annotations, isHarmless)
 		if e.Feed != nil {
@@ -178,7 +175,7 @@ func (s *Snapshot) captureAPI(live *entity.Live, api *entity.Entity) Result {
 			api.API.Routes[i].Key = route.Key
 		}
 	}
-	if isIntact(live) || !api.API.NeedsSwagger() {
+	if live.IsIntact() || !api.API.NeedsSwagger() {
 		return Result{Entity: api}
 	}
 	result := Result{Entity: api}

@@ -20,7 +20,7 @@ func (s *Snapshot) captureCode(ctx context.Context, live *entity.Live) (*entity.
 		return nil, nil
 	}
 	code := &entity.Code{Binary: live.Exec.Code.Binary}
-	trusted := isIntact(live) && (live.Mark.Code != "" || live.Mark.Build == "")
+	trusted := live.IsIntact() && (live.Mark.Code != "" || live.Mark.Build == "")
 	if trusted {
 		code.Digest = live.Mark.Code
 	}

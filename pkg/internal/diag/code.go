@@ -24,6 +24,8 @@ const (
 	EmptyProject Code = "empty-project"
 	// FetchFailed means that code or a dependency could not be downloaded.
 	FetchFailed Code = "fetch-failed"
+	// InvalidPlan means that a file is no saved plan, is damaged, or has a newer format.
+	InvalidPlan Code = "invalid-plan"
 )
 
 // These codes are about what the manifests declare.
@@ -96,6 +98,8 @@ const (
 	History Code = "history"
 	// Locked means that another run holds the project's lock.
 	Locked Code = "locked"
+	// StalePlan means that the secrets or the changes are no longer those of a saved plan.
+	StalePlan Code = "stale-plan"
 )
 
 // These codes are about wskctl.config.yaml.

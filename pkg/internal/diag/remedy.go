@@ -50,6 +50,7 @@ const (
 	OptionRepairDrift     Option = "repair-drift"
 	OptionRunCommands     Option = "run-commands"
 	OptionRuntimeFallback Option = "runtime-fallback"
+	OptionSavedPlan       Option = "saved-plan"
 	OptionSkipUnsupported Option = "skip-unsupported"
 	OptionVariables       Option = "variables"
 )

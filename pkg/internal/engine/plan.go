@@ -81,7 +81,8 @@ func (e *Engine) Plan(ctx context.Context, request *Request) (*Plan, error) {
 
 	listing, stop := e.startListing(ctx)
 	defer stop()
-	if r.options.Prefix != "" {
+	// The names in a saved plan have their prefix already.
+	if r.options.Prefix != "" && r.reviewed == nil {
 		namespace, err := listing.Namespace()
 		if err != nil {
 			return nil, err
@@ -181,7 +182,7 @@ func (p *Plan) finish(ctx context.Context, state *plan.State, observed time.Time
 
 	p.Diagnostics = slices.Concat(
 		r.diags, p.checkDestinations(), p.Plan.Diagnostics, p.Diagnostics,
-		p.checkCode(ctx), p.checkHistory(),
+		p.checkCode(ctx), p.checkHistory(), p.checkReviewed(ctx),
 		r.reportUnsupported(p), r.checkUnread(p), r.review(p),
 	)
 	switch {
@@ -197,9 +198,9 @@ func (p *Plan) finish(ctx context.Context, state *plan.State, observed time.Time
 	return p, nil
 }
 
-// checkCode looks at the code that is to be sent, unless the server has had it before.
+// checkCode looks at the code that is to be sent, unless the server has had it before or an earlier plan has looked.
 func (p *Plan) checkCode(ctx context.Context) diag.List {
-	if p.request.rollback != nil || p.request.undoes {
+	if p.request.rollback != nil || p.request.undoes || p.request.reviewed != nil {
 		return nil
 	}
 	return slices.Concat(CheckCodeSizes(ctx, p.client.Platform(), p.uploads()), preflight.Check(ctx, p.state.Catalog, p.uploads()))

@@ -12,6 +12,7 @@ import (
 	"github.com/wskctl/wskctl/pkg/internal/plan"
 	"github.com/wskctl/wskctl/pkg/internal/project"
 	"github.com/wskctl/wskctl/pkg/internal/release"
+	"github.com/wskctl/wskctl/pkg/internal/savedplan"
 )
 
 // Request is something to do to a server. Only the constructors in this
@@ -41,6 +42,8 @@ type Request struct {
 	destroys, undoes bool
 	// rollback is the release to go back to. Until it has been found only its number is set, which may be zero.
 	rollback *release.Release
+	// reviewed is the saved plan that the request applies, if it does. Its entities are in the order of the desired ones.
+	reviewed *savedplan.Document
 
 	// Plan sets these in its own copy of a request about a whole project. planAgain
 	// repeats the call that made the plan, and spool has the old code while Apply runs.

@@ -43,12 +43,13 @@ func (e *Engine) planKeepingSecrets(ctx context.Context, early *Plan, state *pla
 	}
 }
 
-// withSecretsAtHand returns the desired entities with those of their missing secrets that can be looked up.
+// withSecretsAtHand returns the desired entities with those of their missing secrets that can be
+// looked up, other than those that are flagged to be kept.
 func (r *Request) withSecretsAtHand(ctx context.Context) []*entity.Entity {
 	desired := r.Desired()
 	for i, want := range desired {
 		desired[i] = want.WithValues(func(_, _ string, value entity.Value) entity.Value {
-			if value.IsMissing() {
+			if value.IsMissing() && !value.Kept {
 				value.JSON, _ = r.lookUp(ctx, value.Source) // A secret that is not kept either is reported later.
 			}
 			return value

@@ -69,6 +69,9 @@ func (l *Live) MatchesMark() bool {
 // IsHistory reports whether the entity only stores a part of some project's history.
 func (l *Live) IsHistory() bool { return l.Mark != nil && l.Mark.Manager == ManagerHistory }
 
+// IsIntact reports whether the entity is as a finished write of wskctl's left it.
+func (l *Live) IsIntact() bool { return l.MatchesMark() && !l.Mark.Pending }
+
 // Secrets returns an entity that has only the values that are known to be secret, to give to a
 // redactor.
 func (l *Live) Secrets() *Entity {

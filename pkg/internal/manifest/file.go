@@ -20,6 +20,7 @@ import (
 	"github.com/wskctl/wskctl/pkg/internal/manifest/native"
 	"github.com/wskctl/wskctl/pkg/internal/manifest/resource"
 	"github.com/wskctl/wskctl/pkg/internal/source/tree"
+	"github.com/wskctl/wskctl/pkg/internal/stored"
 	"github.com/wskctl/wskctl/pkg/internal/textfile"
 )
 
@@ -102,6 +103,8 @@ func (r *Reader) decode(file resource.File, contents io.Reader) parsedFile {
 	switch placeholderErr := textfile.Placeholder(data); {
 	case err != nil:
 		found.Set = unreadable(file.Name, err)
+	case bytes.HasPrefix(data, []byte(stored.PlanMagic)):
+		found.Set = savedPlan(file)
 	case len(data) > MaxFileSize:
 		found.Set = oversized(file, io.MultiReader(bytes.NewReader(data), contents))
 	case placeholderErr != nil:
@@ -172,6 +175,14 @@ func placeholder(file resource.File, err error) (set resource.Set) {
 	return set
 }
 
+// savedPlan skips a saved plan that a search has found, since people call one plan.json.
+func savedPlan(file resource.File) (set resource.Set) {
+	if file.Named {
+		set.Errorf(diag.Unreadable, file.At(0), "the file is a saved plan, and not a manifest").Offer("apply it", diag.OptionSavedPlan)
+	}
+	return set
+}
+
 func (r *Reader) notText(file resource.File, data []byte) resource.Set {
 	file.Text = bytes.ToValidUTF8(data, []byte("?"))
 	// A file that a format recognizes is as clearly meant for wskctl as one that the user named.
@@ -192,6 +203,9 @@ func notTextError(line int, data []byte) *document.Error {
 func oversized(file resource.File, contents io.Reader) resource.Set {
 	buffered := bufio.NewReader(contents)
 	start, _ := buffered.Peek(textfile.PlaceholderSize) // Refuse gets the same error, and handles it.
+	if bytes.HasPrefix(start, []byte(stored.PlanMagic)) {
+		return savedPlan(file)
+	}
 	zeroed := len(bytes.Trim(start, "\x00")) == 0
 	cause := newError(1, fmt.Sprintf("the file is larger than %d MiB", MaxFileSize>>20), "split it, or move its code into files")
 	set := native.Refuse(file, buffered, diag.TooLarge, cause)

@@ -54,11 +54,18 @@ func New(request Request, namespace string, key entity.Key) *Planner {
 		if was := request.intactMarks[e.Name]; was != nil {
 			mark.KeepSignatures(e, was)
 		}
+		if signature := request.Signatures[e.Name]; signature.HMAC != "" {
+			mark.Secrets.HMAC = signature.HMAC
+			mark.Secrets.Unsigned = signature.Unsigned
+		}
 		p.marks[e.Name] = mark
 	}
 	p.diags = checkDeclared(request.Desired, p.input.declared)
 	return p
 }
+
+// Mark returns the part of a desired entity's mark that needs no state.
+func (p *Planner) Mark(name entity.Name) entity.Mark { return p.marks[name] }
 
 // Make returns the plan, or else what it must know first. Each read must leave its
 // entity in the state with the detail asked for, or as unreadable, or as absent.

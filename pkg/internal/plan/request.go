@@ -25,6 +25,9 @@ type Request struct {
 	ReregisterFeeds bool
 	// Commit goes in the mark of each entity that is written.
 	Commit string
+	// Signatures has the HMACs of entities' secrets, from a caller that has made sure of the values
+	// in another way. They hold even for secrets that are kept as ciphertext.
+	Signatures map[entity.Name]entity.SecretsMark
 
 	// intactMarks is set by KeepSecrets. It has the marks whose HMACs hold for the secrets that the server has.
 	intactMarks map[entity.Name]*entity.Mark

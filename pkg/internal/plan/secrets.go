@@ -59,7 +59,7 @@ func KeepSecrets(request Request, state *State, keepFeeds bool) (Request, []Read
 		if live == nil || live.Kind != want.Kind {
 			live = &entity.Live{Detail: entity.Fetched}
 		}
-		if isIntact(live) {
+		if live.IsIntact() {
 			request.intactMarks[want.Name] = live.Mark
 		}
 		if len(want.UnreadSources) > 0 {
@@ -72,9 +72,6 @@ func KeepSecrets(request Request, state *State, keepFeeds bool) (Request, []Read
 	}
 	return request, k.reads
 }
-
-// isIntact reports whether the entity is as a finished write of wskctl's left it.
-func isIntact(live *entity.Live) bool { return live.MatchesMark() && !live.Mark.Pending }
 
 // withSecretsOfMark returns the entity with a missing secret for each one that the mark
 // names and that an unread source may have given. The mark may be nil.
@@ -127,8 +124,9 @@ func (k *keeper) keep(live *entity.Live, field, name string, value entity.Value)
 	if !value.IsMissing() {
 		return value
 	}
+	value.Kept = false
 	if strings.HasPrefix(field, entity.FieldFeed) {
-		value.Kept = k.keepFeeds && isIntact(live) && live.Mark.WasSecret(field)
+		value.Kept = k.keepFeeds && live.IsIntact() && live.Mark.WasSecret(field)
 		return value
 	}
 	// Lists show annotations, but round their numbers.
@@ -152,7 +150,7 @@ func (k *keeper) keep(live *entity.Live, field, name string, value entity.Value)
 // ownParameter returns a parameter unless it is inherited, which the server gives no sign of.
 func (k *keeper) ownParameter(live *entity.Live, name string) entity.Value {
 	value := live.Parameters[name]
-	if isIntact(live) && live.Mark.WasSecret(entity.ParameterField(name, value)) {
+	if live.IsIntact() && live.Mark.WasSecret(entity.ParameterField(name, value)) {
 		return value
 	}
 	from := live.Name.Parent()

@@ -9,6 +9,9 @@ import (
 	"github.com/wskctl/wskctl/pkg/internal/entity"
 )
 
+// PlanMagic starts the file of a saved plan, which a search for manifests must tell from a damaged manifest.
+const PlanMagic = "wskctl-plan "
+
 // Entity is a package, function, trigger, rule or API. Fields of other kinds are omitted.
 type Entity struct {
 	Kind        string `json:"kind"`

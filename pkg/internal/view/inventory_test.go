@@ -19,11 +19,11 @@ func TestInventoryTellsWhatTheMarksReveal(t *testing.T) {
 	}
 	laptop := entity.Owner{Project: "shop", Manager: "cli"}
 	cluster := entity.Owner{Project: "shop", Manager: "k8s:c"}
-	add("a", entity.Mark{Owner: laptop, Version: "0", Pending: true, Commit: "0123456789abcdef"})
+	add("a", entity.Mark{Owner: laptop, Version: "0", Pending: true, Commit: strings.Repeat("01234567", 5)})
 	add("b", entity.Mark{Owner: cluster, Format: entity.MarkFormat + 1})
 	add("c", entity.Mark{Owner: entity.Owner{Manager: "k8s:d"}, Version: "1"}).Updated = time.Date(2030, 1, 2, 3, 4, 5, 0, time.Local)
 
-	assert.Contains(t, entity.Encode(NewInventory("host", "guest", entities, nil)), `"commit":"0123456789abcdef"`)
+	assert.Contains(t, entity.Encode(NewInventory("host", "guest", entities, nil)), `"commit":"`+strings.Repeat("01234567", 5))
 	var out strings.Builder
 	Printer{Out: &out}.Inventory(NewInventory("host", "guest", entities, nil))
 	assert.Equal(t, `Namespace guest on host

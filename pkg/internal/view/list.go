@@ -7,9 +7,6 @@ import (
 	"time"
 )
 
-// shortCommitLength is how much of a commit's hash a list shows.
-const shortCommitLength = 7
-
 // Inventory prints each project, and then what nobody manages.
 func (p Printer) Inventory(i *Inventory) {
 	p.linef(bold, "Namespace %s on %s", i.Namespace, i.Host)
@@ -46,7 +43,7 @@ func (p Printer) items(title string, items []Item) {
 			cells = append(cells, item.Updated.Local().Format(time.DateTime))
 		}
 		if item.Commit != "" {
-			cells = append(cells, fmt.Sprintf("%.*s", shortCommitLength, item.Commit))
+			cells = append(cells, shortCommit(item.Commit))
 		}
 		if mixed {
 			cells = append(cells, item.Manager)

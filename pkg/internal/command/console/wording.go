@@ -36,6 +36,7 @@ func wskctlWording() diag.Wording {
 		diag.OptionRefresh:         "--refresh",
 		diag.OptionRepairDrift:     "--on-drift repair",
 		diag.OptionRuntimeFallback: "--runtime-fallback",
+		diag.OptionSavedPlan:       "wskctl deploy --plan",
 		diag.OptionSkipUnsupported: "--skip-unsupported",
 		diag.OptionVariables:       "the environment or the env file",
 	}

@@ -25,6 +25,8 @@ type deployOptions struct {
 	onDrift string
 	refresh bool
 	watch   bool
+	// savedPlan is the file to apply in place of manifests, if any.
+	savedPlan string
 }
 
 // NewDeployCommand returns the command deploy.
@@ -43,6 +45,7 @@ fails or is stopped is finished by the next.`,
 		Example: `  wskctl deploy
   wskctl deploy shop --apihost openwhisk.example.com --auth "$KEY"
   wskctl deploy -e prod -m "new prices"  # an environment of wskctl.config.yaml
+  wskctl deploy -e prod --plan prod.plan # what plan --out saved, or nothing
   wskctl deploy --prune --yes            # also delete what is no longer declared
   wskctl deploy --only shop/checkout     # one function and what it needs
   wskctl deploy --watch                  # again on every save, with the logs
@@ -55,6 +58,7 @@ fails or is stopped is finished by the next.`,
 	o.register(cmd)
 	deployment.RegisterNoChecks(cmd.Flags(), &o.request.Checks)
 	cmd.Flags().BoolVarP(&o.watch, "watch", "w", false, "deploy again on every save, and show the functions' logs")
+	registerPlanFile(cmd, &o.savedPlan, "plan", "apply the plan saved in this `FILE`, and read no manifests")
 	o.runner.RegisterRelease(cmd)
 	o.runner.Register(cmd)
 	return cmd
@@ -68,14 +72,19 @@ func NewPlanCommand(c *console.Console) *cobra.Command {
 		Short:      "Show what deploy would change",
 		Long: `Plan compares the manifests with the server and shows the differences field by
 field, with changes made behind wskctl's back in a section of their own.
-It writes nothing.`,
+It writes nothing to the server.
+
+With --out it also runs the builds, and saves the plan with its code. deploy --plan
+then makes exactly those changes, or none.`,
 		Example: `  wskctl plan
   wskctl plan --prune                    # with what pruning would delete
   wskctl plan --refresh --exit-code      # in CI: 2 if anything differs
+  wskctl plan -e prod --out prod.plan    # for deploy --plan, after a review
   wskctl plan -o json | jq .summary`,
 	}
 	o := deployOptions{runner: deployment.Runner{Console: c, PlanOnly: true}}
 	o.register(cmd)
+	registerPlanFile(cmd, &o.runner.SavePath, "out", "build, and save the plan in this `FILE` for deploy --plan")
 	cmd.Flags().BoolVarP(&o.runner.Verbose, "verbose", "v", false, "also list each archive's files and sizes")
 	o.runner.Register(cmd)
 	return cmd
@@ -110,6 +119,9 @@ func (o *deployOptions) run(cmd *cobra.Command, args []string) error {
 		options.Refresh = plan.CompareAll
 	}
 	options = o.runner.DeployOptions(options)
+	if o.savedPlan != "" {
+		return o.runSaved(cmd, options)
+	}
 	o.runner.Input.Select = engine.Selector(options.Only)
 	if o.watch {
 		return o.runWatch(cmd, args, options)

@@ -29,6 +29,8 @@ type Runner struct {
 	Format string
 	// PlanOnly stops after the plan is shown, and ExitCode then makes changes an error.
 	PlanOnly, ExitCode bool
+	// SavePath, if it is set, is the file that a plan is saved in, once its builds have run.
+	SavePath string
 	// Verbose lists the files of each archive.
 	Verbose bool
 	// Yes skips the confirmation.
@@ -154,6 +156,12 @@ func (r *Runner) planAndApply(ctx context.Context, out *console.Output, e *engin
 	p, err := r.Plan(ctx, out, e, request)
 	if err != nil {
 		return err
+	}
+	if r.SavePath != "" {
+		if err := p.Save(ctx, r.SavePath); err != nil {
+			return err
+		}
+		out.Text.Heading("Saved as %s, for deploy --plan.", r.SavePath)
 	}
 	if r.ExitCode && len(p.Changes) > 0 {
 		return console.ErrChanges

@@ -26,7 +26,8 @@ func (r *Runner) Plan(ctx context.Context, out *console.Output, e *engine.Engine
 		out.Report.Restores = new(view.NewRelease(*restores))
 	}
 	out.Text.Target(out.Report)
-	if !r.PlanOnly && p.Err() == nil {
+	needsCode := !r.PlanOnly || r.SavePath != ""
+	if needsCode && p.Err() == nil {
 		out.Errs.Builds("Building:", view.NewBuilds(p.Builds()))
 		p, err = e.Build(ctx, p)
 		if err != nil {

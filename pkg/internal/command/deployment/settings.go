@@ -42,6 +42,9 @@ func (r *Runner) Identity(flags engine.Identity) engine.Identity {
 	return flags
 }
 
+// SetPrefix records the prefix of a run that does not take it from the flags or the settings.
+func (r *Runner) SetPrefix(prefix string) { r.prefix = prefix }
+
 // NamedIdentity is Identity for a command that needs no manifests. It reads them only if
 // it has no other way to the project's name.
 func (r *Runner) NamedIdentity(ctx context.Context, flags engine.Identity) (engine.Identity, error) {
