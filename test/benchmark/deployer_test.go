@@ -13,6 +13,8 @@ import (
 	"github.com/wskctl/wskctl/test/internal/generate"
 )
 
+const editedCode = "function main() {\n  return { edited: true };\n}\n"
+
 // step is one case of the benchmark. The steps run in this order, and each leaves the server
 // as the next needs it.
 type step int
@@ -99,8 +101,7 @@ func (d *deployer) runRound(b *testing.B) {
 	require.NoError(b, d.project.Write(directory))
 	for s := range steps {
 		if s == oneEdited {
-			code := "function main() {\n  return { edited: true };\n}\n"
-			require.NoError(b, os.WriteFile(filepath.Join(directory, d.project.CodePath(0)), []byte(code), 0o644))
+			require.NoError(b, os.WriteFile(filepath.Join(directory, d.project.CodePath(0)), []byte(editedCode), 0o644))
 		}
 		if s == undeploy && d.lacksUndeploy {
 			require.NoError(b, d.endpoint.server.Empty(b.Context()))

@@ -80,12 +80,18 @@ type sample struct {
 	reads, writes int
 }
 
-// run runs a program in a directory. It sees none of the user's settings.
-func (r endpoint) run(b *testing.B, directory string, command ...string) sample {
-	b.Helper()
-	cmd := exec.CommandContext(b.Context(), r.meter, command...)
+// command prepares to run a program in a directory. It sees none of the user's settings.
+func (r endpoint) command(b *testing.B, directory, program string, args ...string) *exec.Cmd {
+	cmd := exec.CommandContext(b.Context(), program, args...)
 	cmd.Dir = directory
 	cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + r.home, "USERPROFILE=" + r.home, "WHISK_APIHOST=" + r.apihost, "WHISK_AUTH=" + r.server.Auth}
+	return cmd
+}
+
+// run runs a command, and measures it.
+func (r endpoint) run(b *testing.B, directory string, command ...string) sample {
+	b.Helper()
+	cmd := r.command(b, directory, r.meter, command...)
 	var printed strings.Builder
 	cmd.Stderr = &printed
 	figures, err := cmd.Output()

@@ -17,8 +17,6 @@ import (
 	"github.com/wskctl/wskctl/pkg/internal/release"
 )
 
-const baselineMessage = "what was live before the first release"
-
 // lockedRun is the part of a run that concerns the history. Its steps are:
 //
 //  1. draft works out the record, and writes nothing.
@@ -115,53 +113,6 @@ func (r *Request) releaseInfo(ctx context.Context) release.Info {
 		options.Complete(ctx, &options.Info)
 	}
 	return options.Info.Shortened()
-}
-
-// draftBaseline makes what is live a release of its own, if there is none to go back to yet.
-func (run *lockedRun) draftBaseline(ctx context.Context, lives []*entity.Live, declared []release.Entry) error {
-	h := run.history
-	if len(lives) == 0 || len(h.Kept) > 0 && !run.mustRecordLive() {
-		return nil
-	}
-	entries, err := run.capturer.snapshot(ctx, lives, newVersions(slices.Concat(declared, h.entries(h.keptNumbers()))))
-	if err != nil {
-		return err
-	}
-	for i := range entries {
-		// The checks were written for the new release.
-		entries[i].Checks = nil
-	}
-	header := h.Begin(release.Release{
-		Time: run.engine.client.Now(), Result: release.Deployed,
-		Info: release.Info{Commit: latestCommit(lives), Message: baselineMessage}, Totals: release.Totals{Unchanged: len(entries)},
-	}, run.plan.request.options.Release.History)
-	header.Locked = false
-	run.baseline = &release.Record{Header: header}
-	h.History = h.With(header)
-	h.bodies.Read[header.Number] = &release.Body{Entities: entries}
-	return nil
-}
-
-// mustRecordLive reports whether RecordLive is set, and the project has an entity in a version that the newest release lacks.
-func (run *lockedRun) mustRecordLive() bool {
-	p := run.plan
-	h := run.history
-	if !p.request.options.Release.RecordLive || p.request.rollback != nil || h.IsUnsettled() {
-		return false
-	}
-	recorded := newVersions(h.entries(h.keptNumbers()[:1]))
-	return slices.ContainsFunc(owned(p.Owner, p.liveEntities()), func(live *entity.Live) bool {
-		_, found := recorded.of(live)
-		return live.Mark != nil && !found
-	})
-}
-
-// latestCommit returns the commit in the mark of the entity that was written last.
-func latestCommit(lives []*entity.Live) string {
-	if latest := slices.MaxFunc(lives, func(a, b *entity.Live) int { return a.Updated.Compare(b.Updated) }); latest.Mark != nil {
-		return latest.Mark.Commit
-	}
-	return ""
 }
 
 // draftBody lists what the project will own if all goes well.

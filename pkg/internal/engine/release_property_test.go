@@ -52,6 +52,8 @@ type releaseStory struct {
 	project randomProject
 	limit   int
 	others  map[string]string
+	// wasDeployed says that the project was live before it had a history, which then cannot know where each secret came from.
+	wasDeployed bool
 
 	mu sync.Mutex
 	// states has what was live when each release recorded its result.
@@ -69,8 +71,8 @@ func newReleaseStory(t *testing.T, seed uint64) *releaseStory {
 	s.addOthers()
 	s.deploy(projectNamed("providers", pkg("north"), function("north/feed", "north"), pkg("south"), function("south/feed", "south")))
 	s.others = s.documents()
-	if random.IntN(3) == 0 {
-		// The project is deployed already when it gets its history.
+	s.wasDeployed = random.IntN(3) == 0
+	if s.wasDeployed {
 		s.run(s.revise().Listed())
 	}
 	return s
@@ -254,6 +256,10 @@ func (s *releaseStory) rollBackCleanly() {
 		s.observed(0, body).ServeHTTP(out, r)
 		return true
 	}), request)
+	if s.wasDeployed && strings.Contains(o.String(), "cannot be looked up by a name") {
+		require.Empty(s.t, slices.DeleteFunc(s.writes(), isFeedCall), "a rollback that lacks a secret writes nothing")
+		return
+	}
 	require.True(s.t, o.succeeded(), o.String())
 	if want != nil {
 		require.Equal(s.t, want, s.live(), "the state of release %d", o.plan.Restores().Number)

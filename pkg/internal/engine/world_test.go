@@ -279,7 +279,12 @@ func (w *world) documents() map[string]string {
 	for _, collection := range []string{"packages", "actions", "triggers", "rules"} {
 		for _, row := range w.rows(collection) {
 			path := collection + strings.TrimPrefix(row.Namespace, "guest") + "/" + row.Name
-			all[path] = w.must(http.MethodGet, path, "")
+			status, document := w.call(http.MethodGet, path, "")
+			if status != http.StatusOK {
+				// The server lists a binding whose target is gone, and does not show it.
+				document = fmt.Sprintf(`{"status":%d}`, status)
+			}
+			all[path] = document
 		}
 	}
 	var listing struct {

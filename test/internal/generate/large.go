@@ -23,12 +23,14 @@ const (
 type Large struct {
 	Functions, Size int
 	Shape           Shape
+	// Edition picks the data.
+	Edition byte
 }
 
 // Write puts generated.yaml and the code in directory.
 func (l Large) Write(directory string) error {
 	var manifest strings.Builder
-	random := rand.NewChaCha8([32]byte{})
+	random := rand.NewChaCha8([32]byte{l.Edition})
 	data := make([]byte, l.Size)
 	for i := range l.Functions {
 		// ChaCha8.Read never fails.
