@@ -59,8 +59,8 @@ linters:
       # A marker cannot be wrapped.
       - source: '// \+kubebuilder:'
         linters: [lll]
-      # The engine writes through package apply. Tests may set a server up directly.
-      - path: pkg/internal/(apply|openwhisk)/|_test\.go$
+      # The engine writes through packages apply and history. Tests may set a server up directly.
+      - path: pkg/internal/(apply|history|openwhisk)/|_test\.go$
         linters: [forbidigo]
         text: only the engine changes a server
       # Users' kustomizations still have the deprecated fields.
@@ -331,6 +331,33 @@ linters:
           deny:
             - {pkg: github.com/wskctl/wskctl, desc: see the import rules in docs/architecture.md}
             - {pkg: net/http, desc: only package openwhisk speaks HTTP to OpenWhisk}
+        release:
+          list-mode: lax
+          files:
+            - "**/pkg/internal/release/**"
+            - "!$test"
+          allow:
+            - github.com/wskctl/wskctl/pkg/internal/diag
+            - github.com/wskctl/wskctl/pkg/internal/entity
+            - github.com/wskctl/wskctl/pkg/internal/lazyregexp
+            - github.com/wskctl/wskctl/pkg/internal/stored
+          deny:
+            - {pkg: github.com/wskctl/wskctl, desc: see the import rules in docs/architecture.md}
+            - {pkg: net/http, desc: this package does no I/O}
+            - {pkg: os, desc: this package does no I/O}
+        history:
+          list-mode: lax
+          files:
+            - "**/pkg/internal/history/**"
+            - "!$test"
+          allow:
+            - github.com/wskctl/wskctl/pkg/internal/diag
+            - github.com/wskctl/wskctl/pkg/internal/entity
+            - github.com/wskctl/wskctl/pkg/internal/openwhisk
+            - github.com/wskctl/wskctl/pkg/internal/release
+          deny:
+            - {pkg: github.com/wskctl/wskctl, desc: see the import rules in docs/architecture.md}
+            - {pkg: net/http, desc: only package openwhisk speaks HTTP to OpenWhisk}
         engine:
           list-mode: lax
           files:
@@ -344,6 +371,8 @@ linters:
             - github.com/wskctl/wskctl/pkg/internal/codediff
             - github.com/wskctl/wskctl/pkg/internal/diag
             - github.com/wskctl/wskctl/pkg/internal/entity
+            - github.com/wskctl/wskctl/pkg/internal/history
+            - github.com/wskctl/wskctl/pkg/internal/inventory
             - github.com/wskctl/wskctl/pkg/internal/lazyregexp
             - github.com/wskctl/wskctl/pkg/internal/observe
             - github.com/wskctl/wskctl/pkg/internal/openwhisk
@@ -351,6 +380,7 @@ linters:
             - github.com/wskctl/wskctl/pkg/internal/preflight
             - github.com/wskctl/wskctl/pkg/internal/project$
             - github.com/wskctl/wskctl/pkg/internal/redact
+            - github.com/wskctl/wskctl/pkg/internal/release
             - github.com/wskctl/wskctl/pkg/internal/savedplan
             - github.com/wskctl/wskctl/pkg/internal/stored
           deny:
@@ -494,6 +524,7 @@ linters:
           files: ["**/pkg/**", "!**/pkg/internal/engine/**", "!**/pkg/internal/apply/**", "!$test"]
           deny:
             - {pkg: github.com/wskctl/wskctl/pkg/internal/apply, desc: only the engine changes a server}
+            - {pkg: github.com/wskctl/wskctl/pkg/internal/history, desc: only the engine changes a server}
             - {pkg: github.com/wskctl/wskctl/pkg/internal/observe, desc: list a namespace through the engine}
         formats:
           list-mode: lax

@@ -9,7 +9,7 @@ import (
 	"github.com/wskctl/wskctl/pkg/internal/stored"
 )
 
-const baselineMessage = "what was live before the first release"
+const baselineMessage = "what was already live"
 
 // draftBaseline makes what is live a release of its own, if there is none to go back to yet.
 func (run *lockedRun) draftBaseline(ctx context.Context, lives []*entity.Live, declared []release.Entry) error {
