@@ -45,7 +45,7 @@ func (o *deployOptions) runSaved(cmd *cobra.Command, options engine.DeployOption
 			}
 		}
 		request, err := e.ReadSavedPlan(ctx, o.savedPlan, engine.SavedPlanOptions{
-			Name: o.request.Name, Prefix: o.request.Prefix, FailOnDrift: options.FailOnDrift, ForceFeeds: options.ForceFeeds,
+			Name: o.request.Name, Prefix: options.Prefix, FailOnDrift: options.FailOnDrift, ForceFeeds: options.ForceFeeds,
 			Checks: options.Checks, Release: options.Release, Lookup: entity.LazyLookup(o.runner.Lookup),
 		})
 		if err == nil {
