@@ -3,6 +3,7 @@
 
 # Tools have module files of their own, so that their dependencies stay out of ours.
 GOLANGCI_LINT  := go tool -modfile=.ci/tools/lint/go.mod golangci-lint
+ACTIONLINT     := go tool -modfile=.ci/tools/actionlint/go.mod actionlint
 CONTROLLER_GEN := go tool -modfile=.ci/tools/generate/go.mod controller-gen
 
 # Without this tag kustomize links Go's plugin loader, which makes the linker keep
@@ -32,6 +33,7 @@ bench: ## Measure speed and scale. docs/performance.md explains the variables.
 
 lint:
 	$(GOLANGCI_LINT) run
+	$(ACTIONLINT) examples/ci/wskctl.yaml
 
 generate: ## Refresh the generated files.
 	$(CONTROLLER_GEN) object crd paths=./pkg/apis/... output:crd:dir=manifests/crds
