@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"slices"
+	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/transform"
@@ -32,7 +33,18 @@ func decodeText(buffered *bufio.Reader) (io.Reader, error) {
 	if string(head) == byteOrderMark {
 		_, _ = buffered.Discard(len(head)) // cannot fail after Peek
 	}
-	return textReader{transform.NewReader(buffered, encoding.UTF8Validator)}, nil
+	return textReader{transform.NewReader(buffered, utf8Validator{encoding.UTF8Validator})}, nil
+}
+
+// utf8Validator is encoding.UTF8Validator, which looks at one byte at a time, with a quick way for a
+// piece that is valid as a whole.
+type utf8Validator struct{ transform.Transformer }
+
+func (v utf8Validator) Transform(dst, src []byte, atEOF bool) (written, read int, err error) {
+	if len(src) > len(dst) || !utf8.Valid(src) {
+		return v.Transformer.Transform(dst, src, atEOF)
+	}
+	return copy(dst, src), len(src), nil
 }
 
 // textReader fails with textfile.ErrNotText on what Decode would refuse.

@@ -62,8 +62,14 @@ type escaper struct {
 
 func (e *escaper) Write(p []byte) (int, error) {
 	escaped := e.escaped[:0]
-	for _, b := range p {
-		switch {
+	for rest := p; len(rest) > 0; rest = rest[1:] {
+		plain := plainPrefix(rest)
+		escaped = append(escaped, plain...)
+		rest = rest[len(plain):]
+		if len(rest) == 0 {
+			break
+		}
+		switch b := rest[0]; {
 		case b == '"' || b == '\\':
 			escaped = append(escaped, '\\', b)
 		case b >= ' ':

@@ -3,19 +3,30 @@ package openwhisk
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
-	"slices"
+	"strconv"
 	"strings"
+	"unicode/utf16"
 	"unicode/utf8"
 )
 
 // pieceSize is about how much of a JSON string is decoded at a time.
 const pieceSize = 32 << 10
 
-var errSpool = errors.New("saving the code")
+// The longest sequence in a JSON string is a surrogate pair.
+const (
+	unitLength  = len(`\uXXXX`)
+	maxSequence = 2 * unitLength
+)
+
+var (
+	errSpool         = errors.New("saving the code")
+	errInvalidString = errors.New("the code is not a valid JSON string")
+)
 
 // extractCode returns a function's document with exec.code emptied, and writes
 // that string's text to code. Any other answer is returned as it is.
@@ -63,69 +74,88 @@ func seekMember(decoder *json.Decoder, name string) bool {
 	return false
 }
 
-// copyString decodes a JSON string whose opening quote has been read, in pieces
-// that split no escape and no character.
+// copyString decodes the rest of a JSON string, and consumes its closing quote. encoding/json would need all
+// of it at once, and takes several times as long.
 func copyString(w io.Writer, r *bufio.Reader) error {
-	if err := copyPlain(w, r); err != nil {
-		return err
-	}
-	piece := append(make([]byte, 0, pieceSize+16), '"')
-	for escaped := false; ; {
-		next, err := r.ReadByte()
-		if err != nil {
-			return err
-		}
-		ends := next == '"' && !escaped
-		if ends || len(piece) >= pieceSize && !escaped && utf8.RuneStart(next) && !endsInEscape(piece) {
-			if err := writePiece(w, append(piece, '"')); err != nil || ends {
-				return err
-			}
-			piece = piece[:1]
-		}
-		piece = append(piece, next)
-		escaped = next == '\\' && !escaped
-	}
-}
-
-// copyPlain copies up to the first byte that needs decoding, which in base64 is
-// the closing quote.
-func copyPlain(w io.Writer, r *bufio.Reader) error {
+	var text []byte
 	for {
-		if _, err := r.Peek(1); err != nil {
-			return err
-		}
-		plain, _ := r.Peek(r.Buffered()) // cannot fail
-		end := slices.IndexFunc(plain, func(b byte) bool { return b == '"' || b == '\\' || b < ' ' || b >= utf8.RuneSelf })
-		if end >= 0 {
-			plain = plain[:end]
-		}
-		if _, err := w.Write(plain); err != nil {
+		// Every sequence is whole in a window of this size, unless the answer ends.
+		window, peekErr := r.Peek(max(r.Buffered(), maxSequence))
+		var used int
+		text, used = decodePiece(text[:0], window)
+		if _, err := w.Write(text); err != nil {
 			return fmt.Errorf("%w: %w", errSpool, err)
 		}
-		if _, err := r.Discard(len(plain)); err != nil || end >= 0 {
+		isClosed := used < len(window) && window[used] == '"'
+		switch {
+		case isClosed:
+			_, err := r.Discard(used + 1)
 			return err
+		case used == 0:
+			return cmp.Or(peekErr, errInvalidString)
+		}
+		_, _ = r.Discard(used) // It cannot fail after Peek.
+	}
+}
+
+// decodePiece appends the text of the start of a JSON string. It stops at the closing quote, and at a
+// sequence that is cut off or not valid.
+func decodePiece(text, piece []byte) (_ []byte, used int) {
+	for {
+		plain := plainPrefix(piece[used:])
+		text = append(text, plain...)
+		used += len(plain)
+		char, size := decodeSequence(piece[used:])
+		if size == 0 {
+			return text, used
+		}
+		text = utf8.AppendRune(text, char)
+		used += size
+	}
+}
+
+// plainPrefix returns the bytes before the first that is not the same in a JSON string as in ASCII.
+func plainPrefix(data []byte) []byte {
+	for i, b := range data {
+		if b < ' ' || b >= utf8.RuneSelf || b == '"' || b == '\\' {
+			return data[:i]
 		}
 	}
+	return data
 }
 
-// endsInEscape reports whether a piece may end inside a \uXXXX, or after the
-// first half of a surrogate pair.
-func endsInEscape(piece []byte) bool {
-	const length = len(`\uXXXX`)
-	tail := piece[len(piece)-length:]
-	if bytes.EqualFold(tail[:3], []byte(`\ud`)) && strings.IndexByte("89abAB", tail[3]) >= 0 {
-		return true
+// decodeSequence decodes an escape, or a character outside ASCII. The size is zero if data starts with neither.
+func decodeSequence(data []byte) (char rune, size int) {
+	switch {
+	case len(data) > 0 && data[0] >= utf8.RuneSelf && utf8.FullRune(data):
+		return utf8.DecodeRune(data)
+	case len(data) < 2 || data[0] != '\\':
+		return 0, 0
 	}
-	return bytes.Contains(tail[1:], []byte(`\u`))
+	if i := strings.IndexByte(`"\/bfnrt`, data[1]); i >= 0 {
+		return rune("\"\\/\b\f\n\r\t"[i]), 2
+	}
+	first, ok := decodeUnit(data)
+	switch {
+	case !ok:
+		return 0, 0
+	case !utf16.IsSurrogate(first):
+		return first, unitLength
+	case len(data) < maxSequence && !bytes.Contains(data, []byte(`"`)): // The second half may be yet to come.
+		return 0, 0
+	}
+	second, _ := decodeUnit(data[unitLength:])
+	if char := utf16.DecodeRune(first, second); char != utf8.RuneError {
+		return char, maxSequence
+	}
+	return utf8.RuneError, unitLength
 }
 
-func writePiece(w io.Writer, quoted []byte) error {
-	var text string
-	if err := json.Unmarshal(quoted, &text); err != nil {
-		return err
+// decodeUnit decodes a \uXXXX.
+func decodeUnit(data []byte) (unit rune, ok bool) {
+	if len(data) < unitLength || data[0] != '\\' || data[1] != 'u' {
+		return 0, false
 	}
-	if _, err := io.WriteString(w, text); err != nil {
-		return fmt.Errorf("%w: %w", errSpool, err)
-	}
-	return nil
+	value, err := strconv.ParseUint(string(data[2:unitLength]), 16, 16)
+	return rune(value), err == nil
 }

@@ -2,6 +2,7 @@ package openwhisk
 
 import (
 	"bytes"
+	"encoding/json"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -10,6 +11,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"testing/iotest"
 	"time"
 
 	"github.com/stretchr/testify/assert"
@@ -28,6 +30,31 @@ func TestDivertCodeSplitsNoEscape(t *testing.T) {
 		assert.JSONEq(t, `{"code":"a","exec":{"x":{"code":"b"},"code":"","kind":"k"}}`, string(rest))
 		assert.Equal(t, text, strings.TrimPrefix(code.String(), padding), "shifted by %d", shift)
 	}
+}
+
+func FuzzExtractCodeDecodesAsEncodingJSONDoes(f *testing.F) {
+	for _, seed := range []string{
+		`plain`, `\"\\\/\b\f\n\r\t`, `\u00e9\uD83D\uDE00é😀`, `\ud83d`, `\ud83dx`, `\ud83d\"\ude00`, `\ud83d\u0041`, `\ude00\ud83d\ude00`,
+		"\xff", "\xf0\x9f", "\n", `\x`, `\u12`, `\u+123`, `\`,
+	} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, quoted string) {
+		var want string
+		wantErr := json.Unmarshal([]byte(`"`+quoted+`"`), &want)
+		answer := `{"exec":{"code":"` + quoted + `"}}`
+		for _, reader := range []io.Reader{strings.NewReader(answer), iotest.OneByteReader(strings.NewReader(answer))} {
+			var code bytes.Buffer
+			rest, err := extractCode(reader, &code)
+			if wantErr == nil {
+				require.NoError(t, err)
+				assert.Equal(t, want, code.String())
+				assert.JSONEq(t, `{"exec":{"code":""}}`, string(rest))
+			} else if !strings.Contains(quoted, `"`) {
+				require.Error(t, err)
+			}
+		}
+	})
 }
 
 func TestDivertCodeLeavesOtherAnswersAlone(t *testing.T) {
