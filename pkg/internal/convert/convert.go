@@ -11,6 +11,7 @@ import (
 
 	"github.com/wskctl/wskctl/pkg/apis/v1alpha1"
 	"github.com/wskctl/wskctl/pkg/internal/bundle"
+	"github.com/wskctl/wskctl/pkg/internal/bundle/esbuild"
 	"github.com/wskctl/wskctl/pkg/internal/diag"
 	"github.com/wskctl/wskctl/pkg/internal/entity"
 	"github.com/wskctl/wskctl/pkg/internal/manifest/resource"
@@ -71,6 +72,7 @@ type Options struct {
 type Converter struct {
 	Options
 	bundler *bundle.Bundler
+	scripts esbuild.ScriptParser
 }
 
 // New returns a Converter. Close it once its entities' code is no longer needed.
@@ -79,7 +81,7 @@ func New(o Options) *Converter {
 		FS: o.FS, WorkDir: o.WorkDir, IsSecret: o.IsSecret, Fetcher: o.Fetcher, Builder: o.Builder, Installer: o.Installer,
 		Isolate: o.Isolate, Root: o.Root, Progress: o.Progress,
 	})
-	return &Converter{o, bundler}
+	return &Converter{Options: o, bundler: bundler}
 }
 
 // Close removes the code that was downloaded.

@@ -14,7 +14,7 @@ import (
 
 // scriptCheck looks at a lone file for Node.js that is sent as it is.
 type scriptCheck struct {
-	code *entity.Code
+	parse func() esbuild.Script
 	// name is the file's in messages, and at is where the manifest names it.
 	name string
 	at   diag.Position
@@ -32,14 +32,17 @@ func (c *conversion) withScriptCheck(code *entity.Code, spec *v1alpha1.Code, obs
 		return code
 	}
 	check := scriptCheck{
-		code: code, at: c.entity.Origin.At(fieldPath), obstacles: obstacles,
+		at: c.entity.Origin.At(fieldPath), obstacles: obstacles,
 		name:          tree.Tree{WorkDir: c.WorkDir}.Name(c.entity.Origin.Code),
 		isOurs:        c.resource.Format == "",
 		trustsRuntime: spec.Bundle != nil,
 	}
 	checked := *code // Functions may share the code.
-	checked.Check = check.run
-	if !c.Trusted { // It must not be parsed in this process.
+	if c.Trusted {
+		// A large script has no Text. A tool made it, and parsing it would take longer than sending it.
+		check.parse = c.scripts.Add(check.name, code.Text)
+		checked.Check = check.run
+	} else { // It must not be parsed in this process.
 		checked.Check = func(context.Context, entity.Catalog) diag.List { return check.warnOfObstacles() }
 	}
 	return &checked
@@ -53,8 +56,7 @@ func (s scriptCheck) run(_ context.Context, server entity.Catalog) (diags diag.L
 		}
 		return diags
 	}
-	// A large script has no Text. A tool made it, and parsing it would take longer than sending it.
-	script := esbuild.ParseScript(s.name, s.code.Text)
+	script := s.parse()
 	switch {
 	case script.Syntax != nil:
 		diags.Warnf(diag.InvalidCode, script.Syntax.Position, "the function cannot start: %s", script.Syntax.Text).

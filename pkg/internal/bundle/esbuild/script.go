@@ -56,10 +56,6 @@ type Finding struct {
 
 // ParseScript parses JavaScript. The name is the file's in messages.
 func ParseScript(name, text string) (script Script) {
-	isProvided := func(specifier string) bool {
-		name, _ := node.SplitPackage(specifier)
-		return node.IsBuiltin(specifier) || node.IsInImage(name) || path.IsAbs(specifier)
-	}
 	options := scriptOptions(text, isProvided)
 	options.Plugins = append(options.Plugins, stopBeforeLinking())
 	for _, message := range api.Build(options).Errors {
@@ -84,6 +80,12 @@ func ParseScript(name, text string) (script Script) {
 		script.IsModule = inputFormats(result.Metafile)["<stdin>"].Format == "esm"
 	}
 	return script
+}
+
+// isProvided reports whether the runtime may have a module.
+func isProvided(specifier string) bool {
+	name, _ := node.SplitPackage(specifier)
+	return node.IsBuiltin(specifier) || node.IsInImage(name) || path.IsAbs(specifier)
 }
 
 // stopBeforeLinking returns a plugin that fails the build. esbuild still parses the script and resolves
