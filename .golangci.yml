@@ -515,6 +515,7 @@ linters:
             - github.com/wskctl/wskctl/pkg/internal/plan
             - github.com/wskctl/wskctl/pkg/internal/project$
             - github.com/wskctl/wskctl/pkg/internal/redact
+            - github.com/wskctl/wskctl/pkg/internal/release
             - github.com/wskctl/wskctl/pkg/internal/source
             - github.com/wskctl/wskctl/pkg/internal/swagger
           deny:
