@@ -99,6 +99,7 @@ func TestProjectPrunesNothingAfterAFailedCheck(t *testing.T) {
 	})
 	n.await(theProject, "CheckFailed", "Pruning waits")
 	failed := n.project()
+	n.awaitEvents("CheckFailed: " + failed.LastAttemptedRevision)
 	assert.Equal(t, deployed, failed.LastAppliedRevision)
 	require.Len(t, failed.Errors, 1)
 	assert.Contains(t, failed.Errors[0], "app/directory.yaml:4: check 1 of function renamed failed")

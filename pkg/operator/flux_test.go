@@ -7,6 +7,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -75,6 +76,12 @@ func followFluxSource(t *testing.T, kind, plural string) {
 	publish(map[string]string{"app/zip.yaml": manifest("Function/zip", `runtime: "nodejs:default", code: {path: left-out.zip}`)}, "")
 	n.await(theProject, "InvalidSpec", "left-out.zip")
 	n.await(theProject, "InvalidSpec", "set spec.ignore on the Flux source")
+
+	// After a restart, the artifact that is deployed is fetched again for as long as Flux serves it.
+	n.kill()
+	n.whisk.must(http.MethodDelete, "actions/directory", "")
+	n.start()
+	n.eventually("drift is repaired", func() bool { return slices.Contains(n.whisk.entities(), "actions/directory") })
 
 	server.Close()
 	publish(map[string]string{"app/checkout.js": "// unreachable\n"}, "")

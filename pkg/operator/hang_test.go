@@ -89,6 +89,7 @@ func TestHangingDownloadsDoNotHoldUpAnotherProject(t *testing.T) {
 		n.apply(fmt.Sprint("Project/git", i), fmt.Sprintf("spec: {source: {git: {url: %q}}}", server.URL+"/repo"))
 	}
 	n.eventually("every Project waits for the server", func() bool { return hanging.Load() >= 2*each })
+	n.await("Project/code0", "Updating", "waiting for the files to load")
 
 	n.follow(healthy, "")
 	n.awaitReady(theProject)

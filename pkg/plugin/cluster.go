@@ -21,6 +21,10 @@ import (
 // requestTimeout ends a request to an API server that never answers.
 const requestTimeout = time.Minute
 
+// fieldOwner must not start with "kubectl", as the program's name does. Flux
+// undoes the edits of such managers, which would end a rollback behind the user's back.
+const fieldOwner = "wskctl"
+
 // connect makes the client and settles the namespace. It returns the resources that args name there.
 func (e *environment) connect(args ...string) ([]ref, error) {
 	rules := clientcmd.NewDefaultClientConfigLoadingRules()
@@ -84,7 +88,7 @@ func newClient(config *rest.Config) (client.Client, error) {
 	for _, k := range kinds() {
 		mapper.Add(k.gvk(), meta.RESTScopeNamespace)
 	}
-	return client.New(config, client.Options{Scheme: scheme, Mapper: mapper})
+	return client.New(config, client.Options{Scheme: scheme, Mapper: mapper, FieldOwner: fieldOwner})
 }
 
 // label names a resource in the output. It includes the namespace if all namespaces are shown.

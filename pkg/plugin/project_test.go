@@ -2,10 +2,12 @@ package plugin_test
 
 import (
 	"fmt"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/wskctl/wskctl/pkg/apis/v1alpha1"
 )
@@ -125,6 +127,8 @@ func TestRollbackSetsTheAnnotation(t *testing.T) {
 	}
 	assert.Equal(t, "\nproject/shop rollback to release 1 requested (main@sha1:1111111aaaaa)\n", s.succeed("rollback shop"))
 	assert.Equal(t, "1", requested())
+	assert.True(t, slices.ContainsFunc(shop.GetManagedFields(), func(entry metav1.ManagedFieldsEntry) bool { return entry.Manager == "wskctl" }),
+		"Flux would undo the edit of a manager whose name starts with kubectl")
 	assert.Contains(t, s.succeed("status"), "project/shop is Pending: the operator has not handled the rollback annotation yet")
 
 	s.patchStatus(shop, `{rollback: {request: "2"}}`)

@@ -43,11 +43,12 @@ func (r *Reconciliation) saveResult(ctx context.Context, err error) error {
 	case err != nil:
 		result = ResultOf(err)
 	}
+	patchErr := r.patchStatus(ctx, result)
 	// Backing off could outlast a short interval, so the interval paces the retries instead.
 	if r.RequeueAfter > 0 && r.RequeueAfter < MaxBackoff {
-		result.Err = nil
+		return patchErr
 	}
-	return errors.Join(r.patchStatus(ctx, result), result.Err)
+	return errors.Join(patchErr, result.Err)
 }
 
 func (r *Reconciliation) patchStatus(ctx context.Context, result Result) error {

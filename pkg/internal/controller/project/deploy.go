@@ -32,8 +32,9 @@ func (c *reconciler) loadAndDeploy(ctx context.Context, isNewest bool) error {
 	}
 	// An optional source of variables may be missing, which says nothing about an error in the files.
 	in.Missing = false
-	c.waitingFor = "the files to be loaded, with their downloads and bundles"
+	end := c.waitFor(ctx, "the files to load, with what they download")
 	loaded, err := c.load(ctx, in, c.workspace.checkout, directory)
+	end()
 	if err != nil {
 		return err
 	}

@@ -1,27 +1,32 @@
 package project
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"sync"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/wait"
 
+	"github.com/wskctl/wskctl/pkg/apis/v1alpha1"
 	"github.com/wskctl/wskctl/pkg/internal/controller"
 	"github.com/wskctl/wskctl/pkg/internal/engine"
 	"github.com/wskctl/wskctl/pkg/internal/plan"
+	"github.com/wskctl/wskctl/pkg/internal/release"
 )
 
 const (
-	// progressInterval is how long a write or a check runs before the status names it.
+	// progressInterval is how long a piece of work runs before the status names it.
 	progressInterval = 2 * time.Second
 	// writeGrace lets the writes under way end when an attempt does, so that they do not overtake those of the next.
 	writeGrace = time.Second
 )
 
-// progress tracks the writes and checks that are under way.
+// progress tracks the work, such as writes and checks, that is under way.
 type progress struct {
 	// mu is held while the status is patched. As no work can end meanwhile,
 	// the engine cannot return and have the reconcile touch the Project too.
@@ -49,27 +54,58 @@ func applyOptions() engine.ApplyOptions {
 
 // applyWithProgress applies a plan, and meanwhile keeps the status saying what it is doing and which entity it waits for.
 func (c *reconciler) applyWithProgress(ctx context.Context, p *engine.Plan, doing string) ([]plan.Result, error) {
-	var tracker progress
+	tracker, stop := c.reportProgress(ctx, doing)
+	options := applyOptions()
+	options.OnStart = func(name string) func() { return tracker.start(ctx, name) }
+	results, err := c.session.ApplyRevision(ctx, p, options)
+	stop()
+
+	c.setHistory(p.Releases(), p.PreviousRelease())
+	outcome := p.Outcome()
+	for _, warning := range outcome.Warnings {
+		c.r.Event(ctx, corev1.EventTypeWarning, "Warning", warning)
+	}
+	if err == nil && outcome.Release != nil && outcome.Release.Result != release.Deployed {
+		// The next plan records it. Until then, a rollback would pass over a good release.
+		return nil, controller.Retrying(fmt.Errorf("release %d could not be recorded as deployed", outcome.Release.Number))
+	}
+	return results, err
+}
+
+// waitFor names a step of the current revision that may be slow, until end is called.
+// The step must leave the Project's status alone.
+func (c *reconciler) waitFor(ctx context.Context, name string) (end func()) {
+	c.waitingFor = name
+	if c.workspace.revision == c.before.Status.LastAttemptedRevision && controller.ReadyReason(c.before) != v1alpha1.ReasonUpdating {
+		// The status of a revision that has been tried before says more, and must not flap.
+		return func() {}
+	}
+	tracker, stop := c.reportProgress(ctx, "deploying "+c.workspace.revision)
+	endWork := tracker.start(ctx, name)
+	return func() {
+		endWork()
+		stop()
+	}
+}
+
+// reportProgress patches the status whenever work of the tracker is slow, until stop is called.
+func (c *reconciler) reportProgress(ctx context.Context, doing string) (tracker *progress, stop func()) {
+	tracker = &progress{}
 	var reporter sync.WaitGroup
-	applied := make(chan struct{})
+	stopped := make(chan struct{})
 	reporter.Go(func() {
 		wait.Until(func() {
 			tracker.reportSlow(func(slow string) {
 				// The status that ends the reconcile makes up for a failure here.
 				_ = c.r.PatchProgress(ctx, doing+": waiting for "+slow)
 			})
-		}, progressInterval/2, applied)
+		}, progressInterval/2, stopped)
 	})
-	options := applyOptions()
-	options.OnStart = func(name string) func() { return tracker.start(ctx, name) }
-	results, err := c.session.ApplyRevision(ctx, p, options)
-	close(applied)
-	reporter.Wait()
-	c.setHistory(p.Releases(), p.PreviousRelease())
-	if tracker.cutShort != "" {
-		c.waitingFor = tracker.cutShort
+	return tracker, func() {
+		close(stopped)
+		reporter.Wait()
+		c.waitingFor = cmp.Or(tracker.cutShort, c.waitingFor)
 	}
-	return results, err
 }
 
 func (p *progress) start(ctx context.Context, name string) (end func()) {
