@@ -19,6 +19,7 @@ import (
 
 	"github.com/wskctl/wskctl/pkg/internal/release"
 	"github.com/wskctl/wskctl/pkg/internal/testgit"
+	"github.com/wskctl/wskctl/pkg/sandbox"
 )
 
 // cutter stands between the operator and both OpenWhisk and Kubernetes, and cuts it off at a chosen write.
@@ -58,7 +59,7 @@ func (c *cutter) with(do func()) {
 
 // newCutTenant is a tenant whose operator reaches both of its servers through a cutter.
 func newCutTenant(t *testing.T) (n *tenant, c *cutter, restart func()) {
-	n = newTenant(t)
+	n = startTenant(&tenant{T: t, whisk: newWhiskWith(t, sandbox.Options{NoThrottle: true})})
 	n.kill()
 	c = &cutter{left: -1}
 	n.whisk.setFront(func(out http.ResponseWriter, r *http.Request) bool {
@@ -108,7 +109,7 @@ func newCutTenant(t *testing.T) (n *tenant, c *cutter, restart func()) {
 
 func TestOperatorMayBeKilledAtAnyPointOfARollbackAndItsHealing(t *testing.T) {
 	t.Parallel()
-	const shards = 3
+	const shards = 2
 	for shard := range shards {
 		t.Run(fmt.Sprint(shard), func(t *testing.T) {
 			t.Parallel()
@@ -120,14 +121,11 @@ func TestOperatorMayBeKilledAtAnyPointOfARollbackAndItsHealing(t *testing.T) {
 func killAtEachWrite(t *testing.T, firstPoint, step int) {
 	n, c, restart := newCutTenant(t)
 	repo := testgit.New(t)
-	// The check is only on a, which keeps the calls below OpenWhisk's throttle.
-	unchecked := func(name, version string) string {
-		return strings.Replace(versioned(name, version), ", checks: [{expect: {ok: true}}]", "", 1)
-	}
 	n.setPassword("hunter2")
 	n.connect("1h")
-	n.follow(repo, "rollbackOnFailure: true, history: 2, prune: true")
-	good := repo.Push(map[string]string{"app/a.yaml": versioned("a", "first"), "app/other.yaml": unchecked("first", "first")})
+	good := repo.Push(map[string]string{"app/a.yaml": versioned("a", "first"), "app/other.yaml": versioned("first", "first")})
+	n.apply(theProject, fmt.Sprintf(
+		"spec: {source: {git: {url: %q, ref: {branch: main}}}, path: app, interval: 1h, rollbackOnFailure: true, history: 2, prune: true}", repo.URL))
 	n.await(theProject, "Deployed", good)
 
 	// push lets so many writes pass, kills the operator at the next, and waits until its successor has ended with the reason.
@@ -137,11 +135,19 @@ func killAtEachWrite(t *testing.T, firstPoint, step int) {
 			c.isCut = false
 			c.passed = nil
 		})
-		commit = repo.Push(map[string]string{"app/a.yaml": versioned("a", version), "app/other.yaml": unchecked(version, version)})
+		commit = repo.Push(map[string]string{"app/a.yaml": versioned("a", version), "app/other.yaml": versioned(version, version)})
+		// A touch of its Secret wakes the Project sooner than any interval.
+		n.patch("Secret/db", fmt.Sprintf(`{"metadata":{"annotations":{"touched":%q}}}`, version))
 		n.eventually("the operator is cut off, or done", func() bool {
 			c.with(func() { wasCut = c.isCut })
 			ready := n.status(theProject).Conditions[0]
 			return wasCut || ready.Reason == reason && strings.Contains(ready.Message, commit)
+		})
+		c.with(func() {
+			wasCut = c.isCut
+			if !wasCut {
+				c.left = -1
+			}
 		})
 		if wasCut {
 			restart()
@@ -152,7 +158,7 @@ func killAtEachWrite(t *testing.T, firstPoint, step int) {
 	assertRuns := func(version, commit string, uploads int) {
 		t.Helper()
 		assert.True(t, n.says("a", version, "hunter2"), version)
-		assert.True(t, n.whisk.shows("actions/"+version, "'"+version+" '")(), version)
+		assert.True(t, n.says(version, version, "hunter2"), version)
 		status := n.project()
 		assert.Equal(t, "main@sha1:"+commit, status.LastAppliedRevision)
 		assert.Equal(t, []string{"function a", "function " + version}, status.Inventory.Entities)
