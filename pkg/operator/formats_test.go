@@ -44,7 +44,7 @@ func (n *tenant) assertEventsKeepSecrets() {
 	var events string
 	n.eventually("the events arrive", func() bool {
 		events = n.kubectl("get", "events", "-o", "yaml")
-		return strings.Contains(events, "Created")
+		return strings.Contains(events, "is deployed")
 	})
 	assert.NotContains(n, events, "hunter2")
 }

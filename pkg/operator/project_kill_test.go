@@ -59,7 +59,7 @@ func (c *cutter) with(do func()) {
 
 // newCutTenant is a tenant whose operator reaches both of its servers through a cutter.
 func newCutTenant(t *testing.T) (n *tenant, c *cutter, restart func()) {
-	n = startTenant(&tenant{T: t, whisk: newWhiskWith(t, sandbox.Options{NoThrottle: true})})
+	n = startTenant(&tenant{T: t, namespace: cluster.Namespace(t), whisk: newWhiskWith(t, sandbox.Options{NoThrottle: true})})
 	n.kill()
 	c = &cutter{left: -1}
 	n.whisk.setFront(func(out http.ResponseWriter, r *http.Request) bool {

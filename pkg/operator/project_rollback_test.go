@@ -60,6 +60,7 @@ func TestCommitWhoseCheckFailsIsRolledBackAndHealedByTheNext(t *testing.T) {
 	assert.Equal(t, []string{"3 deployed, restores 1", "2 failed", "1 deployed"}, n.releases())
 	status := n.project()
 	assert.Equal(t, good, status.LastAppliedRevision)
+	assert.True(t, n.whisk.shows("actions/a", `"commit":"`+strings.TrimPrefix(good, "main@sha1:"))())
 	assert.Equal(t, "main@sha1:"+bad, status.History[1].Revision)
 	assert.Equal(t, &v1alpha1.Inventory{Entities: []string{"function a", "function b"}}, status.Inventory)
 	n.awaitEvents("Restored: release 1 (" + good + ") is restored: deleted function c; updated function a")
@@ -174,9 +175,22 @@ func TestWhatWasDeployedWithoutHistoryIsRestored(t *testing.T) {
 	assert.Equal(t, "main@sha1:"+good, n.project().LastAppliedRevision)
 	n.assertLeftAlone(repo)
 
-	n.await(theProject, "InvalidSpec", repo.Push(map[string]string{"app/a.yaml": manifest("Function/a", "misspelt: true")}))
+	// The history is off for a while, so its last good release is no longer what is live.
+	n.follow(repo, "")
+	n.await(theProject, "Deployed", repo.Push(map[string]string{"app/a.yaml": named("v2")}))
+	n.follow(repo, "rollbackOnFailure: true")
+	n.await(theProject, "RolledBack", repo.Push(map[string]string{"app/a.yaml": named("bad again")}))
+	assert.True(t, n.says("a", "v2", "hunter2-1"))
+
+	// With the commit gone, the release alone says where the secret comes from.
+	n.kill()
+	repo.Git("checkout", "--quiet", "--orphan", "rewritten")
+	broken := repo.Push(map[string]string{"app/a.yaml": manifest("Function/a", "misspelt: true")})
+	repo.Git("branch", "-M", "main")
 	n.setPassword("hunter2-2")
-	n.awaitSays("a", "v1", "hunter2-2")
+	n.start()
+	n.await(theProject, "InvalidSpec", broken)
+	n.awaitSays("a", "v2", "hunter2-2")
 }
 
 func TestRollbackOnRequestHoldsUntilTheNextRevision(t *testing.T) {

@@ -126,6 +126,7 @@ func (r *Request) chooseRelease(now time.Time) error {
 	}
 	r.rollback = &releases[i]
 	r.options.Release.Commit = r.rollback.Commit
+	r.options.Release.Revision = r.rollback.Revision
 	r.options.Release.Dirty = r.rollback.Dirty
 	r.plan.Commit = r.rollback.Commit
 	return nil

@@ -32,6 +32,8 @@ const (
 type Info struct {
 	Author string `json:"author,omitempty"`
 	Commit string `json:"commit,omitempty"`
+	// Revision is the name that a Project's source has for the commit, such as "main@sha1:…".
+	Revision string `json:"revision,omitempty"`
 	// Dirty says that the sources differed from the commit.
 	Dirty   bool   `json:"dirty,omitempty"`
 	Message string `json:"message,omitempty"`
@@ -45,7 +47,7 @@ const maxInfoLength = 500
 
 // Shortened returns the info with each of its texts cut to a length that a record can hold.
 func (i Info) Shortened() Info {
-	for _, text := range []*string{&i.Author, &i.Commit, &i.Message} {
+	for _, text := range []*string{&i.Author, &i.Commit, &i.Revision, &i.Message} {
 		if characters := []rune(*text); len(characters) > maxInfoLength {
 			*text = string(characters[:maxInfoLength-1]) + "…"
 		}

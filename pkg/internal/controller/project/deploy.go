@@ -13,7 +13,6 @@ import (
 	"github.com/wskctl/wskctl/pkg/internal/diag"
 	"github.com/wskctl/wskctl/pkg/internal/engine"
 	"github.com/wskctl/wskctl/pkg/internal/plan"
-	"github.com/wskctl/wskctl/pkg/internal/release"
 )
 
 // directoryOf turns a spec's path into one within the checkout.
@@ -72,6 +71,9 @@ func (c *reconciler) newInputs() *controller.Inputs {
 
 func (c *reconciler) deployOptions() engine.DeployOptions {
 	owner := c.session.OwnerOf(c.project)
+	recording := c.releaseOptions(infoOf(c.workspace.revision))
+	// The history may have been off for a while, and a rollback must not go back past what is live.
+	recording.RecordLive = true
 	return engine.DeployOptions{
 		Identity: engine.Identity{Manager: owner.Manager, Name: owner.Project, DefaultName: c.project.Name, Prefix: c.project.Spec.Prefix},
 		Policy:   c.session.Policy(c.project.Spec.OperatorSpec),
@@ -80,7 +82,7 @@ func (c *reconciler) deployOptions() engine.DeployOptions {
 		Prune:       c.project.Spec.Prune,
 		Checks:      c.r.CheckOptions(c.project.Status.PassedChecks),
 		WasDeployed: c.wasDeployed(),
-		Release:     c.releaseOptions(release.Info{Commit: c.workspace.revision}),
+		Release:     recording,
 	}
 }
 

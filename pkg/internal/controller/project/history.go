@@ -1,7 +1,10 @@
 package project
 
 import (
+	"cmp"
+	"crypto/sha1"
 	"slices"
+	"strings"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -37,6 +40,28 @@ func (c *reconciler) releaseOptions(info release.Info) engine.ReleaseOptions {
 	return engine.ReleaseOptions{Info: info, History: kept, Unrecorded: kept == 0}
 }
 
+// infoOf returns what releases and marks say of a revision. They get the commit alone, as the command line writes it.
+func infoOf(revision string) release.Info {
+	commit, _ := commitOf(revision)
+	return release.Info{Revision: revision, Commit: commit}
+}
+
+// commitOf returns the commit of a git revision. It returns any other revision as it is.
+func commitOf(revision string) (commit string, isGit bool) {
+	if _, commit, isGit := strings.Cut(revision, "sha1:"); isGit {
+		return commit, true
+	}
+	return revision, false
+}
+
+// revisionOf returns a release's revision. The release that saved what was live has only the commit in the marks.
+func revisionOf(r release.Release) string {
+	if r.Revision == "" && len(r.Commit) == 2*sha1.Size {
+		return "sha1:" + r.Commit
+	}
+	return controller.Truncate(cmp.Or(r.Revision, r.Commit))
+}
+
 // setHistory copies the releases to the status. Previous is the default of a rollback.
 func (c *reconciler) setHistory(releases []release.Release, previous int) {
 	status := &c.project.Status
@@ -49,7 +74,7 @@ func (c *reconciler) setHistory(releases []release.Release, previous int) {
 		status.History = append(status.History, v1alpha1.Release{
 			Number: int32(r.Number), Restores: int32(r.Restores), Time: metav1.NewTime(r.Time.Truncate(time.Second)),
 			Result:   controller.TruncateTo(string(r.Result), maxText),
-			Revision: controller.TruncateTo(r.Commit, maxText),
+			Revision: controller.TruncateTo(revisionOf(r), maxText),
 			Message:  controller.TruncateTo(r.Message, maxText),
 			Counts: &v1alpha1.ChangeCounts{
 				Create: int32(totals.Create), Update: int32(totals.Update), Delete: int32(totals.Delete),

@@ -14,7 +14,6 @@ import (
 	"github.com/wskctl/wskctl/pkg/internal/engine"
 	"github.com/wskctl/wskctl/pkg/internal/entity"
 	"github.com/wskctl/wskctl/pkg/internal/plan"
-	"github.com/wskctl/wskctl/pkg/internal/release"
 )
 
 // maxLiveRevisions bounds the checkouts of a Project whose revisions keep failing halfway.
@@ -139,7 +138,7 @@ func (c *reconciler) repair(ctx context.Context, live v1alpha1.LiveRevision) err
 	options := c.deployOptions()
 	options.Prune = false
 	options.FailOnDrift = options.FailOnDrift || c.isRolledBack()
-	options.Release = engine.ReleaseOptions{Info: release.Info{Commit: live.Revision}, Unrecorded: true}
+	options.Release = engine.ReleaseOptions{Info: infoOf(live.Revision), Unrecorded: true}
 	options.Checks = engine.CheckOptions{Disabled: true}
 	return c.applyRepair(ctx, engine.NewDeployRequest(loaded, options), live.Revision)
 }

@@ -170,9 +170,11 @@ func (c *reconciler) planRestore(ctx context.Context, options engine.RollbackOpt
 // liveRevisionOf returns the revision that is live once a release has been restored.
 func (c *reconciler) liveRevisionOf(restored release.Release) v1alpha1.LiveRevision {
 	status := c.project.Status
-	revision := controller.Truncate(restored.Commit)
+	revision := revisionOf(restored)
 	find := func(revision string) int {
-		return slices.IndexFunc(status.LiveRevisions, func(live v1alpha1.LiveRevision) bool { return live.Revision == revision })
+		return slices.IndexFunc(status.LiveRevisions, func(live v1alpha1.LiveRevision) bool {
+			return infoOf(live.Revision).Commit == infoOf(revision).Commit
+		})
 	}
 	if i := find(revision); i >= 0 {
 		return status.LiveRevisions[i]

@@ -3,7 +3,6 @@ package project
 import (
 	"context"
 	"errors"
-	"strings"
 
 	"github.com/wskctl/wskctl/pkg/apis/v1alpha1"
 	"github.com/wskctl/wskctl/pkg/internal/controller"
@@ -84,8 +83,8 @@ func (c *reconciler) fetchAgain(ctx context.Context, live v1alpha1.LiveRevision)
 	if live.ArtifactURL != "" {
 		return c.r.Operator.Fetcher.FetchArtifact(ctx, live.ArtifactURL, live.ArtifactDigest)
 	}
-	_, commit, isCommit := strings.Cut(live.Revision, "sha1:")
-	if c.project.Spec.Source.Git == nil || !isCommit {
+	commit, isGit := commitOf(live.Revision)
+	if c.project.Spec.Source.Git == nil || !isGit {
 		return nil, errNotServed
 	}
 	request, err := c.newGitRequest(ctx, c.project.Spec.Source.Git)
