@@ -89,11 +89,7 @@ func (e *Engine) Plan(ctx context.Context, request *Request) (*Plan, error) {
 		}
 		r.applyPrefix(namespace)
 	}
-	reads := plan.FirstReads(r.plan.Desired)
-	if r.options.KeepSecrets {
-		reads = append(reads, plan.SecretReads(r.plan.Desired)...)
-	}
-	listing.Extend(r.expectedCounts(), reads)
+	listing.Extend(r.expectedCounts(), plan.FirstReads(r.plan.Desired))
 
 	// If either of these fails, Wait returns the error.
 	namespace, _ := listing.Namespace()

@@ -167,3 +167,15 @@ func TestAFeedNeedsItsSecretsOnlyToBeRegistered(t *testing.T) {
 	w.deploy(moved)
 	assert.Equal(t, map[string][]string{`guest, "/guest/hook"`: {`{"password":"hook-password","topic":"b"}`}}, w.registrations)
 }
+
+// A read of b/f answers with the function of the binding's target, whose secret is not b/f's.
+func TestNoSecretIsKeptThroughABindingThatBecomesAPackage(t *testing.T) {
+	w := newWorld(t)
+	withToken := func(name string, v variables) *entity.Entity {
+		return with(function(name, ""), func(e *entity.Entity) { e.Parameters = entity.Values{"token": v.secret("TOKEN")} })
+	}
+	w.deploy(shop(pkg("target"), withToken("target/f", allSecrets()), binding("b", "target")))
+	request := shop(pkg("target"), withToken("target/f", nil), pkg("b"), withToken("b/f", nil))
+	request.KeepSecrets = true
+	assert.Contains(t, w.plan(request).Diagnostics.Errors()[0].Summary, "the server does not have the secret parameters.token of function b/f")
+}

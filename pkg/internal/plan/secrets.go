@@ -34,17 +34,6 @@ func keptSecrets(desired []*entity.Entity) []KeptSecret {
 	return kept
 }
 
-// SecretReads lists the entities that KeepSecrets is sure to need, so that they can be read alongside the lists.
-func SecretReads(desired []*entity.Entity) []Read {
-	var reads []Read
-	for _, e := range desired {
-		if e.Parameters.HasMissing() || e.Annotations.HasMissing() {
-			reads = append(reads, Read{Kind: e.Kind, Name: e.Name})
-		}
-	}
-	return reads
-}
-
 // KeepSecrets returns the request with the values that a listing has for its missing secrets, or else what must
 // be read first. A secret that the server lacks stays missing, and a source that stands for none stays unread.
 //
