@@ -128,8 +128,8 @@ func (c *Client) Apply(ctx context.Context, p *Plan, options ApplyOptions) (*Res
 			}
 		},
 		OnReplan: func(_ context.Context, fresh *engine.Plan) error {
-			if options.OnReplan == nil || fresh.Err() != nil {
-				return nil
+			if err := fresh.Err(); err != nil || options.OnReplan == nil {
+				return err
 			}
 			shown := c.newPlan(fresh, p.prefix)
 			shown.applied.Store(true)

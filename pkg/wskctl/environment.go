@@ -112,7 +112,8 @@ func (e *Environment) SavedPlanOptions() SavedPlanOptions {
 
 // RollbackOptions is PlanOptions for Client.PlanRollback.
 func (e *Environment) RollbackOptions() RollbackOptions {
-	return RollbackOptions{Name: e.selected.Prefix + e.selected.Project, Env: e.options.Env, FailOnDrift: e.selected.FailOnDrift}
+	s := e.selected
+	return RollbackOptions{Name: s.Project, Env: e.options.Env, FailOnDrift: s.FailOnDrift, prefix: s.Prefix}
 }
 
 // DestroyOptions is PlanOptions for Client.PlanDestroy.

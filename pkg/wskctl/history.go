@@ -76,7 +76,9 @@ func newKeptRelease(details engine.ReleaseDetails) KeptRelease {
 		kept.Err = newError(details.Err)
 	}
 	for _, change := range details.Changes {
-		result := ChangeResult{Change: Change{Action: Action(change.Action), Kind: string(change.Kind), Name: change.Name}, Status: Status(change.Status)}
+		result := ChangeResult{
+			Change: Change{Action: Action(change.Action), Kind: string(change.Kind), Name: change.Name}, Status: Status(change.Status),
+		}
 		// The record of a run that has not ended lists what it set out to do.
 		if change.Status == "" && details.Result != release.Running && details.Result != release.Interrupted {
 			result.Status = StatusDone

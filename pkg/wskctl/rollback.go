@@ -26,6 +26,9 @@ type RollbackOptions struct {
 	FailOnDrift bool
 	ForceFeeds  bool
 	NoChecks    bool
+
+	// prefix keeps an environment of previews, which have no history, from rolling back the main deployment.
+	prefix string
 }
 
 // PlanRollback plans to make the server match an earlier release, and writes nothing. It
@@ -35,8 +38,8 @@ func (c *Client) PlanRollback(ctx context.Context, options RollbackOptions) (*Pl
 	if options.Number < 0 {
 		return nil, newError(diag.Advise(fmt.Errorf("%d is not the number of a release", options.Number), "take one from Client.History"))
 	}
-	return c.plan(ctx, "", engine.NewRollbackRequest(engine.RollbackOptions{
-		Identity: engine.Identity{Name: options.Name},
+	return c.plan(ctx, options.prefix, engine.NewRollbackRequest(engine.RollbackOptions{
+		Identity: engine.Identity{Name: options.Name, Prefix: options.prefix},
 		Policy:   engine.Policy{Adopt: options.Adopt, FailOnDrift: options.FailOnDrift, ForceFeeds: options.ForceFeeds},
 		Explicit: engine.Explicit{Host: true, Key: true},
 		Checks:   engine.CheckOptions{Disabled: options.NoChecks},

@@ -1,11 +1,13 @@
 package capture
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/wskctl/wskctl/pkg/internal/diag"
 	"github.com/wskctl/wskctl/pkg/internal/entity"
@@ -41,9 +43,11 @@ func (s *Snapshot) captureFeed(ctx context.Context, live *entity.Live) (registra
 
 	result := registration{feed: guess.Feed}
 	parameters := guess.Feed.Parameters
+	// An alarm reports its values as they are. Any other feed may mask a secret, and only the mark's HMAC would tell.
+	isKnownToDiffer := canConfirm && guess.Confirmed && registered.Key == s.client.Key().Fingerprint()
+	showsSecrets := guess.IsAlarm && !isKnownToDiffer
 	hidden := slices.DeleteFunc(parameters.Keys(), func(name string) bool {
-		isWrong := canConfirm && guess.Confirmed && registered.Key == s.client.Key().Fingerprint()
-		return guess.Signed || !parameters[name].Secret || !isWrong && !IsBlank(parameters[name].JSON)
+		return guess.Signed || !parameters[name].Secret || showsSecrets && !IsBlank(parameters[name].JSON)
 	})
 	for name, value := range parameters {
 		// A feed reports the values of its binding too, and not which of them are secret.
@@ -59,7 +63,7 @@ func (s *Snapshot) captureFeed(ctx context.Context, live *entity.Live) (registra
 		result.problem = fmt.Errorf("its feed %s is switched off, and registering it would switch it on", live.Feed.Name)
 	}
 	if guess.IsAlarm {
-		result.cleanAlarm(s)
+		result.cleanAlarm(s.Now)
 	}
 	if !guess.Confirmed {
 		flagSecret(parameters, IsBlank)
@@ -115,6 +119,13 @@ func (s *Snapshot) recordedFeed(ctx context.Context, live *entity.Live, call *en
 	if len(hidden) > 0 {
 		result.withhold(hidden)
 	}
+	for _, source := range call.Sources {
+		name := cmp.Or(source.As, source.Key)
+		if value := result.feed.Parameters[name]; value.Secret {
+			value.Source = &entity.ValueSource{Kind: source.Kind, Name: source.Name, Key: source.Key, JSON: source.JSON}
+			result.feed.Parameters[name] = value
+		}
+	}
 	return result, nil
 }
 
@@ -127,9 +138,9 @@ func (r *registration) withhold(names []string) {
 }
 
 // cleanAlarm drops a start that has passed, which changes nothing. What else the provider would refuse is a problem.
-func (r *registration) cleanAlarm(s *Snapshot) {
+func (r *registration) cleanAlarm(now time.Time) {
 	var found diag.List
-	feed.CleanAlarm(r.feed.Parameters, s.Now, func(severity diag.Severity, format string, args ...any) *diag.Diagnostic {
+	feed.CleanAlarm(r.feed.Parameters, now, func(severity diag.Severity, format string, args ...any) *diag.Diagnostic {
 		return found.Addf(severity, diag.InvalidFeed, diag.Position{}, format, args...)
 	})
 	for _, d := range found {

@@ -203,7 +203,10 @@ func TestCaptureOfAnAlarmBehindABinding(t *testing.T) {
 func TestCaptureSaysWhatCannotBeBroughtBack(t *testing.T) {
 	w := newWorld(t)
 	withSecret := fed("secret", "p/feed", "topic", "orders")
-	withSecret.Feed.Parameters["token"] = entity.Value{JSON: `"hunter2"`, Secret: true}
+	withSecret.Feed.Parameters["token"] = entity.Value{
+		JSON: `"hunter2"`, Secret: true, Source: &entity.ValueSource{Kind: "Secret", Name: "broker", Key: "token"},
+	}
+	withSecret.Feed.Sources = []entity.Source{{Kind: "Secret", Name: "broker", Key: "token"}}
 	counted := fed("counted", alarmFeed, "cron", "0 * * * *")
 	counted.Feed.Parameters["maxTriggers"] = entity.Value{JSON: "3"}
 	withheld := function("withheld", "one")

@@ -54,7 +54,9 @@ func (r *Report) SetRollback(results []plan.Result, err error) {
 	}
 	for _, result := range results {
 		subject := result.Change.Subject()
-		change := Change{Entity: Entity{subject.Kind, subject.Name}, Action: result.Change.Action, Result: result.Status, Warnings: result.Warnings}
+		change := Change{
+			Entity: Entity{subject.Kind, subject.Name}, Action: result.Change.Action, Result: result.Status, Warnings: result.Warnings,
+		}
 		if result.Err != nil {
 			change.Error = r.wording.Explain(result.Err)
 		}

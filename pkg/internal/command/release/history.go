@@ -44,6 +44,7 @@ shows what that release changed. A deploy is recorded as a release once you pass
 		RunE:              o.run,
 	}
 	input.RegisterName(cmd, &o.identity.Name)
+	o.runner.Input.RegisterEnvFile(cmd)
 	flagtype.Output(cmd, &o.format, console.Text, console.JSON)
 	o.runner.RegisterTarget(cmd.Flags())
 	return cmd

@@ -2,6 +2,8 @@ package release
 
 import (
 	"context"
+	"fmt"
+	"os"
 
 	"github.com/spf13/cobra"
 
@@ -9,6 +11,7 @@ import (
 	"github.com/wskctl/wskctl/pkg/internal/command/deployment"
 	"github.com/wskctl/wskctl/pkg/internal/command/flagtype"
 	"github.com/wskctl/wskctl/pkg/internal/command/input"
+	"github.com/wskctl/wskctl/pkg/internal/diag"
 	"github.com/wskctl/wskctl/pkg/internal/engine"
 	"github.com/wskctl/wskctl/pkg/internal/entity"
 )
@@ -69,6 +72,9 @@ func (o *rollbackOptions) run(cmd *cobra.Command, args []string) error {
 		if err != nil {
 			return nil, err
 		}
+		if err := checkEnvFile(cmd); err != nil {
+			return nil, err
+		}
 		options.Identity, err = r.NamedIdentity(ctx, options.Identity)
 		if err != nil {
 			return nil, err
@@ -76,4 +82,16 @@ func (o *rollbackOptions) run(cmd *cobra.Command, args []string) error {
 		options.Lookup = entity.LazyLookup(r.Lookup)
 		return engine.NewRollbackRequest(options), nil
 	})
+}
+
+// checkEnvFile reports a misspelt --env-file, although the file is read only if a secret is needed.
+func checkEnvFile(cmd *cobra.Command) error {
+	file := cmd.Flags().Lookup("env-file")
+	if !file.Changed {
+		return nil
+	}
+	if _, err := os.Stat(file.Value.String()); err != nil {
+		return diag.Wrap(fmt.Errorf("the env file cannot be read: %w", err), diag.MissingFile, diag.Alternative{Text: "check its path"})
+	}
+	return nil
 }
