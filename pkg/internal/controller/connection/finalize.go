@@ -38,6 +38,10 @@ func (c *Reconciler) RunDeletion(ctx context.Context, r *controller.Reconciliati
 	}
 	state, err := c.stateFor(ctx, r.Object)
 	switch {
+	case d.Policy == v1alpha1.DeletionPolicyOrphan && errors.Is(err, controller.ErrSkip) && handoverTimeLeft(r) > 0:
+		// The operator has just started. A sibling may want the entity, so the first relist is worth waiting for.
+		r.RequeueAfter = handoverPoll
+		return err
 	case d.Policy == v1alpha1.DeletionPolicyOrphan:
 		return c.orphan(ctx, r, d, state)
 	case isClassified(err):
@@ -70,11 +74,15 @@ func (c *Reconciler) orphan(ctx context.Context, r *controller.Reconciliation, d
 	ctx, cancel := context.WithTimeout(ctx, orphanTimeout)
 	defer cancel()
 	err := d.Destroy(ctx, c.newSession(r, state))
-	deadline := r.Object.GetDeletionTimestamp().Add(r.Operator.Options.HandoverTimeout)
-	if err == nil || isClassified(err) && time.Now().Before(deadline) {
+	if err == nil || isClassified(err) && handoverTimeLeft(r) > 0 {
 		return err
 	}
 	return d.Abandon(ctx, r, "it is an orphan, and keeps its mark: "+err.Error())
+}
+
+// handoverTimeLeft returns how much longer the deletion of an orphan may wait for a handover.
+func handoverTimeLeft(r *controller.Reconciliation) time.Duration {
+	return time.Until(r.Object.GetDeletionTimestamp().Add(r.Operator.Options.HandoverTimeout))
 }
 
 // Abandon gives up the cleanup, and logs what stays on the server. It returns nil, so that the finalizer is removed.
