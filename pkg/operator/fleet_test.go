@@ -41,8 +41,8 @@ type fleet struct {
 	namespace string
 	resources []*unstructured.Unstructured
 	apihost   string
-	// relists counts the listings, and reconciles the requests for one function.
-	relists, reconciles atomic.Int64
+	// requests counts all requests to OpenWhisk, relists the listings, and reconciles the requests for one function.
+	requests, relists, reconciles atomic.Int64
 }
 
 // newFleet has, of each twenty resources, a package, 13 functions, 2 triggers and 4 rules. It creates none.
@@ -66,6 +66,7 @@ func newFleet(b *testing.B, size int) *fleet {
 	box, err := sandbox.New(sandbox.Options{Auth: firstKey})
 	require.NoError(b, err)
 	server := httptest.NewServer(http.HandlerFunc(func(out http.ResponseWriter, r *http.Request) {
+		f.requests.Add(1)
 		if r.URL.Path == api+"rules" && r.URL.Query().Get("skip") == "0" {
 			f.relists.Add(1)
 		} else if strings.HasPrefix(r.URL.Path, api+"actions/") {
@@ -133,7 +134,7 @@ func (f *fleet) watch() (awaitReady func()) {
 	// Informers, since the API server hangs up on a watch that falls behind.
 	informers, err := cache.New(cluster.Config, cache.Options{Scheme: cluster.Client.Scheme(), DefaultNamespaces: map[string]cache.Config{f.namespace: {}}})
 	require.NoError(f, err)
-	for _, kind := range []withStatus{&v1alpha1.Package{}, &v1alpha1.Function{}, &v1alpha1.Trigger{}, &v1alpha1.Rule{}} {
+	for _, kind := range []withStatus{&v1alpha1.Package{}, &v1alpha1.Function{}, &v1alpha1.Trigger{}, &v1alpha1.Rule{}, &v1alpha1.Project{}} {
 		informer, err := informers.GetInformer(f.Context(), kind)
 		require.NoError(f, err)
 		_, err = informer.AddEventHandler(toolscache.ResourceEventHandlerFuncs{AddFunc: func(obj any) { onChange(nil, obj) }, UpdateFunc: onChange})

@@ -12,20 +12,21 @@ import (
 	"k8s.io/client-go/discovery"
 )
 
-// BenchmarkOperatorReady compares the time until 1,000 new resources are Ready with
-// the time to create them where no operator looks.
+// BenchmarkOperatorReady compares the time until 1,000 new resources are Ready with the time
+// to create them where no operator looks, and to give each a finalizer and a status.
+// The target for ready/floor is 1.25 at most.
 func BenchmarkOperatorReady(b *testing.B) {
 	const size = 1000
 	program := buildOperator(b)
 	newFleet(b, size/5).create(8) // warms the API server up
 	for _, clients := range []int{1, 4, 16} {
 		b.Run(fmt.Sprint("clients=", clients), func(b *testing.B) {
-			var bare, floor, ready usage
+			var bare, patches, ready usage
 			for b.Loop() {
 				idle := newFleet(b, size)
 				bare.measure(b, func() { idle.create(clients) })
 
-				floor.measure(b, func() { idle.touch() })
+				patches.measure(b, func() { idle.touch() })
 
 				f := newFleet(b, size)
 				stop := f.operate(program, "1m")
@@ -40,10 +41,10 @@ func BenchmarkOperatorReady(b *testing.B) {
 			b.ReportMetric(0, "ns/op")
 			b.ReportMetric(bare.wall.Seconds()/runs, "create-s")
 			b.ReportMetric(ready.wall.Seconds()/runs, "ready-s")
-			b.ReportMetric(ready.wall.Seconds()/bare.wall.Seconds(), "ready/create")
-			b.ReportMetric(floor.wall.Seconds()/runs, "two-patches-s")
+			b.ReportMetric(patches.wall.Seconds()/runs, "two-patches-s")
+			b.ReportMetric(ready.wall.Seconds()/(bare.wall+patches.wall).Seconds(), "ready/floor")
 			b.ReportMetric(ready.writes/runs/size-1, "writes/resource")
-			b.ReportMetric(bare.serverCPU/runs, "create-apiserver-cpu-s")
+			b.ReportMetric((bare.serverCPU+patches.serverCPU)/runs, "floor-apiserver-cpu-s")
 			b.ReportMetric(ready.serverCPU/runs, "ready-apiserver-cpu-s")
 			b.ReportMetric(ready.operatorCPU.Seconds()/runs, "operator-cpu-s")
 		})
