@@ -26,9 +26,9 @@ func edition(name, text string) *entity.Entity {
 }
 
 // release deploys the function f in an edition, with a history of so many releases.
-func (w *releaseWorld) release(limit int, text string) *engine.Plan {
+func (w *releaseWorld) release(limit int, text string) {
 	w.t.Helper()
-	return w.run(kept(limit, shop(edition("f", text))).Listed())
+	w.run(kept(limit, shop(edition("f", text))).Listed())
 }
 
 // failRelease is release with a check that fails.
@@ -322,7 +322,10 @@ func TestLargeCodeIsSavedInParts(t *testing.T) {
 	assert.Len(t, w.historyNames(), 4)
 
 	w.run(rollbackTo(1, nil))
-	code := func(document string) string { return document[strings.Index(document, `"code":"AAEC`):][:17<<20] }
+	code := func(document string) string {
+		_, encoded, _ := strings.Cut(document, `"code":"AAEC`)
+		return encoded[:22<<20]
+	}
 	assert.Equal(t, hash(code(before)), hash(code(w.must(http.MethodGet, "actions/f", ""))))
 }
 

@@ -2,18 +2,11 @@ package engine
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"maps"
 	"math/rand/v2"
-	"slices"
 	"time"
 
 	"github.com/wskctl/wskctl/pkg/internal/diag"
-	"github.com/wskctl/wskctl/pkg/internal/entity"
-	"github.com/wskctl/wskctl/pkg/internal/observe"
-	"github.com/wskctl/wskctl/pkg/internal/openwhisk"
-	"github.com/wskctl/wskctl/pkg/internal/plan"
 	"github.com/wskctl/wskctl/pkg/internal/release"
 )
 
@@ -23,9 +16,6 @@ const (
 	// replanDelay bounds the random pause that keeps two runs from giving way to each other again and again.
 	replanDelay = 100 * time.Millisecond
 )
-
-// errOutOfDate says that the project has changed since the plan was made. Nothing of it was written.
-var errOutOfDate = errors.New("someone else keeps changing the project's entities")
 
 // LockedError says that another run held the project's lock for longer than the LockTimeout.
 type LockedError struct{ Holder release.Release }
@@ -114,76 +104,4 @@ func (w *waiter) pause(ctx context.Context) error {
 	case <-time.After(rand.N(time.Duration(w.replans) * replanDelay)):
 		return nil
 	}
-}
-
-// checkPlanHolds lists the namespace again, and returns errOutOfDate if the project or its history has
-// changed since the plan was made. A create alone does not show that: the run that had the same number
-// may have deleted its record, and the lists of the plan may have been read during that run's last writes.
-func (e *Engine) checkPlanHolds(ctx context.Context, p *Plan, ownRecords ...int) error {
-	listed := p.request.history
-	now, err := e.listAgain(ctx, p, p.state.ListedAPIs)
-	if err != nil {
-		return err
-	}
-	others := slices.DeleteFunc(slices.Clone(now.Rows), func(live *entity.Live) bool {
-		return slices.ContainsFunc(ownRecords, func(number int) bool { return live.Name == listed.Names.Record(number) })
-	})
-	found, err := release.NewHistory(p.Owner, others)
-	if err != nil {
-		return err
-	}
-	sameRecord := found.Newest.Run == listed.Newest.Run && found.Newest.Locked == listed.Newest.Locked &&
-		found.Newest.Renewed.Equal(listed.Newest.Renewed)
-	if !sameRecord || !maps.Equal(p.lastWrites(p.state.Rows), p.lastWrites(now.Rows)) || p.hasOldTriggers(now) {
-		return errOutOfDate
-	}
-	return nil
-}
-
-// listAgain lists the namespace that a plan was made for, as it is now.
-func (e *Engine) listAgain(ctx context.Context, p *Plan, withAPIs bool) (*plan.State, error) {
-	expected := map[entity.Kind]int{entity.Function: len(p.Changes)}
-	for _, live := range p.state.Rows {
-		expected[live.Kind]++
-	}
-	if withAPIs {
-		expected[entity.API] = 0
-	}
-	listing := observe.Start(ctx, e.client)
-	defer listing.Cancel(nil)
-	listing.Extend(expected, nil)
-	state, err := listing.Wait(nil)
-	if err == nil && errors.Is(state.GatewayFailure, openwhisk.ErrTransient) {
-		return nil, state.GatewayFailure
-	}
-	return state, err
-}
-
-// lastWrite tells one write of an entity from another.
-type lastWrite struct {
-	kind    entity.Kind
-	version string
-	updated int64
-	mark    entity.JSON
-}
-
-// lastWrites returns the last writes of the rows that the project owns or that the plan changes.
-func (p *Plan) lastWrites(rows []*entity.Live) map[entity.Name]lastWrite {
-	changes := p.changesByName()
-	writes := map[entity.Name]lastWrite{}
-	for _, live := range rows {
-		if changes[live.Name] != nil || live.Mark != nil && p.Owner.Owns(live.Mark.Owner) {
-			writes[live.Name] = lastWrite{live.Kind, live.Version, live.Updated.UnixMilli(), entity.Encode(live.Mark)}
-		}
-	}
-	return writes
-}
-
-// hasOldTriggers reports whether the plan read one of the project's triggers before its last write. Triggers are
-// read alongside the lists, and a change of a rule's status shows nowhere else.
-func (p *Plan) hasOldTriggers(now *plan.State) bool {
-	return slices.ContainsFunc(owned(p.Owner, p.state.Entities), func(read *entity.Live) bool {
-		listed := now.Entities[read.Name]
-		return read.Kind == entity.Trigger && listed != nil && !read.Updated.IsZero() && read.Updated.Before(listed.Updated)
-	})
 }

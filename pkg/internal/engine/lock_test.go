@@ -68,7 +68,7 @@ func TestASecondRunWaitsAndPlansAfresh(t *testing.T) {
 		defer done()
 		o := runWith(t.Context(), deployer, by("impatient", "three"), engine.ApplyOptions{LockTimeout: time.Minute})
 		require.ErrorAs(t, o.err, new(*engine.LockedError))
-		assert.ErrorContains(t, o.err, `by "first"`)
+		require.ErrorContains(t, o.err, `by "first"`)
 		w.requireCode("two")
 
 		var events []string
@@ -159,7 +159,7 @@ func TestTheLockOfARunThatIsCutOffBecomesVoid(t *testing.T) {
 
 		w.run(by("", "two"))
 		assert.InDelta(t, release.LockDuration.Seconds(), time.Since(start).Seconds(), 2)
-		assert.ErrorContains(t, first().err, "the project's lock could not be renewed")
+		require.ErrorContains(t, first().err, "the project's lock could not be renewed")
 		assert.Less(t, time.Unix(0, lastRequest.Load()).Sub(start), release.LockDuration*2/3, "it stopped well before")
 		assert.Equal(t, []string{"1 deployed", "2 interrupted", "3 deployed"}, w.results())
 	})
@@ -209,7 +209,7 @@ func TestADeleteWhoseAnswerIsLostSparesTheNextLock(t *testing.T) {
 		watch := shop(edition("f", "draft"))
 		watch.Release.Unrecorded = true
 		var next func() outcome
-		o := w.runThrough(w.unless(func(out http.ResponseWriter, r *http.Request, _ string) bool {
+		o := w.runThrough(w.unless(func(_ http.ResponseWriter, r *http.Request, _ string) bool {
 			if r.Method == http.MethodDelete && next == nil {
 				w.must(http.MethodDelete, r.URL.Path, "")
 				next = w.startSlowRun(w, by("next", "two"), time.Minute)

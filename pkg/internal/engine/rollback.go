@@ -225,7 +225,8 @@ func (r *Request) leaveIfUnwritable(want *entity.Entity, entry release.Entry, li
 	want.Unsupported = true
 	want.Incomplete = true
 	if live == nil || live.Mark != nil && !entry.Describes(live.Mark) {
-		r.diags.Errorf(diag.History, diag.Position{}, "%s cannot be restored as it was in release %d: %s", want, r.rollback.Number, entry.Problem).
+		r.diags.Errorf(diag.History, diag.Position{}, "%s cannot be restored as it was in release %d: %s",
+			want, r.rollback.Number, entry.Problem).
 			Advisef("choose another release").
 			Advisef("deploy that release's sources")
 	}
