@@ -29,8 +29,9 @@ var (
 )
 
 // extractCode returns a function's document with exec.code emptied, and writes
-// that string's text to code. Any other answer is returned as it is.
-func extractCode(answer io.Reader, code io.Writer) ([]byte, error) {
+// that string's text to code. Any other answer is returned as it is. The answer's
+// size, which is negative if it is not known, keeps the buffer for a short one small.
+func extractCode(answer io.Reader, size int64, code io.Writer) ([]byte, error) {
 	var head bytes.Buffer
 	decoder := json.NewDecoder(io.TeeReader(answer, &head))
 	if !seekMember(decoder, "exec") || !seekMember(decoder, "code") {
@@ -38,7 +39,10 @@ func extractCode(answer io.Reader, code io.Writer) ([]byte, error) {
 		return head.Bytes(), err
 	}
 	head.Truncate(int(decoder.InputOffset()))
-	rest := bufio.NewReaderSize(io.MultiReader(decoder.Buffered(), answer), pieceSize)
+	if size < 0 || size > pieceSize {
+		size = pieceSize
+	}
+	rest := bufio.NewReaderSize(io.MultiReader(decoder.Buffered(), answer), int(size))
 	next, err := rest.ReadByte()
 	for ; err == nil && strings.IndexByte(": \t\r\n", next) >= 0; next, err = rest.ReadByte() {
 		head.WriteByte(next)

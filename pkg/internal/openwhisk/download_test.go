@@ -25,7 +25,7 @@ func TestDivertCodeSplitsNoEscape(t *testing.T) {
 	for shift := range len(escaped) + 1 {
 		padding := "plain, then é" + strings.Repeat("x", pieceSize-len("é")-shift)
 		var code bytes.Buffer
-		rest, err := extractCode(strings.NewReader(`{"code":"a","exec":{"x":{"code":"b"},"code" : "`+padding+escaped+`","kind":"k"}}`), &code)
+		rest, err := extractCode(strings.NewReader(`{"code":"a","exec":{"x":{"code":"b"},"code" : "`+padding+escaped+`","kind":"k"}}`), -1, &code)
 		require.NoError(t, err)
 		assert.JSONEq(t, `{"code":"a","exec":{"x":{"code":"b"},"code":"","kind":"k"}}`, string(rest))
 		assert.Equal(t, text, strings.TrimPrefix(code.String(), padding), "shifted by %d", shift)
@@ -45,7 +45,7 @@ func FuzzExtractCodeDecodesAsEncodingJSONDoes(f *testing.F) {
 		answer := `{"exec":{"code":"` + quoted + `"}}`
 		for _, reader := range []io.Reader{strings.NewReader(answer), iotest.OneByteReader(strings.NewReader(answer))} {
 			var code bytes.Buffer
-			rest, err := extractCode(reader, &code)
+			rest, err := extractCode(reader, int64(len(answer)), &code)
 			if wantErr == nil {
 				require.NoError(t, err)
 				assert.Equal(t, want, code.String())
@@ -60,7 +60,7 @@ func FuzzExtractCodeDecodesAsEncodingJSONDoes(f *testing.F) {
 func TestDivertCodeLeavesOtherAnswersAlone(t *testing.T) {
 	for _, answer := range []string{``, `<html>`, `[1]`, `{"error":"no"}`, `{"exec":{"kind":"sequence"}}`, `{"exec":{"code":null}}`} {
 		var code bytes.Buffer
-		rest, err := extractCode(strings.NewReader(answer), &code)
+		rest, err := extractCode(strings.NewReader(answer), -1, &code)
 		require.NoError(t, err)
 		assert.Equal(t, answer, string(rest))
 		assert.Zero(t, code.Len())

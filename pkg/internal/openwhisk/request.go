@@ -164,7 +164,7 @@ func (c *Client) exchange(prepared *http.Request, w *watchdog) (answer, error) {
 	if r.code == nil {
 		a.body, err = io.ReadAll(body)
 	} else {
-		a.body, err = extractCode(body, r.code)
+		a.body, err = extractCode(body, response.ContentLength, r.code)
 	}
 	return a, err
 }
