@@ -155,6 +155,13 @@ func (s *selection) add(field, file, name string) {
 		s.result.errorf(field, "the archive would hold more than %d files or %d GiB", maxArchiveFiles, maxArchiveSize>>30).
 			Advisef("point to a smaller directory, or use exclude")
 	}
+	// The list of each archive stays in memory until it is sent, and many functions can have the same packages.
+	if !s.overLimit && s.isolation != nil && field == fieldInstall && s.packageFiles.Add(1) > maxArchiveFiles {
+		s.overLimit = true
+		s.result.errorf(field, "the archives would hold more than %d files of packages in all", maxArchiveFiles).
+			Advisef("bundle the functions").
+			Advisef("commit what wskctl render --artifacts prints")
+	}
 }
 
 func (s *selection) reportConflict(field, name, first, second string) {

@@ -11,6 +11,7 @@ import (
 	"path"
 	"runtime"
 	"sync"
+	"sync/atomic"
 
 	"golang.org/x/sync/semaphore"
 
@@ -87,6 +88,8 @@ type Bundler struct {
 	bundleQueue bundleQueue
 	// locksToInstall has the paths of the Node.js lock files that some function installs from, as its keys.
 	locksToInstall sync.Map
+	// packageFiles counts the files of packages in all archives, under an isolation.
+	packageFiles atomic.Int64
 }
 
 // New returns a Bundler. Close it once its code is no longer needed.

@@ -82,7 +82,9 @@ func (b built) String() string { return fmt.Sprint(b.diags) }
 // build loads a directory as the operator does, and makes all of its code.
 func (f *fixture) build(ctx context.Context, tenant, dir string) built {
 	root, err := os.OpenRoot(dir)
-	require.NoError(f, err)
+	if !assert.NoError(f, err) { // It may be on another goroutine than the test.
+		return built{}
+	}
 	defer root.Close()
 	return f.buildWith(ctx, project.Options{FS: root.FS(), Isolate: f.pool.Isolator(isolate.Request{
 		Tenant: tenant, Project: "shop", Checkout: dir,

@@ -70,7 +70,7 @@ func readLock(files *node.Resolver, lockFile string) (*lock, error) {
 	}
 	switch {
 	case l.LockfileVersion != 2 && l.LockfileVersion != 3:
-		return nil, diag.Wrap(fmt.Errorf("its lockfileVersion is %d, and only 2 and 3 are read here", l.LockfileVersion), diag.Unsupported,
+		return nil, diag.Wrap(errors.New("its lockfileVersion is not the number 2 or 3, and no other is read here"), diag.Unsupported,
 			diag.Alternative{Text: "run npm install --lockfile-version 3"}, diag.Alternative{Text: renderAdvice})
 	case len(l.Packages) > maxEntries:
 		return nil, diag.Advise(fmt.Errorf("it has more than %d packages", maxEntries), "depend on fewer, or %s", renderAdvice)

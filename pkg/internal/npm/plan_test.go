@@ -35,7 +35,7 @@ func TestLockFilesThatAreRefused(t *testing.T) {
 		says  string
 		files fstest.MapFS
 	}{
-		{"only 2 and 3 are read here; run npm install --lockfile-version 3, or commit what wskctl render --artifacts", withLock(`{"lockfileVersion": 1}`)},
+		{"not the number 2 or 3, and no other is read here; run npm install --lockfile-version 3, or commit what wskctl render --artifacts", withLock(`{"lockfileVersion": 1}`)},
 		{"line 2 of package-lock.json is not valid JSON", withLock("{\n<<<<<<< HEAD\n")},
 		{"line 1 of package-lock.json is not valid JSON", withLock("")},
 		{"package-lock.json is UTF-16", withLock("\xff\xfe{\x00}\x00")},
