@@ -247,3 +247,33 @@ func TestRollbackOnRequestHoldsUntilTheNextRevision(t *testing.T) {
 	n.assertLeftAlone(repo)
 	assert.True(t, n.says("a", "v1", "hunter2-2"))
 }
+
+func TestBundledCodeIsRolledBackAndRepaired(t *testing.T) {
+	t.Parallel()
+	n := newTenant(t)
+	repo := testgit.New(t)
+	typed := func(version string) string {
+		return fmt.Sprintf("export const main = (p: { password: string }) => ({ ok: %t, says: `%s ${p.password}` });", version != "bad", version)
+	}
+	const fields = "parametersFrom: [{secretRef: {name: db}}], checks: [{expect: {ok: true}}], code: {path: %s.ts}"
+	good := repo.Push(map[string]string{
+		"app/a.yaml": manifest("Function/a", fmt.Sprintf(fields, "a")), "app/a.ts": typed("v1"),
+		"app/b.yaml": manifest("Function/b", fmt.Sprintf(fields, "b")), "app/b.ts": typed("untouched"),
+	})
+	n.setPassword("hunter2-1")
+	n.connect("1h")
+	n.follow(repo, "rollbackOnFailure: true")
+	n.await(theProject, "Deployed", good)
+	n.await(theProject, "RolledBack", repo.Push(map[string]string{"app/a.ts": typed("bad")}))
+	assert.True(t, n.says("a", "v1", "hunter2-1"))
+
+	// The code of b was never replaced, so the history lacks it.
+	n.kill()
+	n.whisk.must(http.MethodDelete, "actions/b", "")
+	n.start()
+	n.eventually("b is back", n.whisk.shows("actions/b", "hunter2-1"))
+	assert.True(t, n.says("b", "untouched", "hunter2-1"))
+	n.assertLeftAlone(repo)
+	assert.Len(t, n.project().Errors, 1)
+	assert.True(t, n.says("a", "v1", "hunter2-1"))
+}

@@ -10,15 +10,14 @@ import (
 
 // PlanRepair is Plan for a project that was deployed earlier, and that a newer version may have partly
 // overwritten since. The plan only undoes drift and writes rotated secrets, and deletes nothing. It leaves
-// alone the entities that skip names, and under FailOnDrift those that have drifted.
-func (e *Engine) PlanRepair(ctx context.Context, request *Request, skip func(entity.Name) bool) (*Plan, error) {
+// alone the entities whose changes skip selects, and under FailOnDrift those that have drifted.
+func (e *Engine) PlanRepair(ctx context.Context, request *Request, skip func(*plan.Change) bool) (*Plan, error) {
 	p, err := e.Plan(ctx, request)
 	// Leaving an entity out can change what those that refer to it need, so this repeats until none is left out.
 	for isFirst := true; err == nil; isFirst = false {
 		leftOut := map[entity.Name]bool{}
 		for _, change := range p.Changes {
-			name := change.Subject().Name
-			leftOut[name] = skip(name) || !p.isRepair(change) || change.Drift != "" && request.options.FailOnDrift
+			leftOut[change.Subject().Name] = skip(change) || !p.isRepair(change) || change.Drift != "" && request.options.FailOnDrift
 		}
 		r := p.request
 		r.planAgain = func(ctx context.Context) (*Plan, error) { return e.PlanRepair(ctx, request, skip) }

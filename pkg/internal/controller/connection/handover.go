@@ -69,7 +69,7 @@ func (s *Session) Plan(ctx context.Context, request *engine.Request) (*engine.Pl
 }
 
 // PlanRepair plans the repair of a revision that was deployed earlier. A repair hands nothing over.
-func (s *Session) PlanRepair(ctx context.Context, request *engine.Request, skip func(entity.Name) bool) (*engine.Plan, error) {
+func (s *Session) PlanRepair(ctx context.Context, request *engine.Request, skip func(*plan.Change) bool) (*engine.Plan, error) {
 	s.handovers = handovers{}
 	p, err := s.Engine.PlanRepair(ctx, request.WithUID(string(s.r.Object.GetUID())), skip)
 	if err != nil {

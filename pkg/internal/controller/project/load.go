@@ -13,7 +13,9 @@ import (
 // load reads the manifests in a directory of the checkout. The loader gets the
 // namespace's Secrets and ConfigMaps, but neither the operator's environment nor a way
 // to run anything. The repositories that it depends on get none of the Project's credentials.
-func (c *reconciler) load(ctx context.Context, in *controller.Inputs, checkout *source.Checkout, directory string) (*loader.Project, error) {
+func (c *reconciler) load(
+	ctx context.Context, in *controller.Inputs, checkout *source.Checkout, directory string,
+) (*loader.Project, error) {
 	slot := &loadSlot{loads: c.handler.loads, fetcher: in}
 	if err := slot.acquire(ctx); err != nil {
 		return nil, fmt.Errorf("waiting for other Projects to be read: %w", err)

@@ -81,41 +81,67 @@ func (c *reconciler) repairLiveRevisions(ctx context.Context) {
 	}
 }
 
-// repairAll goes by the files where it can, since only they say where every secret comes from. It goes by
-// the last good release where the files are gone, and after a rollback, whose values they may not give any more.
+// repairScope says which of its two jobs a repair does.
+type repairScope struct{ drift, secrets bool }
+
+// repairAll goes by the files, since only they say where every secret comes from, and by the last good release if they are gone.
 func (c *reconciler) repairAll(ctx context.Context) error {
-	var failures []string
-	// On request, the files are not read at all, as they may hold a secret that a later revision has replaced.
-	if !c.isRolledBack() || !c.isHeldOnRequest() {
-		for _, live := range c.project.Status.LiveRevisions {
-			if err := c.repair(ctx, live); err != nil {
-				failures = append(failures, live.Revision+": "+controller.Wording().Explain(err))
-			}
-		}
-	}
 	good := c.lastGood()
-	switch {
-	case good != nil && c.keptReleases() > 0 && (c.isRolledBack() || len(failures) > 0):
-		return c.repairRelease(ctx, *good)
-	case len(failures) > 0:
-		return errors.New(strings.Join(failures, ". "))
-	default:
-		return nil
+	hasRelease := good != nil && c.keptReleases() > 0
+	if hasRelease && c.isRolledBack() {
+		return c.repairRolledBack(ctx, *good)
 	}
+	both := repairScope{drift: true, secrets: true}
+	err := c.repairFromFiles(ctx, both)
+	if err != nil && hasRelease {
+		return c.repairFromRelease(ctx, *good, both)
+	}
+	return err
 }
 
-func (c *reconciler) repairRelease(ctx context.Context, good v1alpha1.Release) error {
+// repairRolledBack undoes drift by the release, as the files may give other values by now.
+func (c *reconciler) repairRolledBack(ctx context.Context, good v1alpha1.Release) error {
+	// A release that was asked for may be old, and its files may hold a secret that has been replaced since.
+	if !c.isHeldOnRequest() {
+		_ = c.repairFromFiles(ctx, repairScope{secrets: true}) // The release stands in for files that are gone.
+	}
+	err := c.repairFromRelease(ctx, good, repairScope{drift: true, secrets: true})
+	if err == nil {
+		return nil
+	}
+	// The history has only code that was replaced, so only the files can bring back a function that someone has deleted.
+	driftErr := c.repairFromFiles(ctx, repairScope{drift: true})
+	if secretsErr := c.repairFromRelease(ctx, good, repairScope{secrets: true}); secretsErr != nil || driftErr == nil {
+		return secretsErr
+	}
+	return err
+}
+
+func (c *reconciler) repairFromFiles(ctx context.Context, scope repairScope) error {
+	var failures []string
+	for _, live := range c.project.Status.LiveRevisions {
+		if err := c.repairRevision(ctx, live, scope); err != nil {
+			failures = append(failures, live.Revision+": "+controller.Wording().Explain(err))
+		}
+	}
+	if len(failures) == 0 {
+		return nil
+	}
+	return errors.New(strings.Join(failures, ". "))
+}
+
+func (c *reconciler) repairFromRelease(ctx context.Context, good v1alpha1.Release, scope repairScope) error {
 	request, err := c.newRollbackRequest(ctx, c.newInputs(), engine.RollbackOptions{
 		Number: int(good.Number), Checks: engine.CheckOptions{Disabled: true}, Release: engine.ReleaseOptions{Unrecorded: true},
 	})
 	if err != nil {
 		return err
 	}
-	return c.applyRepair(ctx, request, fmt.Sprintf("release %d (%s)", good.Number, good.Revision))
+	return c.applyRepair(ctx, request, fmt.Sprintf("release %d (%s)", good.Number, good.Revision), scope)
 }
 
-// repair loads a live revision again, and writes only those of its entities that have drifted or have new secrets.
-func (c *reconciler) repair(ctx context.Context, live v1alpha1.LiveRevision) error {
+// repairRevision loads a live revision again, and writes only those of its entities that have drifted or have new secrets.
+func (c *reconciler) repairRevision(ctx context.Context, live v1alpha1.LiveRevision, scope repairScope) error {
 	if live == c.applied {
 		return nil
 	}
@@ -137,14 +163,16 @@ func (c *reconciler) repair(ctx context.Context, live v1alpha1.LiveRevision) err
 	}
 	options := c.deployOptions()
 	options.Prune = false
-	options.FailOnDrift = options.FailOnDrift || c.isRolledBack()
 	options.Release = engine.ReleaseOptions{Info: infoOf(live.Revision), Unrecorded: true}
 	options.Checks = engine.CheckOptions{Disabled: true}
-	return c.applyRepair(ctx, engine.NewDeployRequest(loaded, options), live.Revision)
+	return c.applyRepair(ctx, engine.NewDeployRequest(loaded, options), live.Revision, scope)
 }
 
-func (c *reconciler) applyRepair(ctx context.Context, request *engine.Request, revision string) error {
-	p, err := c.session.PlanRepair(ctx, request, c.settled.Has)
+func (c *reconciler) applyRepair(ctx context.Context, request *engine.Request, revision string, scope repairScope) error {
+	p, err := c.session.PlanRepair(ctx, request, func(change *plan.Change) bool {
+		isDrift := change.Drift != ""
+		return c.settled.Has(change.Subject().Name) || isDrift && !scope.drift || !isDrift && !scope.secrets
+	})
 	if err == nil {
 		p, err = c.session.Engine.Build(ctx, p)
 	}

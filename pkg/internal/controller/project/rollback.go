@@ -75,7 +75,9 @@ func (c *reconciler) readHistory(ctx context.Context) error {
 }
 
 // newRollbackRequest completes the options. A release gets the secrets as they are now, so that a revoked one does not return.
-func (c *reconciler) newRollbackRequest(ctx context.Context, in *controller.Inputs, options engine.RollbackOptions) (*engine.Request, error) {
+func (c *reconciler) newRollbackRequest(
+	ctx context.Context, in *controller.Inputs, options engine.RollbackOptions,
+) (*engine.Request, error) {
 	lookup, err := c.releaseLookup(ctx, in)
 	if err != nil {
 		return nil, err
