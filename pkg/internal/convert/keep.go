@@ -28,6 +28,20 @@ func (c *conversion) addUnresolved(field string, from v1alpha1.ValueSource, ref 
 	}
 }
 
+// letOverride lets the sources of one reference override the values of earlier references, but not the field's literals.
+func letOverride(added []entity.UnreadSource, earlier entity.Values, literals v1alpha1.Values) {
+	for i := range added {
+		added[i].Overrides = slices.DeleteFunc(earlier.Keys(), func(name string) bool { return literals[name] != nil })
+	}
+}
+
+// stopOverriding says that a later reference has set a value, which the sources then no longer override.
+func stopOverriding(sources []entity.UnreadSource, name string) {
+	for i := range sources {
+		sources[i].Overrides = slices.DeleteFunc(sources[i].Overrides, func(overridden string) bool { return overridden == name })
+	}
+}
+
 // addDefaulted records the values of a field that come from a default, so that they replace no secret on the server.
 func (c *conversion) addDefaulted(field string) {
 	for _, path := range slices.Sorted(maps.Keys(c.resource.Defaulted)) {
@@ -36,7 +50,7 @@ func (c *conversion) addDefaulted(field string) {
 			if path == fieldAnnotations+"."+entity.AnnotationWebAuth {
 				source = nil // Its default is a password.
 			}
-			c.addUnread(field, entity.UnreadSource{Name: name, Source: source, Optional: true})
+			c.addUnread(field, entity.UnreadSource{Name: name, Overrides: []string{name}, Source: source, Optional: true})
 		}
 	}
 }

@@ -48,11 +48,15 @@ func (c *conversion) parameters(ctx context.Context, field string, spec v1alpha1
 	values = entity.Values{}
 	complete = true
 	declaredBy := map[string]string{}
+	firstUnread := len(c.entity.UnreadSources)
 	for i, source := range spec.ParametersFrom {
 		sourceField := indexed(field+"From", i)
 		found := entity.Values{}
+		unread := len(c.entity.UnreadSources)
 		complete = c.addSource(ctx, sourceField, source, found) && complete
+		letOverride(c.entity.UnreadSources[unread:], values, spec.Parameters)
 		for key, value := range found {
+			stopOverriding(c.entity.UnreadSources[firstUnread:], key)
 			values[key] = value
 			declaredBy[key] = sourceField
 		}

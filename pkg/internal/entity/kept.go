@@ -11,8 +11,10 @@ import (
 type UnreadSource struct {
 	// Prefix starts their field paths. It is FieldParameters, FieldEnv, FieldAnnotations or FieldFeed.
 	Prefix string
-	// Name is set if there is at most one secret, which then overrides a declared value of that name.
+	// Name is set if there is at most one secret.
 	Name string
+	// Overrides names the declared values that give way to a secret of the same name.
+	Overrides []string
 	// Source is nil if it is unknown. Without a Name, it lacks the key.
 	Source *ValueSource
 	// Optional says that there may be none.

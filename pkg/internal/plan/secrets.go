@@ -78,10 +78,11 @@ func withSecretsOfMark(want *entity.Entity, mark *entity.Mark) *entity.Entity {
 		}
 		values := valuesAt(want, unread.Prefix)
 		for _, name := range names {
-			source := unread.Source
-			if _, declared := values[name]; name != unread.Name && (declared || unread.Name != "") {
+			_, declared := values[name]
+			if unread.Name != "" && name != unread.Name || declared && !slices.Contains(unread.Overrides, name) {
 				continue
 			}
+			source := unread.Source
 			if unread.Name == "" {
 				source = source.Select(name)
 			}
