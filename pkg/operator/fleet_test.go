@@ -1,17 +1,19 @@
 package operator_test
 
 import (
+	"bufio"
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"net/http"
 	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
-	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -24,8 +26,9 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
-	toolscache "k8s.io/client-go/tools/cache"
-	"sigs.k8s.io/controller-runtime/pkg/cache"
+	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/client-go/discovery"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/wskctl/wskctl/pkg/apis/v1alpha1"
@@ -118,45 +121,56 @@ func (f *fleet) touch() {
 }
 
 // watch starts to follow the resources. Its result returns once all have been Ready.
-func (f *fleet) watch() (awaitReady func()) {
-	var ready sync.Map
-	var count atomic.Int64
-	all := make(chan struct{})
-	onChange := func(_, changed any) {
-		obj := changed.(withStatus)
-		if !meta.IsStatusConditionTrue(obj.GetStatus().Conditions, v1alpha1.ConditionReady) {
-			return
-		}
-		if _, known := ready.LoadOrStore(obj.GetUID(), true); !known && count.Add(1) == int64(len(f.resources)) {
-			close(all)
-		}
+func (f *fleet) watch() (awaitReady func()) { return watchDeployed(f.B, f.namespace, len(f.resources)) }
+
+// watchDeployed returns a function that waits until so many resources have been deployed. It searches
+// the text of the events, since decoding them would take CPU from the programs that are measured.
+func watchDeployed(tb testing.TB, namespace string, count int) (await func()) {
+	server, err := discovery.NewDiscoveryClientForConfig(cluster.Config)
+	require.NoError(tb, err)
+	ctx, stop := context.WithTimeout(tb.Context(), fleetPatience)
+	tb.Cleanup(stop)
+	uids := make(chan string, count)
+	for _, plural := range []string{"packages", "functions", "triggers", "rules", "projects"} {
+		request := server.RESTClient().Get().AbsPath("/apis", v1alpha1.APIVersion, "namespaces", namespace, plural).
+			Param("watch", "true").Param("resourceVersion", "0")
+		// The API server hangs up on a watch that falls behind, and a new one starts with the present state.
+		go wait.UntilWithContext(ctx, func(ctx context.Context) {
+			if events, err := request.Stream(ctx); err == nil {
+				defer events.Close()
+				sendDeployed(ctx, events, uids)
+			}
+		}, poll)
 	}
-	// Informers, since the API server hangs up on a watch that falls behind.
-	informers, err := cache.New(cluster.Config, cache.Options{Scheme: cluster.Client.Scheme(), DefaultNamespaces: map[string]cache.Config{f.namespace: {}}})
-	require.NoError(f, err)
-	for _, kind := range []withStatus{&v1alpha1.Package{}, &v1alpha1.Function{}, &v1alpha1.Trigger{}, &v1alpha1.Rule{}, &v1alpha1.Project{}} {
-		informer, err := informers.GetInformer(f.Context(), kind)
-		require.NoError(f, err)
-		_, err = informer.AddEventHandler(toolscache.ResourceEventHandlerFuncs{AddFunc: func(obj any) { onChange(nil, obj) }, UpdateFunc: onChange})
-		require.NoError(f, err)
-	}
-	ctx, stop := context.WithTimeout(f.Context(), fleetPatience)
-	f.Cleanup(stop)
-	go func() { assert.NoError(f, informers.Start(ctx)) }()
-	require.True(f, informers.WaitForCacheSync(ctx))
 	return func() {
 		defer stop()
-		select {
-		case <-all:
-		case <-ctx.Done():
-			f.Fatalf("only %d resources became Ready", count.Load())
+		for deployed := sets.New[string](); deployed.Len() < count; {
+			select {
+			case uid := <-uids:
+				deployed.Insert(uid)
+			case <-ctx.Done():
+				tb.Fatalf("only %d resources became Ready", deployed.Len())
+			}
 		}
 	}
 }
 
-type withStatus interface {
-	client.Object
-	GetStatus() *v1alpha1.Status
+// sendDeployed sends the UID of each resource that a watch shows with the reason Deployed.
+func sendDeployed(ctx context.Context, events io.Reader, uids chan<- string) {
+	const longestEvent = 4 << 20
+	lines := bufio.NewScanner(events)
+	lines.Buffer(nil, longestEvent)
+	for lines.Scan() {
+		if !bytes.Contains(lines.Bytes(), []byte(`"reason":"Deployed"`)) {
+			continue
+		}
+		_, after, _ := strings.Cut(lines.Text(), `"uid":"`)
+		uid, _, _ := strings.Cut(after, `"`)
+		select {
+		case uids <- uid:
+		case <-ctx.Done():
+		}
+	}
 }
 
 // awaitRest returns after two whole relists that no function's reconcile came between.
