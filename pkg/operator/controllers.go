@@ -14,7 +14,10 @@ import (
 
 // addControllers adds a controller for each of our kinds to the manager.
 func addControllers(ctx context.Context, mgr manager.Manager, options controller.Options) error {
-	o := controller.New(mgr, options)
+	o, err := controller.New(mgr, options)
+	if err != nil {
+		return err
+	}
 	connections, err := connection.Register(ctx, o)
 	if err != nil {
 		return err

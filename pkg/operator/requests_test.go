@@ -88,6 +88,11 @@ func TestNewResourceCostsTwoWritesToTheAPIServer(t *testing.T) {
 	close(release)
 	n.awaitReady("Function/f")
 	assert.Equal(t, 3, versions(n.get("Function/f")), "its creation, its finalizer and one status")
+
+	// Server-side apply must still know whose the spec is, although the status was sent without it.
+	i := slices.IndexFunc(n.get("Function/f").GetManagedFields(), func(entry metav1.ManagedFieldsEntry) bool { return entry.Manager == "test" })
+	require.GreaterOrEqual(t, i, 0)
+	assert.Contains(t, n.get("Function/f").GetManagedFields()[i].FieldsV1.String(), "f:package")
 }
 
 // watchVersions returns a count of the versions that a resource has had from now on, up to the one given.

@@ -60,13 +60,18 @@ type Operator struct {
 	// OnSlow is given the key of a resource's Connection once its reconcile has taken half of AnswerTimeout.
 	OnSlow func(connection client.ObjectKey)
 
-	events events.EventRecorder
+	events   events.EventRecorder
+	statuses statusClient
 	// loops has the loop of each registered kind, by the kind's name.
 	loops map[string]*loop
 }
 
 // New returns an Operator that has no controllers until Register adds them.
-func New(mgr manager.Manager, options Options) *Operator {
+func New(mgr manager.Manager, options Options) (*Operator, error) {
+	statuses, err := newStatusClient(mgr)
+	if err != nil {
+		return nil, err
+	}
 	return &Operator{
 		Options:   options,
 		Manager:   mgr,
@@ -74,8 +79,9 @@ func New(mgr manager.Manager, options Options) *Operator {
 		APIReader: mgr.GetAPIReader(),
 		Fetcher:   source.NewFetcher(source.Options{Policy: source.BlockLocalAddresses(options.AllowedNetworks), TempDir: options.TempDir}),
 		events:    mgr.GetEventRecorder("wskctl-operator"),
+		statuses:  statuses,
 		loops:     map[string]*loop{},
-	}
+	}, nil
 }
 
 // Handler does the work that is particular to a kind. It may change the status of

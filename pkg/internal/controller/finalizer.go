@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -51,7 +50,7 @@ func (r *Reconciliation) patchFinalizers(ctx context.Context, change func(client
 // the CRD from the API server, because a cache could be late.
 func (r *Reconciliation) finalize(ctx context.Context) error {
 	crd := NewMetadata(schema.GroupVersionKind{Group: "apiextensions.k8s.io", Version: "v1", Kind: "CustomResourceDefinition"})
-	err := r.Operator.APIReader.Get(ctx, client.ObjectKey{Name: strings.ToLower(r.loop.kind) + "s." + v1alpha1.Group}, crd)
+	err := r.Operator.APIReader.Get(ctx, client.ObjectKey{Name: pluralOf(r.loop.kind) + "." + v1alpha1.Group}, crd)
 	switch {
 	case apierrors.IsNotFound(err), IsDeleting(crd):
 		log.FromContext(ctx).Info("Leaving OpenWhisk as it is, as the resource goes with its CRD")

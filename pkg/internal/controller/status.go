@@ -10,8 +10,6 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/types"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/wskctl/wskctl/pkg/apis/v1alpha1"
 )
@@ -63,15 +61,9 @@ func (r *Reconciliation) patchStatus(ctx context.Context, result Result) error {
 	if equality.Semantic.DeepEqual(r.Saved, r.Object) {
 		return nil
 	}
-	patch, err := client.MergeFromWithOptions(r.Saved, client.MergeFromWithOptimisticLock{}).Data(r.Object)
-	patched := r.metadata()
-	if err == nil {
-		err = r.Operator.Client.Status().Patch(ctx, patched, client.RawPatch(types.MergePatchType, patch))
-	}
-	if err != nil {
+	if err := r.Operator.statuses.update(ctx, r.Object); err != nil {
 		return fmt.Errorf("writing the status: %w", err)
 	}
-	r.Object.SetResourceVersion(patched.ResourceVersion)
 	r.Saved = deepCopy(r.Object)
 	r.loop.writes.record(r.Object)
 	return nil

@@ -12,9 +12,10 @@ rules:
   - apiGroups: [wskctl.dev]
     resources: [apis, connections, functions, packages, projects, rules, triggers]
     verbs: [get, list, watch, patch]
+  # Earlier releases patch a status, and may still be running during an upgrade.
   - apiGroups: [wskctl.dev]
     resources: [apis/status, connections/status, functions/status, packages/status, projects/status, rules/status, triggers/status]
-    verbs: [patch]
+    verbs: [update, patch]
   - apiGroups: [""]
     resources: [configmaps, secrets]
     verbs: [get, list, watch]

@@ -48,7 +48,7 @@ func TestTheOperatorHasOnlyWhatItNeeds(t *testing.T) {
 	for crd := range strings.FieldsSeq(kubectl(t, cluster, "get", "crd", "-o", "jsonpath={.items[*].metadata.name}")) {
 		rights = append(rights,
 			right{"shop", crd, "", "get list watch patch"},
-			right{"shop", crd + "/status", "", "patch"},
+			right{"shop", crd + "/status", "", "update patch"},
 			right{"", "customresourcedefinitions.apiextensions.k8s.io", crd, "get"},
 		)
 	}
