@@ -51,6 +51,8 @@ const (
 	AnnotationFinal     = "final"
 	AnnotationWebAuth   = "require-whisk-auth"
 	AnnotationConductor = "conductor"
+	// AnnotationManaged is the mark of wskdeploy, and of Adobe's aio.
+	AnnotationManaged = "whisk-managed"
 	// AnnotationNoDownload makes Adobe's server withhold a function's code.
 	AnnotationNoDownload = "disable-download"
 )

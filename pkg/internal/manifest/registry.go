@@ -1,6 +1,7 @@
 package manifest
 
 import (
+	"github.com/wskctl/wskctl/pkg/internal/manifest/appbuilder"
 	"github.com/wskctl/wskctl/pkg/internal/manifest/digitalocean"
 	"github.com/wskctl/wskctl/pkg/internal/manifest/ibm"
 	"github.com/wskctl/wskctl/pkg/internal/manifest/native"
@@ -15,6 +16,7 @@ func registry() []resource.Format {
 		native.Format(),
 		ibm.Format(),
 		kustomizeFormat(),
+		appbuilder.Format(),
 		openserverless.Format(),
 		digitalocean.Format(),
 		wskdeploy.Format(),

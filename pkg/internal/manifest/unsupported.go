@@ -25,9 +25,10 @@ func reportOtherDeployer(set *resource.Set, file resource.File) bool {
 	case serverlessName().MatchString(name), mentions("serverless-openwhisk") && mentions("provider:"):
 		deployer = "the Serverless Framework"
 		remedy = export
-	case mentions("runtimeManifest:"), name == "app.config.yaml" && mentions("extensions:"):
-		deployer = "Adobe App Builder"
-		remedy = "copy what is under runtimeManifest into a manifest.yaml, which is wskdeploy's format, or run wskctl export"
+	case mentions("runtimeManifest:"):
+		set.Unsupported.Errorf(diag.Unsupported, file.At(0), "this file is a part of an Adobe App Builder project, which is read only as a whole").
+			Advisef("name the directory that has its app.config.yaml")
+		return true
 	case mentions("AWS::Serverless"):
 		deployer = "AWS SAM"
 		remedy = rewrite

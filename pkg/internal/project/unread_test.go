@@ -205,7 +205,7 @@ func TestEmptyProjectNamesTheFilesThatWereNotRead(t *testing.T) {
 		"Serverless":    {Files: testproject.Files{"serverless.yml": serverless}, Diagnostics: []string{"error serverless.yml: this file is for the Serverless Framework"}},
 		"in TypeScript": {Files: testproject.Files{"serverless.ts": "export {}"}, Diagnostics: []string{"error serverless.ts: this file is for the Serverless Framework"}},
 		"named":         {Files: testproject.Files{"serverless.yml": serverless}, Paths: []string{"serverless.yml"}, Diagnostics: []string{"error serverless.yml: this file is for"}},
-		"Adobe":         {Files: testproject.Files{"app.config.yaml": "application:\n  runtimeManifest:\n    packages: {}\n"}, Diagnostics: []string{"error app.config.yaml: this file is for Adobe"}},
+		"Adobe":         {Files: testproject.Files{"ext.config.yaml": "runtimeManifest:\n  packages: {}\n"}, Diagnostics: []string{"error ext.config.yaml: this file is a part of an Adobe"}},
 		"beside ours":   {Files: testproject.Files{"serverless.yml": serverless, "kept.yaml": keptPackage}, Want: []string{"package kept"}},
 	})
 }

@@ -44,12 +44,32 @@ func needs(mode convert.Mode, use resource.Use) bool {
 	return use == resource.InName || use == resource.InField && mode != convert.NamesOnly || mode == convert.Full
 }
 
-// checkUnset reports, in one diagnostic, all the variables that the load needs and that are not set.
+// checkUnset reports the variables that the load needs and that are not set: in one warning those that
+// are taken as empty, and in one error the others.
 func (p *Project) checkUnset(uses []resource.Unset, o Options) {
-	uses = slices.DeleteFunc(slices.Clone(uses), func(u resource.Unset) bool { return !needs(o.Mode, u.Use) })
-	if len(uses) == 0 {
-		return
+	var optional, required []resource.Unset
+	for _, use := range uses {
+		switch {
+		case !needs(o.Mode, use.Use):
+		case o.AllowUnset || use.Optional:
+			optional = append(optional, use)
+		default:
+			required = append(required, use)
+		}
 	}
+	if len(optional) > 0 {
+		p.diags.Warnf(diag.UnsetVariable, optional[0].Position, "unset variables are taken as empty: %s", listUnset(optional))
+	}
+	if len(required) > 0 {
+		p.diags.Errorf(diag.UnsetVariable, required[0].Position, "variables are not set: %s", listUnset(required)).
+			Offer("supply them", diag.OptionVariables).
+			Advisef("write ${NAME:-default}").
+			Offer("take them as empty", diag.OptionAllowUnset)
+	}
+}
+
+// listUnset names each variable once, with the position of its first use.
+func listUnset(uses []resource.Unset) string {
 	var listed []string
 	seen := map[string]bool{}
 	for _, use := range uses {
@@ -59,14 +79,5 @@ func (p *Project) checkUnset(uses []resource.Unset, o Options) {
 		}
 	}
 	slices.Sort(listed)
-	at := uses[0].Position
-	list := strings.Join(listed, ", ")
-	if o.AllowUnset {
-		p.diags.Warnf(diag.UnsetVariable, at, "unset variables are taken as empty: %s", list)
-		return
-	}
-	p.diags.Errorf(diag.UnsetVariable, at, "variables are not set: %s", list).
-		Offer("supply them", diag.OptionVariables).
-		Advisef("write ${NAME:-default}").
-		Offer("take them as empty", diag.OptionAllowUnset)
+	return strings.Join(listed, ", ")
 }

@@ -49,6 +49,7 @@ type Predecessor struct {
 	Tool       string `json:"tool"`
 	Annotation string `json:"annotation"`
 	Field      string `json:"field"`
+	Alias      string `json:"alias,omitempty"`
 }
 
 // Change is one of the changes that were reviewed.

@@ -45,6 +45,9 @@ func Parse(name string, text []byte, syntax resource.EnvSyntax) *File {
 	switch {
 	case syntax == resource.NodeEnv:
 		f.parseNode(string(text))
+	case syntax == resource.AioEnv:
+		f.parseNode(string(text))
+		f.addUpperCase()
 	case syntax == resource.TaskEnv && f.parseTask(string(text)):
 	case startsAsJSON(string(text)):
 		f.parseJSON(text)

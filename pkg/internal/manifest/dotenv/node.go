@@ -2,6 +2,8 @@ package dotenv
 
 import (
 	"encoding/json"
+	"maps"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -45,11 +47,21 @@ func (f *File) parseNode(text string) {
 	f.warnSkipped(text[end:], line)
 }
 
+// addUpperCase also sets each variable under its name in upper case, unless that name is set itself.
+func (f *File) addUpperCase() {
+	for _, name := range slices.Sorted(maps.Keys(f.Variables)) {
+		upper := strings.ToUpper(name)
+		if _, taken := f.Variables[upper]; !taken {
+			f.Variables[upper] = f.Variables[name]
+		}
+	}
+}
+
 // warnSkipped reports the first line between two assignments that is no comment.
 func (f *File) warnSkipped(text string, line int) {
 	for skipped := range strings.Lines(text) {
 		if trimmed := strings.TrimFunc(skipped, isNodeSpace); trimmed != "" && trimmed[0] != '#' {
-			f.Diagnostics.Warnf(diag.Ignored, f.At(line), "the line is no assignment, and is skipped as DigitalOcean does").
+			f.Diagnostics.Warnf(diag.Ignored, f.At(line), "the line is no assignment, and is skipped as dotenv does").
 				Advisef("write NAME=value, with quotes around a value of several lines")
 			return
 		}

@@ -74,6 +74,19 @@ func (l *Loader) expandPart(lookup Lookup, at diag.Position, part Part) Value {
 // IsUnset reports whether a value depends on an unset variable that may not be taken as empty.
 func (l *Loader) IsUnset(v Value) bool { return len(v.Unset) > 0 && !l.In.AllowUnset }
 
+// PutUsed is Builder.Put for a value that is needed to deploy. It records the value's use, and leaves a
+// value that is not known without its JSON.
+func (l *Loader) PutUsed(b *Builder, field, key string, v Value) {
+	if !l.Use(v, resource.InValue, v.At) {
+		v.JSON = ""
+	} else if v.Secret {
+		v.JSON = v.Canonical()
+	}
+	if b.Check(field+"."+key, !v.Invalid) {
+		b.Put(field, key, v)
+	}
+}
+
 // Use records that a value is needed, together with its unset variables and its error.
 // It reports whether the value is known.
 func (l *Loader) Use(v Value, use resource.Use, at diag.Position) (known bool) {

@@ -11,6 +11,8 @@ const (
 	NodeEnv
 	// TaskEnv is the syntax of godotenv 1.5, which OpenServerless uses through Task.
 	TaskEnv
+	// AioEnv is NodeEnv with each variable also under its name in upper case, as Adobe's aio has it.
+	AioEnv
 )
 
 // Variables looks a variable up in the environment, and then in env files.

@@ -111,4 +111,6 @@ type Unset struct {
 	Name     string
 	Position diag.Position
 	Use      Use
+	// Optional says that the format takes the variable as empty, so that it is never an error.
+	Optional bool
 }

@@ -59,6 +59,10 @@ type Resource struct {
 	Format string
 	// Adopt takes over an entity of the same name that nobody manages.
 	Adopt bool
+	// ServerDecidesAPIKey leaves provide-api-key to the server unless the function declares it.
+	ServerDecidesAPIKey bool
+	// StaysDisabled leaves a rule disabled if someone has disabled it on the server.
+	StaysDisabled bool
 	// DecodeValues reads a referenced value as JSON wherever it looks like JSON.
 	DecodeValues bool
 	// FallbackFamily is the family of runtimes to fall back on if the runtime names none that the server has.

@@ -13,7 +13,6 @@ import (
 )
 
 const (
-	annotationManaged = "whisk-managed"
 	annotationOptions = "web-custom-options"
 
 	// maxWebAuth is the largest integer that JavaScript can represent exactly.
@@ -26,7 +25,7 @@ func (s *scope) annotations(injected string, own kit.Section, overrides ...kit.S
 	all := values{}
 	for _, keys := range append([]kit.Section{own}, overrides...) {
 		for _, entry := range s.namedEntries(keys.Get("annotations")) {
-			if entry.Key != injected && entry.Key != annotationManaged && entry.Key != entity.AnnotationMark {
+			if entry.Key != injected && entry.Key != entity.AnnotationManaged && entry.Key != entity.AnnotationMark {
 				all[entry.Key] = s.evaluateAnnotation(entry)
 			}
 		}
@@ -73,8 +72,8 @@ func (p *packageReader) annotate(f *function, keys kit.Section, overrides []kit.
 		p.addAnnotations(f, override)
 	}
 	if auth, ok := f.annotations["require-adobe-auth"]; ok && auth.JSON != entity.Bool(false) {
-		p.Errorf(diag.Exposed, auth.At, "require-adobe-auth would not protect the action, as only Adobe's deployer acts on it").
-			Advisef("deploy with aio, or use require-whisk-auth")
+		p.Errorf(diag.Exposed, auth.At, "require-adobe-auth would not protect the action, as only an App Builder project has it").
+			Advisef("put the project's package.json beside its manifest.yml, or use require-whisk-auth")
 	}
 	if auth, ok := f.annotations[entity.AnnotationWebAuth]; ok {
 		p.checkWebAuth(auth)

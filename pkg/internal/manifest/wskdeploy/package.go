@@ -36,8 +36,8 @@ func (s *scope) packageName(entry kit.Field) string {
 // readPackage adds a package and all that it holds, and returns its name.
 func (s *scope) readPackage(ctx context.Context, entry kit.Field) string {
 	if entry.Key == adobePackage {
-		s.Errorf(diag.Unsupported, entry.At, "the manifest is an Adobe App Builder app's, whose actions need its build").
-			Advisef("deploy it with aio")
+		s.Errorf(diag.Unsupported, entry.At, "the manifest is an Adobe App Builder app's, which is read only as a whole").
+			Advisef("call the file manifest.yml, and put the app's package.json beside it")
 		return ""
 	}
 	keys := s.Section(entry, "a package", packageKeys())

@@ -8,7 +8,6 @@ import (
 	"github.com/wskctl/wskctl/pkg/internal/entity"
 	"github.com/wskctl/wskctl/pkg/internal/manifest/document"
 	"github.com/wskctl/wskctl/pkg/internal/manifest/kit"
-	"github.com/wskctl/wskctl/pkg/internal/manifest/resource"
 )
 
 // values are parameters or annotations, by key.
@@ -44,14 +43,6 @@ func parseJSON(f kit.Field, text string) (kit.Field, bool) {
 // put sets the values of one of a resource's fields.
 func (l *loader) put(d *kit.Builder, path string, all values) {
 	for _, key := range slices.Sorted(maps.Keys(all)) {
-		v := all[key]
-		if !l.Use(v, resource.InValue, v.At) {
-			v.JSON = ""
-		} else if v.Secret {
-			v.JSON = v.Canonical()
-		}
-		if d.Check(path+"."+key, !v.Invalid) {
-			d.Put(path, key, v)
-		}
+		l.PutUsed(d, path, key, all[key])
 	}
 }

@@ -1,0 +1,4 @@
+package appbuilder
+
+// readHooks reads the units' hooks.
+func (l *loader) readHooks() {}
