@@ -21,6 +21,9 @@ spec:
         - --metrics-bind-address=:8443
         - --operations-bind-address=:8444
         - "--cluster=prod: #1"
+        - --npm-registry=https://npm.example.com
+        - --build-memory=1Gi
+        - --concurrent-builds=3
         - --cert-dir=/tls
         - --secret-selector=wskctl in (a, b)
       env:

@@ -6,6 +6,9 @@ image:
 imagePullSecrets: [{name: registry}]
 cluster: "prod: #1"
 backupCredentials: false
+npmRegistry: https://npm.example.com
+buildMemory: 1Gi
+concurrentBuilds: 3
 extraArgs: ["--secret-selector=wskctl in (a, b)"]
 extraEnv: [{name: SSL_CERT_DIR, value: /certificates}]
 resources: {limits: {memory: 4Gi}}
