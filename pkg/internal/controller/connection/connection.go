@@ -66,7 +66,8 @@ func (c *Reconciler) Finalize(ctx context.Context, r *controller.Reconciliation)
 	}
 	r.RequeueAfter = relistInterval(connection, dependents)
 	result := controller.ResultOf(controller.Deleting(
-		"still used by %s, and works until then. Deleting a resource deletes its entity, so %s", controller.DescribeSome(dependents), addressAdvice))
+		"still used by %s, and works until then. Deleting a resource deletes its entity, so %s",
+		controller.DescribeSome(dependents), addressAdvice))
 	// Each resource that goes enqueues the Connection, which is no reason to list again.
 	known := c.stateOf(client.ObjectKeyFromObject(connection))
 	listed := connection.Status.LastRelistTime
