@@ -97,7 +97,8 @@ type CheckResult struct {
 // has whatever is left to do. If the result is nil, nothing was written.
 func (c *Client) Apply(ctx context.Context, p *Plan, options ApplyOptions) (*Result, error) {
 	if p == nil || p.client != c {
-		return nil, newError(diag.Advise(errors.New("the plan was not made by this client"), "call its Plan, PlanSaved, PlanRollback or PlanDestroy"))
+		return nil, newError(diag.Advise(errors.New("the plan was not made by this client"),
+			"call its Plan, PlanSaved, PlanRollback or PlanDestroy"))
 	}
 	if err := c.checkApply(p, options); err != nil {
 		return nil, newError(err)
