@@ -205,6 +205,32 @@ func TestGiverKeepsWhatABrokenTakerWants(t *testing.T) {
 	n.awaitManager("actions/shop/checkout", "Project/b")
 }
 
+func TestHandoverSurvivesTheRollbackOfEitherProject(t *testing.T) {
+	t.Parallel()
+	n, repo := newTwoTeams(t)
+	n.apply("Project/a", projectSpec(repo, "a", "prune: true, rollbackOnFailure: true, adoptFrom: b"))
+	n.apply("Project/b", projectSpec(repo, "b", "prune: true, rollbackOnFailure: true, adoptFrom: a"))
+	n.awaitReady("Project/a", "Project/b")
+	n.keepCalling()
+	failing := manifest("Function/failing", `runtime: "nodejs:default", code: {inline: "function main() { return {} }"}, checks: [{expect: {ok: true}}]`)
+
+	t.Log("The commit breaks the taker.")
+	repo.Git("mv", "a/checkout.yaml", "b")
+	commit := repo.Push(map[string]string{"b/failing.yaml": failing})
+	n.poke("Project/a")
+	n.await("Project/b", "RolledBack", commit)
+	n.await("Project/a", "Deployed", commit)
+
+	t.Log("The next heals the taker and breaks the giver, whose earlier releases have the function.")
+	repo.Git("mv", "b/failing.yaml", "a")
+	commit = repo.Push(nil)
+	n.poke("Project/b")
+	n.await("Project/b", "Deployed", commit)
+	n.poke("Project/a")
+	n.await("Project/a", "RolledBack", commit)
+	n.awaitManager("actions/shop/checkout", "Project/b")
+}
+
 func TestGiverWaitsABoundedTime(t *testing.T) {
 	t.Parallel()
 	n, repo := newTwoTeams(t, "--handover-timeout", "1s")
