@@ -25,7 +25,7 @@ func (s *Snapshot) captureCode(ctx context.Context, live *entity.Live) (*entity.
 		code.Digest = live.Mark.Code
 	}
 	// Most servers ignore the annotation, so only a download tells.
-	mayBeWithheld := live.Annotations[entity.AnnotationNoDownload].JSON == entity.Bool(true)
+	mayBeWithheld := live.WithholdsCode()
 	switch {
 	case trusted && code.Digest == "":
 		return nil, nil

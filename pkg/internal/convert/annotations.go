@@ -47,7 +47,9 @@ func (c *conversion) annotateFunction(ctx context.Context, spec *v1alpha1.Functi
 			annotations[key] = entity.Value{JSON: entity.Bool(value)}
 		}
 	}
-	setDefault(entity.AnnotationAPIKey, false)
+	if !c.resource.ServerDecidesAPIKey {
+		setDefault(entity.AnnotationAPIKey, false)
+	}
 	c.annotateBool("spec.conductor", entity.AnnotationConductor, spec.Conductor)
 	c.annotateBool("spec.web", entity.AnnotationWeb, spec.Web)
 	if spec.Web {

@@ -55,4 +55,5 @@ func (c *conversion) convertRule(spec *v1alpha1.RuleSpec) {
 	c.entity.Trigger = c.parseName("spec.trigger", entity.Trigger, spec.Trigger)
 	c.entity.Function = c.parseName("spec.function", entity.Function, spec.Function)
 	c.entity.Disabled = spec.Enabled != nil && !*spec.Enabled
+	c.entity.StaysDisabled = c.resource.StaysDisabled
 }

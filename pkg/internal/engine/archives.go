@@ -49,7 +49,7 @@ func (e *Engine) CompareArchives(ctx context.Context, p *Plan) error {
 // replacedArchive returns the field about the code, if a change puts known files in the place of binary code.
 func replacedArchive(change *plan.Change) *plan.Field {
 	i := slices.IndexFunc(change.Fields, func(f plan.Field) bool { return f.Path == plan.FieldCode && f.Op == plan.Modified })
-	if i < 0 || !change.Live.Exec.Code.Binary || !codediff.CanCompare(change.Desired.Exec.Code) {
+	if i < 0 || !change.Live.Exec.Code.Binary || change.Live.WithholdsCode() || !codediff.CanCompare(change.Desired.Exec.Code) {
 		return nil
 	}
 	return &change.Fields[i]

@@ -61,6 +61,7 @@ func startDestroyRequest(p *project.Project, options DestroyOptions) *Request {
 		Release: ReleaseOptions{Info: release.Info{Author: options.Author}, Unrecorded: true},
 	})
 	r.destroys = true
+	r.disownAliases()
 	r.plan.Deletion = plan.DeleteAndReplace
 	if options.Orphan {
 		r.plan.Deletion = plan.OrphanUnwanted

@@ -24,7 +24,7 @@ func newCodeFinder(h *projectHistory, state *plan.State) codeFinder {
 	f := codeFinder{history: h, functions: map[string][]entity.Name{}}
 	for _, name := range slices.SortedFunc(maps.Keys(state.Entities), entity.Name.Compare) {
 		live := state.Entities[name]
-		if digest := liveCodeDigest(live); digest != "" && !withholdsCode(&live.Entity) {
+		if digest := liveCodeDigest(live); digest != "" && !live.WithholdsCode() {
 			f.functions[digest] = append(f.functions[digest], name)
 		}
 	}
@@ -43,11 +43,6 @@ func liveCodeDigest(live *entity.Live) string {
 	default:
 		return ""
 	}
-}
-
-// withholdsCode reports whether the server will not give a function's code back.
-func withholdsCode(e *entity.Entity) bool {
-	return e.Annotations[entity.AnnotationNoDownload].JSON == entity.Bool(true)
 }
 
 // source returns the places that have the code, and whether there are any.
@@ -82,7 +77,7 @@ func losesCode(change *plan.Change) bool {
 	}
 	staysInPlace := change.Action == plan.Update || change.Action == plan.Adopt
 	keepsCode := change.Function.KeepExec || change.Mark.Code == liveCodeDigest(live)
-	return !staysInPlace || !keepsCode || withholdsCode(change.Desired) && !withholdsCode(&live.Entity)
+	return !staysInPlace || !keepsCode || change.Desired.WithholdsCode() && !live.WithholdsCode()
 }
 
 // codeToSave returns the code that the entries need, that the history lacks, and that the plan puts out of reach.
@@ -104,7 +99,7 @@ func (p *Plan) codeToSave(entries []release.Entry) []history.Source {
 		byName[entry.Name] = append(byName[entry.Name], entry)
 	}
 	for _, change := range p.Changes {
-		if want := change.Desired; want != nil && withholdsCode(want) && want.Exec.Code != nil && !change.Function.KeepExec {
+		if want := change.Desired; want != nil && want.WithholdsCode() && want.Exec.Code != nil && !change.Function.KeepExec {
 			add(want.Exec.Code.Digest, func(source *history.Source) { source.Write = want.Exec.Code.Write })
 		}
 		if !losesCode(change) {

@@ -148,12 +148,25 @@ func newProjectRequest(p *project.Project, options DeployOptions) *Request {
 	r.defaultName = !certain
 	r.skipUnsupported = p.SkipUnsupported
 	r.plan.Ownership.Predecessors = p.Predecessors
+	if options.Prefix != "" {
+		r.disownAliases()
+	}
 	if options.Shared && certain {
 		r.plan.Ownership.Sharing = plan.SharedNamed
 	} else if options.Shared {
 		r.plan.Ownership.Sharing = plan.SharedUnnamed
 	}
 	return r
+}
+
+// disownAliases keeps a request away from what aio has left behind under its own names for the project.
+// That is no part of a preview, and may still be in use, so only a prune of the project itself deletes it.
+func (r *Request) disownAliases() {
+	predecessors := slices.Clone(r.plan.Ownership.Predecessors)
+	for i := range predecessors {
+		predecessors[i].Alias = ""
+	}
+	r.plan.Ownership.Predecessors = predecessors
 }
 
 // adviseName adds the two ways to state a project's name.

@@ -64,7 +64,7 @@ type Entity struct {
 	// Version is normalised, and empty where none is declared.
 	Version string
 	// Annotations excludes the mark, a trigger's feed, and what the server injects on every write. A
-	// function always has AnnotationAPIKey, since a missing one means true.
+	// function has AnnotationAPIKey, unless its format leaves that to the server.
 	Annotations Values
 	// Parameters includes the environment, as the server keeps both in one list.
 	Parameters Values
@@ -96,6 +96,8 @@ type Entity struct {
 	Trigger  Name
 	Function Name
 	Disabled bool
+	// StaysDisabled leaves a rule disabled if someone has disabled it on the server. It is not in the digest.
+	StaysDisabled bool
 
 	// API is set for an API. The entity's name is then its base path.
 	API *APIDefinition
@@ -172,6 +174,9 @@ func (e *Entity) IsSequence() bool { return e.Exec.Runtime == RuntimeSequence }
 func (e *Entity) IsWeb() bool {
 	return e.Kind == Function && e.Annotations[AnnotationWeb].JSON == "true"
 }
+
+// WithholdsCode reports whether the entity is a function whose code the server may refuse to give back.
+func (e *Entity) WithholdsCode() bool { return e.Annotations[AnnotationNoDownload].JSON == Bool(true) }
 
 // InheritsFrom returns the package that the entity inherits from, which is a function's own package or
 // that of a trigger's feed.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/wskctl/wskctl/pkg/internal/capture"
 	"github.com/wskctl/wskctl/pkg/internal/entity"
+	"github.com/wskctl/wskctl/pkg/internal/openwhisk"
 	"github.com/wskctl/wskctl/pkg/internal/runtimes"
 )
 
@@ -15,7 +16,8 @@ import (
 type storedCode struct {
 	path      string
 	directory bool
-	content   *entity.Code
+	// content is nil if the server withholds it.
+	content *entity.Code
 }
 
 // download reads a function, and stages its code without ever holding all of it in memory.
@@ -26,6 +28,10 @@ func (x *exporter) download(ctx context.Context, it *item) error {
 	}
 	defer remove()
 	live, code, err := capture.Download(ctx, x.client, it.live.Name, spool)
+	isEmpty := err == nil && code != nil && code.Size() == 0
+	if it.live.WithholdsCode() && (isEmpty || openwhisk.IsInaccessible(err)) {
+		return x.readWithoutCode(ctx, it)
+	}
 	if err != nil {
 		return err
 	}
@@ -35,6 +41,21 @@ func (x *exporter) download(ctx context.Context, it *item) error {
 	}
 	if err := x.storeCode(ctx, it, code); err != nil {
 		return fmt.Errorf("saving the code of %s: %w", it.live, err)
+	}
+	return nil
+}
+
+// readWithoutCode reads a function whose code the server withholds. Its manifest names a file that the user must supply.
+func (x *exporter) readWithoutCode(ctx context.Context, it *item) error {
+	live, err := x.client.Get(ctx, entity.Function, it.live.Name)
+	if err != nil {
+		return err
+	}
+	it.live = live
+	if !live.IsSequence() {
+		it.code = storedCode{path: it.stem + ".zip"}
+		it.warnf("the server withholds its code, as it has %s", entity.AnnotationNoDownload).
+			Advisef("put the code at %s", x.stage.Path(it.code.path))
 	}
 	return nil
 }

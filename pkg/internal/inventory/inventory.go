@@ -20,11 +20,11 @@ type Inventory struct {
 }
 
 // New indexes the entities, and ignores those of other namespaces. It knows
-// wskdeploy's annotations, and those of any further predecessors that it is given.
+// the annotations of wskdeploy and aio, and those of any further predecessors that it is given.
 func New(entities map[entity.Name]*entity.Live, predecessors ...entity.Predecessor) *Inventory {
 	inventory := &Inventory{
 		entities:     entities,
-		predecessors: slices.Concat(predecessors, entity.WskdeployAnnotations()),
+		predecessors: slices.Concat(predecessors, entity.WskdeployAnnotations(), []entity.Predecessor{entity.AioAnnotation("")}),
 		children:     map[entity.Name][]*entity.Live{},
 	}
 	byEntity := func(a, b *entity.Live) int { return Compare(&a.Entity, &b.Entity) }

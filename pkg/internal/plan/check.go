@@ -121,6 +121,7 @@ func (r *run) checkAgainstServer(change *Change) {
 		return
 	}
 	r.checkLimits(want)
+	r.checkValidators(change)
 	if !change.Function.KeepExec {
 		r.checkRuntime(want)
 		r.checkSequenceLength(want)

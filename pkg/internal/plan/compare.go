@@ -98,12 +98,17 @@ func (c *diff) compareListed() {
 	c.compareLimits()
 	c.mentionKeptLimits()
 	c.compareAPI()
-	c.compareValues(prefixed(entity.FieldAnnotations, want.Annotations),
-		prefixed(entity.FieldAnnotations, live.Annotations), entity.JSON.ApproxEqual)
+	annotations := live.Annotations
+	if _, declared := want.Annotations[entity.AnnotationAPIKey]; want.Kind == entity.Function && !declared {
+		// The function's format leaves this one to the server.
+		annotations = maps.Clone(annotations)
+		delete(annotations, entity.AnnotationAPIKey)
+	}
+	c.compareValues(prefixed(entity.FieldAnnotations, want.Annotations), prefixed(entity.FieldAnnotations, annotations), entity.JSON.ApproxEqual)
 	if want.Kind != entity.Function {
 		return
 	}
-	for _, key := range live.Annotations.Keys() {
+	for _, key := range annotations.Keys() {
 		if _, wanted := want.Annotations[key]; !wanted {
 			c.change.Function.DropAnnotations = append(c.change.Function.DropAnnotations, key)
 		}

@@ -22,6 +22,9 @@ func (r *run) decide(want *entity.Entity) {
 		want = r.withPasswords(want)
 		mark = entity.NewMark(want, r.request.Owner, r.key)
 	}
+	if live != nil && live.Kind == want.Kind {
+		want = r.keepDisabled(r.keepCodeWithheld(want, live), live)
+	}
 	change := &Change{Desired: want, Live: live, Operation: Operation{Mark: mark}}
 	change.Mark.Owner, change.Mark.Unnamed = r.ownerFor(live)
 	change.Mark.Commit = r.request.Commit

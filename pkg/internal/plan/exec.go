@@ -29,7 +29,7 @@ func (c *comparison) compareExec() {
 // wantsCode reports whether the code must be downloaded, either because the mark cannot be trusted for
 // it or to show a diff of its text.
 func (c *comparison) wantsCode() bool {
-	if c.live.IsSequence() {
+	if c.live.IsSequence() || c.live.WithholdsCode() {
 		return false
 	}
 	code := c.want.Exec.Code
@@ -76,6 +76,9 @@ func (c *comparison) compareCode() {
 	}
 	c.codeTampered = old.Digest != c.was.Code
 	switch code := c.want.Exec.Code; {
+	case code != nil && c.live.WithholdsCode() && !c.live.IsSequence() && !c.live.MatchesMark():
+		// Only sending the code makes sure of it.
+		c.add(Field{Path: FieldCode, Op: Modified, Old: maskedUnknown, New: describeCode(code)})
 	case code == nil && old.Digest == "", code != nil && old.Digest != "" && c.change.Mark.Code == old.Digest:
 	case code == nil:
 		c.add(Field{Path: FieldCode, Op: Removed, Old: describeCode(&old)})

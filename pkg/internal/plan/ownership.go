@@ -62,9 +62,11 @@ func (r *claims) claim(live *entity.Live) claim {
 func (r *claims) claimUnmarked(live *entity.Live, owner inventory.Ownership) claim {
 	// Formats of other deployers take over what they declare, unless it has an owner.
 	unowned := owner.Source == inventory.Unmanaged || owner.Source == inventory.FromRoutes
+	// aio's marks do not say which project wrote an entity, only which package came first in its manifest then.
+	unowned = unowned || r.isPredecessor(owner) && owner.Manager == entity.ToolAio
 	adoptedByFormat := r.asDeclared(live).Adopt && (unowned || r.sharesUnnamedChildren(live))
 	switch {
-	case r.isPredecessor(owner) && owner.Project == r.request.Owner.Project:
+	case r.isOurPredecessor(owner), r.isRuleOfAioLeftover(live, owner):
 		return fromOtherDeployer
 	case adoptedByFormat && r.declared[live.Name] == nil:
 		// The entity is retired, and was deployed by the tool whose format names it.
@@ -87,6 +89,30 @@ func (r *claims) sharesUnnamedChildren(live *entity.Live) bool {
 func (r *claims) isPredecessor(owner inventory.Ownership) bool {
 	isTool := func(predecessor entity.Predecessor) bool { return predecessor.Tool == owner.Manager }
 	return owner.Source == inventory.FromPredecessor && slices.ContainsFunc(r.request.Ownership.Predecessors, isTool)
+}
+
+// isOurPredecessor reports whether the owner is the request's project, as another deployer marked it.
+func (r *claims) isOurPredecessor(owner inventory.Ownership) bool {
+	return owner.Source == inventory.FromPredecessor && slices.ContainsFunc(r.request.Ownership.Predecessors, func(p entity.Predecessor) bool {
+		return p.Tool == owner.Manager && p.Knows(owner.Project, r.request.Owner.Project)
+	})
+}
+
+// isRuleOfAioLeftover reports whether an undeclared rule is on a trigger that aio left behind for the project,
+// or leads from a declared trigger to such a function. aio marks no rule, and a prune would break this one.
+func (r *claims) isRuleOfAioLeftover(rule *entity.Live, owner inventory.Ownership) bool {
+	isLeftover := func(name entity.Name) bool {
+		live := r.state.Entities[name]
+		if live == nil || r.declared[name] != nil {
+			return false
+		}
+		owner := r.inventory.OwnerOf(live)
+		return owner.Manager == entity.ToolAio && r.isOurPredecessor(owner)
+	}
+	if rule.Kind != entity.Rule || owner.Source != inventory.Unmanaged || r.declared[rule.Name] != nil {
+		return false
+	}
+	return isLeftover(rule.Trigger) || r.declared[rule.Trigger] != nil && isLeftover(rule.Function)
 }
 
 // mayAdoptFrom reports whether the request may take entities from another owner.

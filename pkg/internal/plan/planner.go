@@ -159,6 +159,8 @@ type run struct {
 	conflicts []*conflict
 	// refusedRuntimes has the causes for which a runtime has been reported.
 	refusedRuntimes map[string]bool
+	// lacksValidator says that a missing validator has been reported.
+	lacksValidator bool
 }
 
 func (r *run) indexLive() {

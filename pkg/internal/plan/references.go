@@ -82,10 +82,10 @@ func (r *run) liveUses(live *entity.Live) []entity.Name {
 	return names
 }
 
-// checkReferences checks those of an entity's references that need the server.
+// checkReferences checks those of an entity's references that need the server, except for Adobe's validators.
 func (r *run) checkReferences(want *entity.Entity) {
 	for _, ref := range want.References() {
-		if r.declared[ref.Name] != nil {
+		if r.declared[ref.Name] != nil || ref.Name.IsAdobeValidator() && want.IsSequence() {
 			continue
 		}
 		if ref.Kind == entity.Trigger && ref.Name.IsForeign() {

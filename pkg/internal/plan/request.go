@@ -159,7 +159,7 @@ func FirstReads(desired []*entity.Entity) []Read {
 	for _, e := range desired {
 		for _, ref := range e.References() {
 			name := declared.Resolve(ref.Name)
-			if !seen[name] && (ref.Kind == entity.Trigger || name.IsForeign()) {
+			if !seen[name] && (ref.Kind == entity.Trigger || name.IsForeign() && !name.IsAdobeValidator()) {
 				seen[name] = true
 				reads = append(reads, Read{Kind: ref.Kind, Name: name})
 			}

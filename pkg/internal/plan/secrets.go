@@ -52,7 +52,7 @@ func KeepSecrets(request Request, state *State, keepFeeds bool) (Request, []Read
 			request.intactMarks[want.Name] = live.Mark
 		}
 		if len(want.UnreadSources) > 0 {
-			want = withSecretsOfMark(want, live.Mark)
+			want = withSecretsOfMark(want, live)
 		}
 		if want.OwnSecrets().HasMissing() {
 			want = want.WithValues(func(field, name string, value entity.Value) entity.Value { return k.keep(live, field, name, value) })
@@ -63,8 +63,9 @@ func KeepSecrets(request Request, state *State, keepFeeds bool) (Request, []Read
 }
 
 // withSecretsOfMark returns the entity with a missing secret for each one that the mark
-// names and that an unread source may have given. The mark may be nil.
-func withSecretsOfMark(want *entity.Entity, mark *entity.Mark) *entity.Entity {
+// names and that an unread source may have given. aio's mark names none, so any may be one.
+func withSecretsOfMark(want *entity.Entity, live *entity.Live) *entity.Entity {
+	_, isAios := entity.AioAnnotation("").Project(&live.Entity)
 	want = want.WithValues(func(_, _ string, value entity.Value) entity.Value { return value })
 	sources := want.UnreadSources
 	want.UnreadSources = nil
@@ -72,7 +73,10 @@ func withSecretsOfMark(want *entity.Entity, mark *entity.Mark) *entity.Entity {
 		if unread.Prefix == entity.FieldFeed && want.Feed == nil {
 			continue // The request leaves the feeds out.
 		}
-		names := mark.SecretNames(unread.Prefix)
+		names := live.Mark.SecretNames(unread.Prefix)
+		if isAios && live.Mark == nil && unread.Name != "" {
+			names = []string{unread.Name}
+		}
 		if len(names) == 0 && !unread.Optional {
 			want.UnreadSources = append(want.UnreadSources, unread)
 		}

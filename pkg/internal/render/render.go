@@ -106,6 +106,7 @@ func (r *renderer) addEntity(ctx context.Context, d project.Declaration) {
 		setIdentity(f, &f.Spec.EntitySpec, e)
 		variables.addSources("spec.parameters", &f.Spec.ParametersFrom)
 		variables.addSources("spec.env", &f.Spec.EnvFrom)
+		stateAPIKey(&f.Spec, e)
 		variables.addWebAuth(&f.Spec)
 		r.needs.add(e, otherReferences(&f.Spec))
 		r.placeCode(ctx, f, e)
@@ -137,6 +138,16 @@ func (r *renderer) addEntity(ctx context.Context, d project.Declaration) {
 			Advisef("use webAuth with a secretRef")
 	}
 	r.objects = append(r.objects, object{kind.Kind, rendered, e.Origin.Position})
+}
+
+// stateAPIKey gives the key to a function whose format leaves that to the server. A resource cannot, and
+// would withhold the key, which Adobe's libraries need.
+func stateAPIKey(spec *v1alpha1.FunctionSpec, e *entity.Entity) {
+	if _, stated := e.Annotations[entity.AnnotationAPIKey]; !stated && !e.IsSequence() {
+		annotations := v1alpha1.Values{entity.AnnotationAPIKey: []byte(entity.Bool(true))}
+		maps.Copy(annotations, spec.Annotations)
+		spec.Annotations = annotations
+	}
 }
 
 func (r *renderer) addConfigMap(c *configMap, at diag.Position) {

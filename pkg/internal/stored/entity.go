@@ -45,6 +45,8 @@ type Entity struct {
 	Function string `json:"function,omitempty"`
 	Disabled bool   `json:"disabled,omitempty"`
 
+	StaysDisabled bool `json:"staysDisabled,omitempty"`
+
 	API *API `json:"api,omitempty"`
 
 	Recorded *Recorded `json:"recorded,omitempty"`
@@ -122,7 +124,7 @@ func NewEntity(e *entity.Entity) Entity {
 		Code: newCode(e), Limits: convertKeys[string](e.Limits), ExactLogs: e.ExactLogs, LogsInKiB: e.LogsInKiB,
 		PackageEnv: newValues(e.PackageEnv),
 		Feed:       newFeed(e.Feed),
-		Trigger:    e.Trigger.String(), Function: e.Function.String(), Disabled: e.Disabled,
+		Trigger:    e.Trigger.String(), Function: e.Function.String(), Disabled: e.Disabled, StaysDisabled: e.StaysDisabled,
 		API: newAPI(e.API),
 	}
 	if e.Recorded != nil {

@@ -82,6 +82,7 @@ func samples() []*entity.Entity {
 			Limits:   entity.Limits{entity.LimitMemory: 512, entity.LimitLogs: 1},
 			Recorded: &entity.Recorded{Digest: "sha256:90", Limits: entity.Limits{entity.LimitMemory: 512}},
 		},
+		{Kind: entity.Rule, Name: entity.Name{Base: "sweep"}, Trigger: entity.Name{Base: "hourly"}, Function: checkout, StaysDisabled: true},
 	}
 }
 

@@ -62,11 +62,13 @@ func setWeb(annotations values, web, raw bool, at diag.Position) {
 // which anyone who sees the file then knows.
 func (l *loader) webSecret(f field) kit.Value {
 	parts := l.split(f.Node.Text)
-	if len(parts) > 1 || parts[0].Name == "" || parts[0].Default != nil {
+	// A password may well have a dollar sign in it, so one inside text needs braces to be a variable.
+	isVariable := len(parts) == 1 && parts[0].Name != "" || len(parts) > 1 && strings.Contains(f.Node.Text, "${")
+	if !isVariable {
 		return l.Encode(f.Field, verbatim, kit.VerbatimKey)
 	}
-	l.Notef(diag.Ignored, f.At, "the password is the value of %s, where aio sends the text as it is written", parts[0].Name).
-		Advisef("have callers send that value")
+	l.Notef(diag.Ignored, f.At, "the password is taken from a variable, where aio sends the text as it is written").
+		Advisef("have callers send the variable's value")
 	v := l.Expand(l.required, f.At, parts...)
 	v.At = f.At
 	if v.JSON == kit.EmptyString && !l.IsUnset(v) {
