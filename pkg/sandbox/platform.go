@@ -8,6 +8,7 @@ type Platform string
 // These are the platforms that a sandbox can stand in for.
 const (
 	Apache         Platform = "apache"
+	Adobe          Platform = "adobe"
 	DigitalOcean   Platform = "digitalocean"
 	OpenServerless Platform = "openserverless"
 )

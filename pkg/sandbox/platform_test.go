@@ -14,6 +14,7 @@ import (
 func TestEachPlatformDescribesItselfAtOnePath(t *testing.T) {
 	for platform, want := range map[sandbox.Platform]struct{ path, node, limits string }{
 		sandbox.Apache:         {"/", "nodejs:20", `{"timeout":60000,"memory":256,"logs":10,"concurrency":1}`},
+		sandbox.Adobe:          {"/", "nodejs:22", `{"timeout":60000,"memory":256,"logs":10,"concurrency":200}`},
 		sandbox.DigitalOcean:   {"/api/v1", "nodejs:18", `{"timeout":3000,"memory":256,"logs":256,"concurrency":1}`},
 		sandbox.OpenServerless: {"/api/info", "nodejs:21", `{"timeout":60000,"memory":256,"logs":10,"concurrency":1}`},
 	} {
@@ -64,7 +65,7 @@ func TestKeysHaveThePlatformsForm(t *testing.T) {
 	_, err = sandbox.New(sandbox.Options{Platform: sandbox.DigitalOcean, Auth: "me:secret"})
 	require.ErrorContains(t, err, "must start with dof_v1_")
 	_, err = sandbox.New(sandbox.Options{Platform: "aws"})
-	require.ErrorContains(t, err, "[apache digitalocean openserverless]")
+	require.ErrorContains(t, err, "[apache adobe digitalocean openserverless]")
 }
 
 func TestNoThrottle(t *testing.T) {

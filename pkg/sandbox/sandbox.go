@@ -102,7 +102,7 @@ func New(options Options) (*Server, error) {
 	return &Server{auth: auth, inspectAddress: inspectAddress, controller: controller.New(controller.Config{
 		Keys:                 keys,
 		InvocationsPerMinute: cmp.Or(options.InvocationsPerMinute, platform.CallsPerMinute),
-		FiresPerMinute:       cmp.Or(options.FiresPerMinute, platform.CallsPerMinute),
+		FiresPerMinute:       cmp.Or(options.FiresPerMinute, platform.FiresPerMinute),
 		MaxListLimit:         cmp.Or(options.MaxListLimit, platform.MaxPageSize),
 		Platform:             &platform,
 		NoThrottle:           options.NoThrottle,

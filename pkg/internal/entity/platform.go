@@ -13,6 +13,9 @@ const (
 	OpenServerless
 )
 
+// AdobeDomain is the host of Adobe I/O Runtime.
+const AdobeDomain = "adobeioruntime.net"
+
 // Platform describes how a hosted OpenWhisk differs, which its API does not report. The zero value is
 // Apache OpenWhisk with its default settings.
 type Platform struct {
@@ -38,7 +41,7 @@ func platforms() []Platform {
 		{
 			ID:            Adobe,
 			Name:          "Adobe I/O Runtime",
-			Domain:        "adobeioruntime.net",
+			Domain:        AdobeDomain,
 			Defaults:      Limits{LimitConcurrency: 200},
 			MaxCodeSize:   (22<<20 + 2) / 3 * 4,
 			WebSubdomains: true,

@@ -142,6 +142,10 @@ func (c *Client) discover(ctx context.Context) serverInfo {
 
 func newCatalog(platform entity.Platform, info serverInfo, limits namespaceLimits) entity.Catalog {
 	platform.ID = cmp.Or(platform.ID, info.platformID())
+	if info.Sandbox && platform.ID == entity.Adobe {
+		// Adobe is otherwise known by its host, which a sandbox cannot have.
+		platform.Defaults = entity.PlatformOf(entity.AdobeDomain, "").Defaults
+	}
 	catalog := entity.Catalog{
 		Platform:         platform,
 		Sandbox:          info.Sandbox,

@@ -17,6 +17,7 @@ import (
 
 	"github.com/wskctl/wskctl/pkg/internal/command/input"
 	"github.com/wskctl/wskctl/pkg/internal/convert"
+	"github.com/wskctl/wskctl/pkg/internal/manifest/appbuilder"
 	"github.com/wskctl/wskctl/pkg/internal/openwhisk"
 	"github.com/wskctl/wskctl/pkg/internal/project"
 	"github.com/wskctl/wskctl/pkg/sandbox"
@@ -46,7 +47,7 @@ func (o *sandboxOptions) withProjectSandbox(
 	return o.withSandbox(ctx, use)
 }
 
-// choosePlatform takes the platform that has the name of the project's format, if there is one.
+// choosePlatform takes the platform that the project's format belongs to, if there is one.
 func (o *sandboxOptions) choosePlatform(ctx context.Context, loader *input.Loader) error {
 	names := *loader
 	names.Mode = convert.NamesOnly
@@ -62,9 +63,13 @@ func (o *sandboxOptions) choosePlatform(ctx context.Context, loader *input.Loade
 	}
 	defer loaded.Close()
 	for _, format := range loaded.Formats {
-		if name := strings.ToLower(format); slices.Contains(sandbox.Platforms(), sandbox.Platform(name)) {
+		vendor := format
+		if format == appbuilder.Name {
+			vendor = "Adobe"
+		}
+		if name := strings.ToLower(vendor); slices.Contains(sandbox.Platforms(), sandbox.Platform(name)) {
 			o.platform = name
-			o.Notef("the sandbox stands in for %s, as the project is in its format; --platform chooses another", format)
+			o.Notef("the sandbox stands in for %s, as the project is in its format; --platform chooses another", vendor)
 			break
 		}
 	}

@@ -40,9 +40,19 @@ func (c *Controller) routeAction(r *request, name model.Name, rest path) (reply,
 		return reply{}, err
 	}
 	if r.Method == http.MethodPut {
-		return respondOK(c.putAction(r, name))
+		return c.respondWithAction(c.putAction(r, name))
 	}
-	return respondOK(remove[*model.Action](r.Context(), c.db, name, nil))
+	return c.respondWithAction(remove[*model.Action](r.Context(), c.db, name, nil))
+}
+
+// respondWithAction answers a write, which must not show the code that a read would withhold.
+func (c *Controller) respondWithAction(action *model.Action, err error) (reply, error) {
+	if err != nil || !c.platform.Withholds(action) {
+		return respondOK(action, err)
+	}
+	shown := *action
+	shown.Exec.Code = nil
+	return respondOK(&shown, nil)
 }
 
 func (c *Controller) checkWritable(action model.Name) error {
@@ -72,6 +82,9 @@ func (c *Controller) getAction(r *request, name model.Name) (*model.Action, erro
 	err = cmp.Or(access.Use(c.db, name), r.queryErr, err)
 	if err != nil {
 		return nil, err
+	}
+	if withCode && c.platform.Withholds(action) {
+		return nil, apierror.New(http.StatusForbidden, "The code of this action cannot be downloaded, as it has the annotation disable-download.")
 	}
 	if withCode {
 		action.Binding = ""

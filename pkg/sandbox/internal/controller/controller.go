@@ -78,7 +78,7 @@ func New(config Config) *Controller {
 		keys:        config.Keys,
 		platform:    config.Platform,
 		cipher:      config.Cipher,
-		db:          store.New(alarms.Catalog()...),
+		db:          store.New(sharedEntities(config.Platform)...),
 		activations: &store.Activations{},
 		invocations: &throttle{allowed: config.InvocationsPerMinute, lifted: config.NoThrottle},
 		fires:       &throttle{allowed: config.FiresPerMinute, lifted: config.NoThrottle},
@@ -89,7 +89,7 @@ func New(config Config) *Controller {
 	if config.NoThrottle {
 		maxInFlight = math.MaxInt
 	}
-	c.invoker = invoker.New(c.db, c.activations, c.alarms.Invoke, config.Pool, config.Cipher, maxInFlight)
+	c.invoker = invoker.New(c.db, c.activations, c.invokeShared, config.Pool, config.Cipher, maxInFlight)
 	return c
 }
 

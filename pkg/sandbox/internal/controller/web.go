@@ -109,6 +109,10 @@ func (c *Controller) manageAPI(r *request, action apimgmt.Action, extension web.
 	if err != nil {
 		return reply{}, err
 	}
+	if c.platform.GatewayTakesKey && r.caller.Key != "" {
+		uuid, _, _ := strings.Cut(r.caller.Key, ":")
+		args = jsonvalue.Merge(jsonvalue.Object{"accesstoken": "unused", "spaceguid": uuid}, args)
+	}
 	scheme, _, _ := strings.Cut(r.caller.APIHost, "://")
 	return r.render(action.Run(apimgmt.Call{Gateway: &c.gateway, Origin: scheme + "://" + r.Host, Args: args}), extension)
 }

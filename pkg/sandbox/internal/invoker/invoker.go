@@ -16,8 +16,8 @@ import (
 	"github.com/wskctl/wskctl/pkg/sandbox/internal/store"
 )
 
-// SystemAction runs the actions of the system namespace, which have no code.
-type SystemAction func(caller model.Caller, params jsonvalue.Object) model.Response
+// SystemAction runs the actions of the platform's own namespaces, which have no code.
+type SystemAction func(caller model.Caller, action model.Name, params jsonvalue.Object) model.Response
 
 // Invoker runs actions and records their activations.
 type Invoker struct {
@@ -160,9 +160,9 @@ func (inv *Invoker) run(ctx context.Context, c call) runner.Result {
 		return runner.Result{Response: model.Failure(model.InternalError, "%v", err)}
 	}
 	job := c.job(parameters)
-	if c.action.FullName().Root() == model.SystemNamespace {
+	if name := c.action.FullName(); name.Root() != model.Namespace {
 		params, _ := job.Args.(jsonvalue.Object)
-		return runner.Result{Response: inv.system(c.caller, params)}
+		return runner.Result{Response: inv.system(c.caller, name, params)}
 	}
 	return inv.pool.Run(ctx, job)
 }

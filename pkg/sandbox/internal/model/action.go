@@ -7,7 +7,10 @@ import (
 	"github.com/wskctl/wskctl/pkg/sandbox/internal/jsonvalue"
 )
 
-const provideAPIKey = "provide-api-key"
+const (
+	provideAPIKey   = "provide-api-key"
+	disableDownload = "disable-download"
+)
 
 // Action is a function or a sequence.
 type Action struct {
@@ -44,6 +47,11 @@ func (a *Action) IsConductor() bool {
 func (a *Action) GetsAPIKey() bool {
 	annotation, present := a.Annotations[provideAPIKey]
 	return !present || jsonvalue.Truthy(annotation.Value)
+}
+
+// Withholds reports whether the platform keeps an action's code from everyone, its owner included.
+func (p *Platform) Withholds(action *Action) bool {
+	return p.WithholdsCode && !action.Exec.IsSequence() && action.Annotations.IsTrue(disableDownload)
 }
 
 // CheckFinal refuses a payload that overrides a parameter of a final action.
@@ -129,10 +137,13 @@ func (r ActionPut) annotations(exec *Exec, old *Action) Parameters {
 	for _, key := range r.delAnnotations {
 		delete(kept, key)
 	}
-	if old.Revision == 0 {
+	if old.Revision == 0 && !r.put.platform.ProvidesKey {
 		kept[provideAPIKey] = Parameter{Value: false}
 	}
 	merged := jsonvalue.Merge(kept, r.put.annotations)
+	if r.put.platform.WithholdsCode && old.Annotations.IsTrue(disableDownload) {
+		merged[disableDownload] = Parameter{Value: true}
+	}
 	merged["exec"] = Parameter{Value: exec.Kind}
 	return merged
 }

@@ -17,11 +17,20 @@ type Platform struct {
 	// MaxCodeBytes limits code as it is sent, so an archive in base64.
 	MaxCodeBytes   int
 	CallsPerMinute int
+	FiresPerMinute int
 	MaxInFlight    int
 	MaxPageSize    int
 	// HTTPEvent gives a web action its request under the key "http" too.
 	HTTPEvent bool
-	Launcher  Launcher
+	// ProvidesKey gives a new action its caller's key, unless the action declines it.
+	ProvidesKey bool
+	// WithholdsCode honors the annotation disable-download.
+	WithholdsCode bool
+	// HasValidators says that the namespace can use Adobe's shared validators.
+	HasValidators bool
+	// GatewayTakesKey says that managing APIs needs no access token, and that the key names the tenant.
+	GatewayTakesKey bool
+	Launcher        Launcher
 }
 
 // Unit is a unit of size, with the name that the server gives it.
@@ -46,7 +55,9 @@ type Launcher struct {
 }
 
 // Platforms returns every platform, the default first.
-func Platforms() []Platform { return []Platform{apache(), digitalOcean(), openServerless()} }
+func Platforms() []Platform {
+	return []Platform{apache(), adobe(), digitalOcean(), openServerless()}
+}
 
 // FindPlatform looks a platform up. An empty name means the default.
 func FindPlatform(name string) (Platform, bool) {
@@ -69,6 +80,7 @@ func apache() Platform {
 		LogUnit:        Unit{Name: "MB", Bytes: MiB},
 		MaxCodeBytes:   48 * MiB,
 		CallsPerMinute: 60,
+		FiresPerMinute: 60,
 		MaxInFlight:    30,
 		MaxPageSize:    200,
 		Launcher: Launcher{
@@ -80,6 +92,29 @@ func apache() Platform {
 			},
 		},
 	}
+}
+
+func adobe() Platform {
+	p := apache()
+	p.Name = "adobe"
+	p.Runtimes = runtimesOf("adobeapiplatform", "nodejs:22 nodejs:10 nodejs:12 nodejs:14 nodejs:16 nodejs:18 nodejs:20 nodejs:24 nodejs:26")
+	for i, runtime := range p.Runtimes {
+		p.Runtimes[i].Image = "adobeapiplatform/adobe-action-nodejs-v" + runtime.Version() + ":latest"
+	}
+	p.Defaults.Concurrency = 200
+	p.Maxima = Limits{Timeout: 10_800_000, Memory: 4096, Logs: 10, Concurrency: 500}
+	// The limit is stated for the archive, which base64 makes a third larger.
+	p.MaxCodeBytes = (22*MiB + 2) / 3 * 4
+	p.CallsPerMinute = 6000
+	p.FiresPerMinute = 600
+	p.MaxInFlight = 100
+	p.MaxPageSize = 50
+	p.ProvidesKey = true
+	p.WithholdsCode = true
+	p.HasValidators = true
+	p.GatewayTakesKey = true
+	p.Launcher.Libraries = map[string][]string{"nodejs": strings.Fields("body-parser dnscache express openwhisk prom-client redis")}
+	return p
 }
 
 func digitalOcean() Platform {
@@ -98,6 +133,7 @@ func digitalOcean() Platform {
 	// The limit is stated for the archive, which base64 makes a third larger.
 	p.MaxCodeBytes = 48 * MiB / 3 * 4
 	p.CallsPerMinute = 600
+	p.FiresPerMinute = 600
 	p.HTTPEvent = true
 	p.Launcher.Modules = true
 	p.Launcher.Context = true
