@@ -40,8 +40,8 @@ func curl(ts *testscript.TestScript, args []string) error {
 	if err != nil {
 		return err
 	}
-	if len(args) == 3 {
-		request.Header.Set(args[1], args[2])
+	for i := 1; i+1 < len(args); i += 2 {
+		request.Header.Set(args[i], args[i+1])
 	}
 	_, body, err := w.server.Send(request)
 	fmt.Fprintf(ts.Stdout(), "%s", body)

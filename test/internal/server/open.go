@@ -33,7 +33,7 @@ func OpenWith(ctx context.Context, options sandbox.Options) (*Server, error) {
 	}
 	apihost := os.Getenv("WSKCTL_TEST_APIHOST")
 	switch {
-	case apihost == "":
+	case apihost == "", options.Platform != "": // A server that was given may be of any platform.
 		box, err := sandbox.New(options)
 		if err != nil {
 			return nil, err

@@ -1,0 +1,3 @@
+const { opens, closes } = require("../lib/hours");
+
+exports.main = ({ team }) => ({ body: { team, opens, closes } });

@@ -1,0 +1,2 @@
+exports.opens = 9;
+exports.closes = 17;
