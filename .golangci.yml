@@ -260,6 +260,20 @@ linters:
             - github.com/wskctl/wskctl/pkg/internal/swagger
           deny:
             - {pkg: github.com/wskctl/wskctl, desc: see the import rules in docs/architecture.md}
+        hook:
+          list-mode: lax
+          files:
+            - "**/pkg/internal/hook/**"
+            - "!$test"
+          allow:
+            - github.com/wskctl/wskctl/pkg/internal/diag
+            - github.com/wskctl/wskctl/pkg/internal/entity
+            - github.com/wskctl/wskctl/pkg/internal/lazyregexp
+            - github.com/wskctl/wskctl/pkg/internal/manifest/resource$
+            - github.com/wskctl/wskctl/pkg/internal/redact
+            - github.com/wskctl/wskctl/pkg/internal/shell
+          deny:
+            - {pkg: github.com/wskctl/wskctl, desc: see the import rules in docs/architecture.md}
         project:
           list-mode: lax
           files:
@@ -271,11 +285,13 @@ linters:
             - github.com/wskctl/wskctl/pkg/internal/convert
             - github.com/wskctl/wskctl/pkg/internal/diag
             - github.com/wskctl/wskctl/pkg/internal/entity
+            - github.com/wskctl/wskctl/pkg/internal/hook
             - github.com/wskctl/wskctl/pkg/internal/install
             - github.com/wskctl/wskctl/pkg/internal/lazyregexp
             - github.com/wskctl/wskctl/pkg/internal/manifest$
             - github.com/wskctl/wskctl/pkg/internal/manifest/resource$
             - github.com/wskctl/wskctl/pkg/internal/project
+            - github.com/wskctl/wskctl/pkg/internal/redact
             - github.com/wskctl/wskctl/pkg/internal/shell
             - github.com/wskctl/wskctl/pkg/internal/source
           deny:

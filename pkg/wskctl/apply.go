@@ -103,6 +103,9 @@ func (c *Client) Apply(ctx context.Context, p *Plan, options ApplyOptions) (*Res
 	if err := c.checkApply(p, options); err != nil {
 		return nil, newError(err)
 	}
+	if diags := p.project.checkHooks(); diags.HasErrors() {
+		return nil, newError(nil, diags...)
+	}
 	if p.applied.Swap(true) {
 		return nil, newError(diag.Advise(errors.New("the plan has been applied already"), "make a new plan"))
 	}
@@ -150,7 +153,16 @@ func (c *Client) Apply(ctx context.Context, p *Plan, options ApplyOptions) (*Res
 	if failure == nil && err != nil {
 		failure = newError(err)
 	}
-	return newResult(built, results, checks), failure
+	result := newResult(built, results, checks)
+	if failure != nil || p.project == nil {
+		return result, failure
+	}
+	diags := p.project.loaded.RunHooksAfterDeploy(ctx)
+	result.Diagnostics = append(result.Diagnostics, newDiagnostics(diags)...)
+	if diags.HasErrors() {
+		return result, newError(nil, diags...)
+	}
+	return result, nil
 }
 
 func newResult(applied *engine.Plan, results []plan.Result, checks []plan.CheckResult) *Result {

@@ -133,6 +133,8 @@ func wording() diag.Wording {
 		diag.OptionPrefix:          "the option Prefix",
 		diag.OptionPrune:           "PlanOptions.Prune",
 		diag.OptionRefresh:         "PlanOptions.Refresh",
+		diag.OptionPrebuilt:        "LoadOptions.Prebuilt",
+		diag.OptionRunHooks:        "LoadOptions.RunHooks",
 		diag.OptionRunCommands:     "EnvironmentOptions.RunCommands",
 		diag.OptionRuntimeFallback: "PlanOptions.RuntimeFallback",
 		diag.OptionVariables:       "LoadOptions.Env",

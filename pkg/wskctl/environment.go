@@ -22,7 +22,7 @@ type EnvironmentOptions struct {
 	// CacheDir is LoadOptions.CacheDir.
 	CacheDir string
 	// RunCommands lets the environment's envCommand and verify run. Without it, whatever
-	// needs one of them fails with the code "command-not-allowed".
+	// needs one of them fails with the code "command-not-allowed". It also sets LoadOptions.RunHooks.
 	RunCommands bool
 }
 
@@ -90,7 +90,7 @@ func (e *Environment) Validate(ctx context.Context) ([]Diagnostic, error) {
 }
 
 func (e *Environment) loadOptions(selected *environment.Selection) LoadOptions {
-	return LoadOptions{Env: e.options.Env, CacheDir: e.options.CacheDir, environment: selected}
+	return LoadOptions{Env: e.options.Env, CacheDir: e.options.CacheDir, RunHooks: e.options.RunCommands, environment: selected}
 }
 
 // PlanOptions returns the options that the file sets. The caller may change them, as flags would.

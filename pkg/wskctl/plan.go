@@ -79,6 +79,8 @@ type Plan struct {
 
 	client  *Client
 	planned *engine.Plan
+	// project is nil unless the plan deploys manifests.
+	project *Project
 	// applied is a pointer so that the copies of a Plan share it.
 	applied *atomic.Bool
 	// verifies says that Apply runs the environment's verify command, which is told the prefix.
@@ -170,6 +172,7 @@ func (c *Client) Plan(ctx context.Context, project *Project, options PlanOptions
 		return nil, err
 	}
 	p.verifies = c.environment.Verify != "" && !options.NoChecks
+	p.project = project
 	return p, nil
 }
 

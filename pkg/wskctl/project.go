@@ -37,6 +37,11 @@ type LoadOptions struct {
 	AllowUnset bool
 	// SkipUnsupported leaves out, with a warning, what needs another platform's services.
 	SkipUnsupported bool
+	// RunHooks has Load run an App Builder project's hooks and webpack configuration, and Client.Apply the hooks
+	// that follow a deploy. Without it, a project that needs them can be planned, but not applied.
+	RunHooks bool
+	// Prebuilt takes the zips that aio app build has made, in an App Builder project.
+	Prebuilt bool
 
 	// environment is set by the methods of an Environment.
 	environment *environment.Selection
@@ -77,6 +82,14 @@ func (p *Project) Close() error {
 		return newError(err)
 	}
 	return nil
+}
+
+// checkHooks returns an error for each hook that a deploy needs, and that has not run. The project may be nil.
+func (p *Project) checkHooks() diag.List {
+	if p == nil {
+		return nil
+	}
+	return p.loaded.CheckHooks()
 }
 
 // Validate returns every problem in a project that can be found without a server
@@ -132,6 +145,11 @@ func (o LoadOptions) settings(ctx context.Context, mode convert.Mode, paths ...s
 	settings.KeepSecrets = o.KeepSecrets
 	settings.AllowUnset = o.AllowUnset
 	settings.SkipUnsupported = o.SkipUnsupported
+	settings.Prebuilt = o.Prebuilt
+	settings.Hooks = project.SkipHooks
+	if o.RunHooks {
+		settings.Hooks = project.RunHooks
+	}
 	if mode == convert.Full {
 		settings.Select = engine.Selector(o.Only)
 	}

@@ -15,6 +15,9 @@ func (c *Client) SavePlan(ctx context.Context, p *Plan, path string) error {
 	if p == nil || p.client != c || p.applied.Load() {
 		return newError(diag.Advise(errors.New("the plan was not made by this client, or has been applied"), "call its Plan"))
 	}
+	if diags := p.project.checkHooks(); diags.HasErrors() {
+		return newError(nil, diags...)
+	}
 	built, err := c.engine.Build(ctx, p.planned)
 	if err != nil {
 		return newError(err)

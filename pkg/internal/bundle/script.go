@@ -20,7 +20,8 @@ type Script struct {
 	// Main is the function's spec.main.
 	Main string
 	// Install installs the packages before they are needed.
-	Install bool
+	Install  bool
+	Includes Includes
 	esbuild.Options
 
 	// Scan sets Graph, or else Err, which says why it could not tell what the file imports.
@@ -37,6 +38,7 @@ func (b *Bundler) Scan(ctx context.Context, scripts []*Script) {
 	for i, s := range scripts {
 		_, function := splitMain(s.Main)
 		entries[i] = esbuild.Entry{File: s.Lone.file, Dir: s.Dir, Main: function, Install: s.Install, Options: s.Options}
+		entries[i].HasFiles = len(s.Includes.members) > 0
 	}
 	graphs, err := b.toolchain.Scan(ctx, entries)
 	for i, s := range scripts {

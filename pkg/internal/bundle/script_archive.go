@@ -49,7 +49,7 @@ func splitMain(main string) (file, function string) {
 
 // digestOfScript covers what a script's archive is made from.
 func digestOfScript(s *Script) string {
-	return fmt.Sprintf("bundle:%x", sha256.Sum256(fmt.Appendf(nil, "%s %q", s.Graph.Digest(), s.Main)))
+	return fmt.Sprintf("bundle:%x", sha256.Sum256(fmt.Appendf(nil, "%s %q%s", s.Graph.Digest(), s.Main, s.Includes.digest)))
 }
 
 // packBundle makes the archive of a bundle.
@@ -60,16 +60,21 @@ func (b *Bundler) packBundle(ctx context.Context, s *Script, output esbuild.Outp
 	}
 	module, function := splitMain(s.Main)
 	missing := entity.String(fmt.Sprintf("%s exports no function called %s", path.Base(s.Lone.file), function))
-	loader := [][]byte{fmt.Appendf(nil, loaderCode, function, missing)}
+	loader := archiveFile{parts: [][]byte{fmt.Appendf(nil, loaderCode, function, missing)}}
 	if server.Sandbox {
 		// The code runs on this machine, so stack traces and debuggers can be led to the real files.
 		output.Map.SourceRoot = b.directoryURL(s.Graph.Root())
 	}
-	files := map[string][][]byte{loaderFile: loader, entity.BundleSourceMap: {encodeSourceMap(output.Map, s.Graph)}}
+	files := map[string]archiveFile{loaderFile: loader, entity.BundleSourceMap: {parts: [][]byte{encodeSourceMap(output.Map, s.Graph)}}}
 	if fs.ValidPath(module) {
 		files[module] = loader
 	}
-	files[bundleFile] = [][]byte{output.Code, []byte("//# sourceMappingURL=" + entity.BundleSourceMap + "\n")}
+	files[bundleFile] = archiveFile{parts: [][]byte{output.Code, []byte("//# sourceMappingURL=" + entity.BundleSourceMap + "\n")}}
+	if err := b.addIncludes(ctx, s.Includes, files); err != nil {
+		var result Result
+		result.fail(fieldPath, err)
+		return result
+	}
 
 	result := b.zipFiles(ctx, files)
 	result.Findings = append(findings, result.Findings...)
@@ -96,17 +101,27 @@ func (b *Bundler) directoryURL(dir string) string {
 	return address.String()
 }
 
-// zipFiles makes code of files in memory, each of which is given in parts.
-func (b *Bundler) zipFiles(ctx context.Context, files map[string][][]byte) (result Result) {
+// archiveFile is a file in memory, whose contents are given in parts.
+type archiveFile struct {
+	parts      [][]byte
+	executable bool
+}
+
+// zipFiles makes code of files in memory.
+func (b *Bundler) zipFiles(ctx context.Context, files map[string]archiveFile) (result Result) {
 	var data bytes.Buffer
 	archive := zip.NewWriter(&data)
 	// A smaller archive would take longer to make than to send.
 	archive.RegisterCompressor(zip.Deflate, func(w io.Writer) (io.WriteCloser, error) { return flate.NewWriter(w, flate.BestSpeed) })
 	var sums []entity.File
 	for _, name := range slices.Sorted(maps.Keys(files)) {
-		entry, err := archive.CreateHeader(zipHeader(name, 0o644))
+		var execute fs.FileMode
+		if files[name].executable {
+			execute = 0o111
+		}
+		entry, err := archive.CreateHeader(zipHeader(name, 0o644|execute))
 		hash := sha256.New()
-		for _, part := range files[name] {
+		for _, part := range files[name].parts {
 			if err == nil {
 				_, err = io.MultiWriter(entry, hash).Write(part)
 			}
@@ -115,7 +130,7 @@ func (b *Bundler) zipFiles(ctx context.Context, files map[string][][]byte) (resu
 			result.errorf(fieldPath, "zipping the bundle: %w", err)
 			return result
 		}
-		sums = append(sums, entity.File{Path: name, Sum: [sha256.Size]byte(hash.Sum(nil))})
+		sums = append(sums, entity.File{Path: name, Mode: execute, Sum: [sha256.Size]byte(hash.Sum(nil))})
 	}
 	if err := cmp.Or(archive.Close(), ctx.Err()); err != nil {
 		result.errorf(fieldPath, "zipping the bundle: %w", err)

@@ -12,6 +12,7 @@ import (
 	"github.com/wskctl/wskctl/pkg/apis/v1alpha1"
 	"github.com/wskctl/wskctl/pkg/internal/bundle"
 	"github.com/wskctl/wskctl/pkg/internal/bundle/esbuild"
+	"github.com/wskctl/wskctl/pkg/internal/bundle/node"
 	"github.com/wskctl/wskctl/pkg/internal/diag"
 	"github.com/wskctl/wskctl/pkg/internal/entity"
 	"github.com/wskctl/wskctl/pkg/internal/lazyregexp"
@@ -47,7 +48,7 @@ type loneFile struct {
 // readLoneFile returns nil for a resource that has other code.
 func (c *Converter) readLoneFile(ctx context.Context, r resource.Resource) *loneFile {
 	function, ok := r.Object.(*v1alpha1.Function)
-	if !ok || c.Mode == NamesOnly || r.Unsupported != nil || !isLoneNodeFile(&function.Spec) {
+	if !ok || c.Mode == NamesOnly || r.Unsupported != nil || !isLoneNodeFile(&function.Spec, r.CodeOptions) {
 		return nil
 	}
 	invalid := newInvalidFields(r.InvalidFields)
@@ -56,7 +57,11 @@ func (c *Converter) readLoneFile(ctx context.Context, r resource.Resource) *lone
 	}
 	spec := &function.Spec
 	code := spec.Code
-	lone := &loneFile{Result: c.bundler.FromPath(ctx, localOf(r, code))}
+	local := localOf(r, code)
+	alone := local
+	alone.Include = nil
+	lone := &loneFile{Result: c.bundler.FromPath(ctx, alone)}
+	includes := c.bundler.ReadIncludes(ctx, local, &lone.Result)
 	switch {
 	case lone.Directory: // Its name only looks like a file's.
 		return nil
@@ -76,6 +81,7 @@ func (c *Converter) readLoneFile(ctx context.Context, r resource.Resource) *lone
 		lone.untrusted = true
 	case spec.Main == "" || bundleMain().MatchString(spec.Main):
 		lone.script = &bundle.Script{Lone: lone.Result, Dir: r.Dir, Main: spec.Main, Install: code.Install, Options: bundleOptions(r, spec)}
+		lone.script.Includes = includes
 	default:
 		lone.badMain = !lone.optional
 	}
@@ -94,9 +100,9 @@ func (c *Converter) scan(ctx context.Context, files []*loneFile) bool {
 	return len(scripts) > 0
 }
 
-func isLoneNodeFile(spec *v1alpha1.FunctionSpec) bool {
+func isLoneNodeFile(spec *v1alpha1.FunctionSpec, options resource.CodeOptions) bool {
 	code := spec.Code
-	if code == nil || code.Build != nil || len(code.Include) > 0 || strings.Contains(code.Path, "://") {
+	if code == nil || code.Build != nil || len(code.Include) > 0 && options.Webpack == nil || strings.Contains(code.Path, "://") {
 		return false
 	}
 	if strings.TrimSpace(spec.Image) != "" && (code.Bundle == nil || code.Bundle.Disabled) {
@@ -122,6 +128,15 @@ func bundleOptions(r resource.Resource, spec *v1alpha1.FunctionSpec) esbuild.Opt
 	_, version, _ := strings.Cut(normalizeRuntime(spec.Runtime), ":")
 	if major, err := strconv.Atoi(version); err == nil && major > 0 {
 		options.Node = major
+	}
+	if webpack := r.CodeOptions.Webpack; webpack != nil {
+		options.LikeWebpack = true
+		options.Rules = node.Rules(webpack.Resolution)
+		options.Revision = webpack.Revision
+		options.Define = webpack.Define
+		options.External = webpack.External
+		options.Minify = webpack.Minify
+		return options
 	}
 	// Packages take their slow way for development unless they are told otherwise.
 	_, setsNodeEnv := spec.Env[nodeEnv]
@@ -168,6 +183,10 @@ func (c *conversion) loneCode(spec *v1alpha1.Code) sourceCode {
 // bundledCode returns code that bundling will make, or nil after an error.
 func (c *conversion) bundledCode(spec *v1alpha1.Code, script *bundle.Script) *entity.Code {
 	diags := script.Graph.Diagnostics
+	if diags.HasErrors() && c.resource.CodeOptions.Pending != "" {
+		c.warnOfPending(diags.Errors())
+		return c.pendingCode()
+	}
 	if diags.HasErrors() {
 		c.report(bundle.Result{Findings: bundle.FindingsOf(diags.Errors())})
 		return nil

@@ -96,6 +96,9 @@ func (c *conversion) localCode(ctx context.Context, spec *v1alpha1.Code) sourceC
 			Advisef("use url and sha256 instead")
 		return sourceCode{}
 	}
+	if c.awaitsHook() {
+		return sourceCode{Result: bundle.Result{Code: c.pendingCode()}, field: fieldPath}
+	}
 	if c.lone != nil {
 		return c.loneCode(spec)
 	}

@@ -112,6 +112,8 @@ const (
 	CommandFailed Code = "command-failed"
 	// VerifyFailed means that an environment's verify command failed after a deploy.
 	VerifyFailed Code = "verify-failed"
+	// Hook is about a hook of the project: it ran, failed, or cannot run here.
+	Hook Code = "hook"
 	// Protected means that a write to a protected environment was not confirmed.
 	Protected Code = "protected"
 )

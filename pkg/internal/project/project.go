@@ -62,6 +62,9 @@ type Options struct {
 	Builder bundle.Builder
 	// Installer installs dependencies, under the same rules as Builder.
 	Installer bundle.Installer
+	// Hooks says which of the project's hooks Load runs, and HookRunner runs them.
+	Hooks      HookPolicy
+	HookRunner HookRunner
 	// Isolate, if it is set, bundles code and installs its packages although the files are not Trusted.
 	Isolate bundle.Isolator
 	// Progress, if it is set, follows the bundling.
@@ -79,7 +82,7 @@ type Options struct {
 	// replacements and code to bundle. It suits the user's own files, and not those of a cluster's tenants.
 	Trusted bool
 	// Settings apply to other deployers' formats. Load fills in their Variable, VariablesNear,
-	// Checkout and Trusted.
+	// HookResults, Checkout and Trusted.
 	resource.Settings
 }
 
@@ -127,6 +130,7 @@ type Project struct {
 	unread   diag.List
 	partial  bool
 
+	hooks        *hookRun
 	converter    *convert.Converter
 	dependencies *source.Mounts
 }
@@ -154,18 +158,49 @@ type Declaration struct {
 // Load reads a project. It returns no error, because all that is wrong is among the project's
 // Diagnostics. Close the project after use.
 func Load(ctx context.Context, o Options) *Project {
-	p := &Project{dependencies: source.NewMounts(o.FS, o.WorkDir, o.Locate), partial: o.Select != nil}
-	if o.Locate != nil {
-		o.FS = p.dependencies
-		o.Checkout = p.dependencies.Checkout
+	hooks := newHookRun(o)
+	p := load(ctx, o, hooks)
+	if !p.diags.HasErrors() && hooks.finish(ctx) {
+		_ = p.Close() // A temporary file that stays behind does no harm.
+		p = load(ctx, o, hooks)
 	}
+	p.diags = append(p.diags, hooks.report(p.entities)...)
+	if err := context.Cause(ctx); err != nil {
+		p.diags = nil // the other errors may only be its consequences
+		p.diags.Errorf(diag.Failed, diag.Position{}, "loading was interrupted: %v", err).
+			Advisef("run again")
+	}
+	p.diags = p.diags.Sorted()
+	return p
+}
+
+// reading is what the manifests declare, together with the means by which they were read.
+type reading struct {
+	set    resource.Set
+	reader *manifest.Reader
+	values *resolver
+}
+
+func read(ctx context.Context, o Options) reading {
 	reader := manifest.NewReader(o.FS, o.WorkDir)
-	directory := projectDirectory(o)
-	values := newResolver(o, reader, directory)
+	values := newResolver(o, reader, projectDirectory(o))
 	o.Variable = values.variable
 	o.VariablesNear = values.variablesNear
 	o.Settings.Trusted = o.Trusted
 	set := reader.Read(ctx, manifest.Inputs{Paths: o.Paths, Stdin: o.Stdin, BaseDir: o.BaseDir, Settings: o.Settings})
+	return reading{set, reader, values}
+}
+
+// load reads the manifests, with the hooks that come before a build, and converts their resources.
+func load(ctx context.Context, o Options, hooks *hookRun) *Project {
+	p := &Project{hooks: hooks, dependencies: source.NewMounts(o.FS, o.WorkDir, o.Locate), partial: o.Select != nil}
+	if o.Locate != nil {
+		o.FS = p.dependencies
+		o.Checkout = p.dependencies.Checkout
+	}
+	found := hooks.read(ctx, o)
+	set, reader, values := found.set, found.reader, found.values
+	directory := projectDirectory(o)
 	values.addStores(set.Stores)
 	values.locateVariables(set.Resources)
 
@@ -214,12 +249,6 @@ func Load(ctx context.Context, o Options) *Project {
 	if o.Mode == convert.ForRender {
 		p.keepDocuments(set, entities)
 	}
-	if err := context.Cause(ctx); err != nil {
-		p.diags = nil // the other errors may only be its consequences
-		p.diags.Errorf(diag.Failed, diag.Position{}, "loading was interrupted: %v", err).
-			Advisef("run again")
-	}
-	p.diags = p.diags.Sorted()
 	return p
 }
 

@@ -51,6 +51,11 @@ func NewWithKey(key entity.Key, entities ...*entity.Entity) Redactor {
 	return Redactor{sync.OnceValue(func() *strings.Replacer { return newReplacer(key, values) })}
 }
 
+// OfValues returns a redactor of secrets that belong to no entity.
+func OfValues(values ...entity.JSON) Redactor {
+	return Redactor{sync.OnceValue(func() *strings.Replacer { return newReplacer("", values) })}
+}
+
 func newReplacer(key entity.Key, values []entity.JSON) *strings.Replacer {
 	_, password, _ := strings.Cut(string(key), ":")
 	secrets := encodings(string(key))

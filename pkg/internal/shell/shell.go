@@ -55,11 +55,16 @@ func (s *Shell) With(variables ...string) *Shell {
 // fails, output is the end of what it printed. When ctx ends, the command is
 // killed along with all that it started.
 func (s *Shell) Run(ctx context.Context, dir, command string) (output string, err error) {
-	output, err = s.run(ctx, newCommand(ctx, command), filepath.Join(s.root, filepath.FromSlash(dir)))
+	output, err = s.Capture(ctx, dir, command)
 	if err == nil {
 		return "", nil
 	}
 	return output, err
+}
+
+// Capture is like Run, but returns the output on success too.
+func (s *Shell) Capture(ctx context.Context, dir, command string) (output string, err error) {
+	return s.run(ctx, newCommand(ctx, command), filepath.Join(s.root, filepath.FromSlash(dir)))
 }
 
 // Exec is like Run, but starts a program itself, so that no shell reads the arguments. The program

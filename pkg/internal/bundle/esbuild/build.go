@@ -25,7 +25,7 @@ type Output struct {
 // gives up, and says that they do not fit, once it finds that they could exceed MaxOutput. One always fits.
 func (b *Bundler) Build(ctx context.Context, graphs []*Graph) (outputs []Output, fit bool) {
 	// Packages may have been installed since the scan.
-	p := b.newPass(ctx, node.NewResolver(b.Tree, graphs[0].Boundary, true), graphs)
+	p := b.newPass(ctx, node.NewResolver(b.Tree, graphs[0].Boundary, true).WithRules(graphs[0].Rules), graphs)
 	p.own = map[string]*module{}
 	p.mains = map[string][]string{}
 	p.locks = graphs[0].Locks
@@ -46,7 +46,7 @@ func (b *Bundler) Build(ctx context.Context, graphs []*Graph) (outputs []Output,
 	if err != nil {
 		for i := range outputs {
 			outputs[i].Diagnostics.Errorf(diag.InvalidCode, diag.Position{}, "%v", err).
-				Advisef(installAdvice)
+				Advisef("%s", p.advice().install)
 		}
 		return outputs, true
 	}
@@ -78,6 +78,9 @@ func (p *pass) outputOptions(config *node.Config, graphs []*Graph) api.BuildOpti
 	}
 	options.Outdir = "out" // Nothing is written there.
 	options.Footer = map[string]string{"js": footer}
+	if p.LikeWebpack {
+		options.Banner = map[string]string{"js": webpackBanner}
+	}
 	options.Sourcemap = api.SourceMapExternal
 	options.SourcesContent = api.SourcesContentExclude
 	options.KeepNames = true

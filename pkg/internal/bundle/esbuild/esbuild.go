@@ -9,6 +9,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/wskctl/wskctl/pkg/internal/bundle/node"
 	"github.com/wskctl/wskctl/pkg/internal/source/tree"
 )
 
@@ -37,6 +38,8 @@ type Entry struct {
 	Main string
 	// Install says that its packages are to be installed before it is built.
 	Install bool
+	// HasFiles says that the archive has other files beside the bundle, which the code may look for.
+	HasFiles bool
 	Options
 }
 
@@ -49,6 +52,11 @@ type Options struct {
 	Minify   bool
 	// Boundary is the directory outside which nothing is read.
 	Boundary string
+	// LikeWebpack is for a format whose own tool bundles with webpack. External then has whole specifiers, and no patterns.
+	LikeWebpack bool
+	// Rules and Revision go with LikeWebpack. Revision only adds to the digest.
+	Rules    node.Rules
+	Revision string
 }
 
 // SharesRun reports whether two graphs can be built in one call of Build.

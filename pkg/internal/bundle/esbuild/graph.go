@@ -94,6 +94,9 @@ func (g *Graph) Digest() string {
 	hash := sha256.New()
 	fmt.Fprintf(hash, "%q %q %d %t %q %q\n", g.name(g.File), g.Main, g.Node, g.Minify, g.External, g.Define)
 	fmt.Fprintf(hash, "%s %q %s\n", g.tsconfig, g.extends, g.Dependencies())
+	if g.LikeWebpack {
+		fmt.Fprintf(hash, "webpack %s %q\n", g.Rules, g.Revision)
+	}
 	for _, file := range slices.Sorted(maps.Keys(g.modules)) {
 		m := g.modules[file]
 		var imports []string

@@ -23,7 +23,7 @@ var (
 
 const (
 	noFilesSummary = "this looks for a file beside the code, and a bundle has no separate files"
-	noFilesAdvice  = "import the file, if it is JSON or .txt, or point path at a directory that has it"
+	noFilesAdvice  = "import the file, if it is JSON or .txt, or %s that has it"
 )
 
 // Hazards warns of what bundles without an error in the project's own files, and then throws.
@@ -33,10 +33,10 @@ func (g *Graph) Hazards() (diags diag.List) {
 		name := g.tree.Name(file)
 		if at, ok := findInCode(name, m.code, fileURL(), "import.meta.url"); ok {
 			diags.Warnf(diag.InvalidCode, at, noFilesSummary).
-				Advisef(noFilesAdvice)
-		} else if at, ok := findInCode(name, m.code, ownDirectory(), "dirname"); ok {
+				Advisef(noFilesAdvice, g.advice().directory)
+		} else if at, ok := findInCode(name, m.code, ownDirectory(), "dirname"); ok && !g.HasFiles {
 			diags.Warnf(diag.InvalidCode, at, noFilesSummary).
-				Advisef(noFilesAdvice)
+				Advisef(noFilesAdvice, g.advice().directory)
 		}
 		if at, ok := findInCode(name, m.text, otherRequire(), "createRequire"); ok && !ownRequire().MatchString(m.text) {
 			diags.Warnf(diag.InvalidCode, at, "what this require loads is not in the bundle").
@@ -45,7 +45,7 @@ func (g *Graph) Hazards() (diags diag.List) {
 	}
 	if entry := g.modules[g.File].text; !hasWord(entry, g.Main) && !forwardsNames().MatchString(entry) {
 		diags.Warnf(diag.InvalidCode, diag.Position{}, "%s has no function called %s, so it cannot start", g.tree.Name(g.File), g.Main).
-			Advisef("export one, or name another in spec.main")
+			Advisef("%s", g.advice().main)
 	}
 	if strings.Contains(g.tsconfig, `"emitDecoratorMetadata":true`) {
 		diags.Warnf(diag.Ignored, diag.Position{}, "bundling ignores emitDecoratorMetadata, so code that reads the metadata will fail").
@@ -71,7 +71,7 @@ func (p *pass) packageHazards(g *Graph) (diags diag.List) {
 				Advisef("import it from one of the project's own files too")
 		} else if at, ok := findInCode(name, modules[file].text, fileURL(), "import.meta.url"); ok && path.Ext(file) != ".json" {
 			diags.Warnf(diag.InvalidCode, at, noFilesSummary).
-				Advisef("if the function gets there, point path at a directory that has the package")
+				Advisef("if the function gets there, %s that has the package", p.advice().directory)
 		}
 	}
 	return diags

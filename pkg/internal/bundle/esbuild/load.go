@@ -131,7 +131,7 @@ func (p *pass) readModule(file string) (*module, error) {
 	name := p.Tree.Name(file)
 	if loaderFor(file) == api.LoaderNone {
 		return nil, diag.Advise(fmt.Errorf("%s is not JavaScript, TypeScript, JSON or a .txt file", name),
-			"make it one of those, or point path at a directory and read it from there")
+			"make it one of those, or %s and read it from there", p.advice().directory)
 	}
 	if !node.IsInstalled(file) && (strings.HasPrefix(path.Base(file), ".env") || p.isSecret(file)) {
 		return nil, diag.Advise(fmt.Errorf("%s holds secrets, so it is never uploaded", name),

@@ -50,7 +50,7 @@ func (p *pass) errorOf(message api.Message) problem {
 	switch {
 	case match != nil:
 		specifier, _ := strconv.Unquote(match[1]) // esbuild has quoted it as Go does.
-		err = importError(specifier, p.reasons[node.Import{From: file, Specifier: specifier}])
+		err = p.importError(specifier, p.reasons[node.Import{From: file, Specifier: specifier}])
 	case isOurs:
 	case strings.HasPrefix(message.Text, "Top-level await"):
 		err = diag.Advise(errors.New("await is outside a function, and the runtime cannot wait while it loads code"), "move it into the function")
@@ -81,7 +81,7 @@ func entryAt(at *api.Location) string {
 	return strings.TrimPrefix(specifier, entryPrefix)
 }
 
-func importError(specifier string, reason error) error {
+func (p *pass) importError(specifier string, reason error) error {
 	switch {
 	case reason != nil && !errors.Is(reason, node.ErrNotFound):
 		return fmt.Errorf("%q cannot be imported: %w", specifier, reason)
@@ -90,7 +90,7 @@ func importError(specifier string, reason error) error {
 	default:
 		return diag.Wrap(fmt.Errorf("%q names no package that is installed or that package.json lists", specifier), diag.MissingFile,
 			diag.Alternative{Text: "add it to package.json and install it"},
-			diag.Alternative{Text: "if the runtime has it, list it in spec.code.bundle.external"})
+			diag.Alternative{Text: p.advice().external})
 	}
 }
 

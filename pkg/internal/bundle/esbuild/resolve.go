@@ -42,13 +42,13 @@ func (p *pass) resolve(args api.OnResolveArgs) (api.OnResolveResult, error) {
 	target, err := p.resolver.Resolve(i)
 	if err == nil && path.Ext(target.File) == ".node" {
 		err = diag.Advise(errors.New("it is a native addon, which a bundle cannot hold"),
-			"point path at a directory that has the function and its packages")
+			"%s that has the function and its packages", p.advice().directory)
 	}
 	switch {
 	case errors.Is(err, node.ErrNotFound) && node.IsInImage(target.Package):
 		return api.OnResolveResult{Path: args.Path, External: true}, nil
 	case errors.Is(err, node.ErrNotInstalled):
-		return failedResolve(diag.Advise(fmt.Errorf("the package %s is not installed", target.Package), installAdvice))
+		return failedResolve(diag.Advise(fmt.Errorf("the package %s is not installed", target.Package), "%s", p.advice().install))
 	case err != nil:
 		p.mu.Lock()
 		defer p.mu.Unlock()
@@ -60,8 +60,6 @@ func (p *pass) resolve(args api.OnResolveArgs) (api.OnResolveResult, error) {
 	return p.follow(i, target)
 }
 
-const installAdvice = "install what the lock file has, as npm ci does, or set install: true in spec.code"
-
 // follow records an import, and has esbuild load its file unless that lies in a package that is not entered.
 func (p *pass) follow(i node.Import, target node.Module) (api.OnResolveResult, error) {
 	p.mu.Lock()
@@ -72,7 +70,7 @@ func (p *pass) follow(i node.Import, target node.Module) (api.OnResolveResult, e
 	}
 	if target.Package != "" {
 		if err := p.resolver.Verify(p.locks, target); err != nil {
-			return failedResolve(diag.Advise(err, installAdvice))
+			return failedResolve(diag.Advise(err, "%s", p.advice().install))
 		}
 	}
 	return p.found(target.File)
@@ -115,6 +113,9 @@ func failedResolve(err error) (api.OnResolveResult, error) {
 }
 
 func (p *pass) isExternal(specifier string) bool {
+	if p.LikeWebpack {
+		return slices.Contains(p.External, specifier)
+	}
 	name, _ := node.SplitPackage(specifier)
 	return slices.ContainsFunc(p.External, func(pattern string) bool {
 		return doublestar.MatchUnvalidated(pattern, specifier) || !node.IsRelative(specifier) && doublestar.MatchUnvalidated(pattern, name)

@@ -19,15 +19,16 @@ import (
 // those that have the same options.
 func (b *Bundler) Scan(ctx context.Context, entries []Entry) []*Graph {
 	graphs := make([]*Graph, len(entries))
-	resolvers := map[string]*node.Resolver{} // the keys are boundaries
+	resolvers := map[string]*node.Resolver{} // the keys tell boundaries and rules apart
 	groups := map[string][]*Graph{}
 	for i, entry := range entries {
-		if resolvers[entry.Boundary] == nil {
-			resolvers[entry.Boundary] = node.NewResolver(b.Tree, entry.Boundary, false)
+		key := entry.resolverKey()
+		if resolvers[key] == nil {
+			resolvers[key] = node.NewResolver(b.Tree, entry.Boundary, false).WithRules(entry.Rules)
 		}
 		g := &Graph{Entry: entry, tree: b.Tree}
 		graphs[i] = g
-		config, err := resolvers[entry.Boundary].Config(entry.File)
+		config, err := resolvers[key].Config(entry.File)
 		if err != nil {
 			g.Diagnostics.Errorf(diag.InvalidCode, diag.Position{}, "%v", err).
 				Advisef("correct it")
@@ -38,9 +39,13 @@ func (b *Bundler) Scan(ctx context.Context, entries []Entry) []*Graph {
 		groups[g.runKey()] = append(groups[g.runKey()], g)
 	}
 	for _, group := range groups {
-		b.newPass(ctx, resolvers[group[0].Boundary], group).scan(group)
+		b.newPass(ctx, resolvers[group[0].resolverKey()], group).scan(group)
 	}
 	return graphs
+}
+
+func (o Options) resolverKey() string {
+	return fmt.Sprintf("%q %q %s", o.Boundary, o.Rules.Dir, o.Rules)
 }
 
 func (p *pass) scan(graphs []*Graph) {

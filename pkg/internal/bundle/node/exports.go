@@ -9,34 +9,34 @@ import (
 )
 
 // exportedTarget returns the path that the exports of a package.json give for a subpath, or "".
-func exportedTarget(exports json.RawMessage, subpath string, require bool) string {
+func exportedTarget(exports json.RawMessage, subpath string, conditions []string) string {
 	// Unlike encoding/json, hujson keeps the order of an object's keys, which decides between conditions.
 	value, _ := hujson.Parse(exports) // It was valid as a part of package.json.
 	if keys := keysOf(value); len(keys) > 0 && strings.HasPrefix(keys[0], ".") {
-		return selectPattern(value, subpath, require)
+		return selectPattern(value, subpath, conditions)
 	}
 	if subpath != "." {
 		return ""
 	}
-	target, _ := selectCondition(value, require)
+	target, _ := selectCondition(value, conditions)
 	return target
 }
 
 // mappedTarget returns what the imports of a package.json give for a specifier, or "".
-func mappedTarget(imports json.RawMessage, specifier string, require bool) string {
+func mappedTarget(imports json.RawMessage, specifier string, conditions []string) string {
 	value, err := hujson.Parse(imports)
 	if err != nil {
 		return ""
 	}
-	return selectPattern(value, specifier, require)
+	return selectPattern(value, specifier, conditions)
 }
 
-func selectPattern(patterns hujson.Value, specifier string, require bool) string {
+func selectPattern(patterns hujson.Value, specifier string, conditions []string) string {
 	best, wildcard := bestMatch(keysOf(patterns), specifier)
 	if best < 0 {
 		return ""
 	}
-	target, _ := selectCondition(membersOf(patterns)[best].Value, require)
+	target, _ := selectCondition(membersOf(patterns)[best].Value, conditions)
 	return strings.ReplaceAll(target, "*", wildcard)
 }
 
@@ -63,7 +63,7 @@ func bestMatch(patterns []string, specifier string) (best int, wildcard string) 
 }
 
 // selectCondition returns the first target whose conditions hold. A null counts as an empty target.
-func selectCondition(value hujson.Value, require bool) (target string, found bool) {
+func selectCondition(value hujson.Value, conditions []string) (target string, found bool) {
 	var candidates []hujson.Value
 	switch v := value.Value.(type) {
 	case hujson.Literal:
@@ -74,15 +74,14 @@ func selectCondition(value hujson.Value, require bool) (target string, found boo
 	case *hujson.Array:
 		candidates = v.Elements
 	case *hujson.Object:
-		holding := []string{"node", "production", "module", "default", keyword(require)}
 		for i, condition := range keysOf(value) {
-			if slices.Contains(holding, condition) {
+			if slices.Contains(conditions, condition) {
 				candidates = append(candidates, v.Members[i].Value)
 			}
 		}
 	}
 	for _, candidate := range candidates {
-		if target, found := selectCondition(candidate, require); found {
+		if target, found := selectCondition(candidate, conditions); found {
 			return target, true
 		}
 	}

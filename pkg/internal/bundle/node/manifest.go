@@ -12,8 +12,8 @@ const manifestFile = "package.json"
 
 // manifest is a package.json.
 type manifest struct {
-	Name, Version, Type, Main, Module         string
-	Exports, Imports, SideEffects, Workspaces json.RawMessage
+	Name, Version, Type, Main, Module, Browser string
+	Exports, Imports, SideEffects, Workspaces  json.RawMessage
 
 	Dependencies, DevDependencies, OptionalDependencies, PeerDependencies map[string]string
 

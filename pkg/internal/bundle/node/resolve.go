@@ -62,6 +62,7 @@ type Resolver struct {
 	boundary string
 	// entersPackages is false for a resolver that gives only the name of an installed package.
 	entersPackages bool
+	rules          Rules
 
 	mu         sync.Mutex
 	entries    map[string]entry
@@ -92,6 +93,11 @@ func (r *Resolver) Resolve(i Import) (Module, error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	dir := path.Dir(i.From)
+	if aliased, ok := r.rules.alias(i.Specifier); ok && IsRelative(aliased) {
+		return r.resolvePath(r.rules.Dir, aliased)
+	} else if ok {
+		i.Specifier = aliased
+	}
 	switch {
 	case IsRelative(i.Specifier):
 		return r.resolvePath(dir, i.Specifier)
@@ -145,7 +151,7 @@ func (r *Resolver) resolvePath(dir, written string) (Module, error) {
 // findFile tries the extensions that an import may leave out. JavaScript comes before TypeScript, as
 // Node.js itself would take it.
 func (r *Resolver) findFile(target string) string {
-	candidates := []string{target}
+	candidates := r.rules.firstCandidates(target)
 	for _, extension := range []string{".js", ".json", ".ts", ".tsx", ".jsx", ".mjs", ".cjs", ".mts", ".cts", ".node"} {
 		candidates = append(candidates, target+extension)
 	}
@@ -174,7 +180,7 @@ func (r *Resolver) findMain(dir string) string {
 	}
 	var candidates []string
 	if m := r.manifestIn(found.resolved); m != nil {
-		candidates = slices.DeleteFunc([]string{m.Main, m.Module}, func(main string) bool { return main == "" })
+		candidates = slices.DeleteFunc(r.rules.mains(m), func(main string) bool { return main == "" })
 	}
 	for _, main := range append(candidates, "index") {
 		for _, target := range []string{main, path.Join(main, "index")} {

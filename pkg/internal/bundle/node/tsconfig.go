@@ -55,6 +55,8 @@ func (r *Resolver) configFor(dir string) *Config {
 	}
 	config = &Config{options: map[string]json.RawMessage{}}
 	switch {
+	case r.rules.TSConfig != "" && r.isFile(path.Join(dir, r.rules.TSConfig)):
+		config.err = r.readConfig(config, dir, path.Join(dir, r.rules.TSConfig))
 	case r.isFile(path.Join(dir, "tsconfig.json")):
 		config.err = r.readConfig(config, dir, path.Join(dir, "tsconfig.json"))
 	case r.isFile(path.Join(dir, "jsconfig.json")):
@@ -153,7 +155,7 @@ func (r *Resolver) findConfig(dir, written string, inPackage bool) string {
 	}
 	candidates := []string{written, written + ".json", written + "/tsconfig.json"}
 	if m := r.manifestIn(dir); inPackage && m != nil && m.hasExports() {
-		candidates = append(candidates, exportedTarget(m.Exports, written, true))
+		candidates = append(candidates, exportedTarget(m.Exports, written, r.rules.conditions(true)))
 	}
 	for _, candidate := range candidates {
 		if file := path.Join(dir, candidate); r.isFile(file) {

@@ -22,6 +22,8 @@ func wskctlWording() diag.Wording {
 		diag.OptionDestroy:         "undeploy",
 		diag.OptionEnvFile:         "--env-file",
 		diag.OptionEnvironment:     "-e",
+		diag.OptionPrebuilt:        "--prebuilt",
+		diag.OptionRunHooks:        "--run-hooks",
 		diag.OptionRunCommands:     "-e in place of WSKCTL_ENV",
 		diag.OptionLockTimeout:     "--lock-timeout",
 		diag.OptionForceFeeds:      "--force-feeds",

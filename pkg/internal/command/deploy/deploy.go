@@ -20,11 +20,12 @@ import (
 
 // deployOptions are the flags of deploy and of plan, which is deploy without the writes.
 type deployOptions struct {
-	runner  deployment.Runner
-	request engine.DeployOptions
-	onDrift string
-	refresh bool
-	watch   bool
+	runner   deployment.Runner
+	request  engine.DeployOptions
+	onDrift  string
+	refresh  bool
+	watch    bool
+	runHooks bool
 	// savedPlan is the file to apply in place of manifests, if any.
 	savedPlan string
 }
@@ -85,6 +86,7 @@ then makes exactly those changes, or none.`,
 	o := deployOptions{runner: deployment.Runner{Console: c, PlanOnly: true}}
 	o.register(cmd)
 	registerPlanFile(cmd, &o.runner.SavePath, "out", "build, and save the plan in this `FILE` for deploy --plan")
+	cmd.Flags().BoolVar(&o.runHooks, "run-hooks", false, "run an App Builder project's hooks and webpack configuration, as deploy does")
 	cmd.Flags().BoolVarP(&o.runner.Verbose, "verbose", "v", false, "also list each archive's files and sizes")
 	o.runner.Register(cmd)
 	return cmd
@@ -123,12 +125,25 @@ func (o *deployOptions) run(cmd *cobra.Command, args []string) error {
 		return o.runSaved(cmd, options)
 	}
 	o.runner.Input.Select = engine.Selector(options.Only)
+	o.runner.Input.Hooks = o.hookPolicy()
 	if o.watch {
 		return o.runWatch(cmd, args, options)
 	}
 	return o.runner.Deploy(ctx, func(ctx context.Context) (*project.Project, error) {
 		return o.runner.Input.Load(ctx, o.runner.Console, convert.Full)
 	}, options)
+}
+
+func (o *deployOptions) hookPolicy() project.HookPolicy {
+	switch {
+	case !o.runner.PlanOnly || o.runHooks:
+		return project.RunHooks
+	case o.runner.SavePath != "":
+		// A saved plan holds the code, and applying it runs no hook.
+		return project.RefuseHooks
+	default:
+		return project.SkipHooks
+	}
 }
 
 func (o *deployOptions) runWatch(cmd *cobra.Command, args []string, options engine.DeployOptions) error {

@@ -16,7 +16,7 @@ import (
 // planningFlags lists the flags that decide a plan's changes, and so cannot be given when a saved plan is applied.
 func planningFlags() []string {
 	return []string{
-		"filename", "base-dir", "allow-unset", "skip-unsupported", "no-feeds", "runtime-fallback",
+		"filename", "base-dir", "allow-unset", "skip-unsupported", "prebuilt", "no-feeds", "runtime-fallback",
 		"prune", "adopt", "adopt-from", "refresh", "only", "watch",
 	}
 }

@@ -142,7 +142,10 @@ func (r *Runner) loadAndRun(ctx context.Context, load LoadFunc, newRequest func(
 			defer client.Close()
 			e = engine.New(client)
 		}
-		return r.planAndApply(ctx, out, e, request)
+		if err := r.planAndApply(ctx, out, e, request); err != nil || r.PlanOnly {
+			return err
+		}
+		return out.Check(loaded.RunHooksAfterDeploy(ctx))
 	})
 }
 

@@ -41,6 +41,7 @@ func (o *sandboxOptions) withProjectSandbox(
 			return err
 		}
 	}
+	loader.Hooks = project.RunBuildHooks // The others are about a real server.
 	sources := sourcePaths{root: loader.Disk.Root}
 	loader.OnLoad = sources.update
 	o.sourcePath = sources.find

@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"path/filepath"
 	"sync"
 	"time"
 
@@ -134,13 +133,14 @@ func (l *Loop) reload(ctx context.Context, force bool) error {
 		// Closing takes longer than many deploys do, so it comes last.
 		defer l.files.Close()
 	}
-	l.files = watch.New(l.loader.Disk.Root, filepath.Join(l.loader.Disk.Root, l.loader.WorkDir))
+	l.files = l.newWatcher()
 	l.loader.FS = l.files.FS()
 	loaded, err := l.loader.Load(ctx)
 	if err != nil {
 		return err
 	}
 	defer loaded.Close()
+	l.watchAfterHooks(loaded.HookDirectories())
 	l.files.StopRecording()
 	if err := l.files.Err(); err != nil && !l.warnedAboutPolling {
 		l.warnedAboutPolling = true

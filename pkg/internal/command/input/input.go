@@ -29,6 +29,8 @@ type Flags struct {
 	resource.Settings
 	SkipUnsupported bool
 	KeepSecrets     bool
+	// Hooks says which of the project's hooks a load runs.
+	Hooks project.HookPolicy
 	// Select, if it is set, picks the entities whose secrets and code are needed.
 	Select project.Selector
 	// Environment is set by Configure.
@@ -48,6 +50,7 @@ func (f *Flags) Register(cmd *cobra.Command) {
 	flags.BoolVar(&f.AllowUnset, "allow-unset", false, "take unset variables as empty, in other deployers' formats")
 	if cmd.Name() != "undeploy" { // It reads only names, so nothing is unsupported to it.
 		flags.BoolVar(&f.SkipUnsupported, "skip-unsupported", false, "leave out, and list, what needs another platform's services")
+		flags.BoolVar(&f.Prebuilt, "prebuilt", false, "take the zips that aio app build has made, in an App Builder project")
 	}
 }
 
@@ -119,6 +122,8 @@ func (f *Flags) NewLoader(ctx context.Context, c *console.Console, mode convert.
 	options.Fetcher = notifying
 	options.Builder = notifying
 	options.Installer = notifying
+	options.HookRunner = notifying
+	options.Hooks = f.Hooks
 	options.Progress = bundleProgress(c)
 	options.Locate = notifying.Locate
 	options.Settings = f.Settings

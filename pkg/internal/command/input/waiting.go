@@ -9,6 +9,8 @@ import (
 
 	"github.com/wskctl/wskctl/pkg/internal/bundle"
 	"github.com/wskctl/wskctl/pkg/internal/command/console"
+	"github.com/wskctl/wskctl/pkg/internal/entity"
+	"github.com/wskctl/wskctl/pkg/internal/manifest/resource"
 	"github.com/wskctl/wskctl/pkg/internal/project"
 	"github.com/wskctl/wskctl/pkg/internal/source"
 )
@@ -31,6 +33,14 @@ func (n notifier) Run(ctx context.Context, dir, command string) (string, error) 
 	defer end()
 	return n.inner.Builder.Run(ctx, dir, command)
 }
+
+func (n notifier) RunHook(ctx context.Context, hook resource.Hook, variables map[string]string) (entity.JSON, string, error) {
+	end := n.waits.Begin(hook.Name)
+	defer end()
+	return n.inner.HookRunner.RunHook(ctx, hook, variables)
+}
+
+func (n notifier) IsCaller(dir string) bool { return n.inner.HookRunner.IsCaller(dir) }
 
 func (n notifier) InstallNode(ctx context.Context, lockFile string) (string, error) {
 	end := n.waits.Begin("the packages of /" + lockFile)

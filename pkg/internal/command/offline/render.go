@@ -76,6 +76,8 @@ func (o *renderOptions) run(cmd *cobra.Command, args []string) error {
 	// A failed build needs a second load, which must see the same input.
 	secretLoader := *loader
 	secretLoader.Mode = convert.Full
+	secretLoader.Hooks = project.SkipHooks
+	loader.Hooks = project.RunBuildHooks
 	if loader.Stdin != nil {
 		var saved bytes.Buffer
 		loader.Stdin = io.TeeReader(loader.Stdin, &saved)

@@ -44,6 +44,8 @@ type loader struct {
 	included map[*document.Node]*resource.File
 	// includeCount is how many times $include has been followed.
 	includeCount int
+	// webpackConfigs has each configuration by its path. The empty path stands for none.
+	webpackConfigs map[string]webpackConfig
 
 	// These hold what the units declare. All of them deploy into one namespace, so they may repeat a name.
 	packages           declarations[*packageDeclaration]
@@ -56,6 +58,7 @@ type loader struct {
 func load(_ context.Context, in resource.Input, dir resource.Directory) resource.Set {
 	in.Variable = in.VariablesNear(resource.AioEnv, path.Join(dir.Path, envFile))
 	l := &loader{Loader: kit.Loader{In: in, Format: Name}, root: dir.Path, included: map[*document.Node]*resource.File{}}
+	l.webpackConfigs = map[string]webpackConfig{}
 	l.Owned = []string{l.root}
 	if !l.readUnits() {
 		return l.Set

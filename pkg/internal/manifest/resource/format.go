@@ -82,6 +82,11 @@ type Settings struct {
 	// is nil, nothing is fetched.
 	Checkout func(ctx context.Context, url, version string) (directory string, err error)
 
+	// HookResults has the result of each hook that has run, by its ID.
+	HookResults map[string]entity.JSON
+	// Prebuilt takes the archives that the format's own tool has built, in place of building them.
+	Prebuilt bool
+
 	// Overrides is the path of a file whose values override the manifest's.
 	Overrides string
 	// Parameters override those of the same name, wherever they are declared.

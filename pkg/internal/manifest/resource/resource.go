@@ -91,6 +91,10 @@ type CodeOptions struct {
 	UnwrapSingleFile bool
 	// Boundary, if it is set, is the directory outside which a bundle may import nothing.
 	Boundary string
+	// Webpack, if it is set, takes the place of the settings in spec.code.bundle, and lets a bundle have includes.
+	Webpack *Webpack
+	// Pending names a hook that has not run, and that may create the code or what it imports.
+	Pending string
 }
 
 // BuildOptions says how a function is built, where spec.code.build cannot.
@@ -156,6 +160,8 @@ type Set struct {
 	Destinations []entity.Destination
 	// Inputs are the values that a project declares for its own files to use.
 	Inputs entity.Values
+	// Hooks are those that have not run yet. The hooks of one stage run in this order.
+	Hooks []Hook
 	// Cost is how much of the budget the files have used.
 	Cost Cost
 }
@@ -175,6 +181,7 @@ func (s *Set) Add(other Set) {
 	s.DeferredErrors = append(s.DeferredErrors, other.DeferredErrors...)
 	s.Predecessors = append(s.Predecessors, other.Predecessors...)
 	s.Destinations = append(s.Destinations, other.Destinations...)
+	s.Hooks = append(s.Hooks, other.Hooks...)
 	if s.Inputs == nil {
 		s.Inputs = other.Inputs
 	}

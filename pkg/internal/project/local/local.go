@@ -12,6 +12,7 @@ import (
 
 	"github.com/wskctl/wskctl/pkg/internal/convert"
 	"github.com/wskctl/wskctl/pkg/internal/diag"
+	"github.com/wskctl/wskctl/pkg/internal/hook"
 	"github.com/wskctl/wskctl/pkg/internal/install"
 	"github.com/wskctl/wskctl/pkg/internal/project"
 	"github.com/wskctl/wskctl/pkg/internal/shell"
@@ -96,6 +97,7 @@ func (d *Disk) Options(in Input) (project.Options, error) {
 		Locate:      d.locator(fetcher, in.Mode),
 		Builder:     shell.New(d.Root, d.env.Environ),
 		Installer:   install.New(d.Root, d.env.Environ, d.env.CacheDir),
+		HookRunner:  hook.New(d.Root, d.env.Environ),
 		Mode:        in.Mode,
 		Trusted:     true,
 	}
