@@ -41,8 +41,10 @@ func (n *tenant) poke(id string) {
 	n.patch(id, fmt.Sprintf(`{"spec":{"interval":"%dh"}}`, n.get(id).GetGeneration()+1))
 }
 
-func (n *tenant) awaitManager(path, id string) {
+// awaitManager waits until the function that is handed over belongs to a resource.
+func (n *tenant) awaitManager(id string) {
 	n.Helper()
+	const path = "actions/shop/checkout"
 	n.eventually(path+" belongs to "+id, n.whisk.shows(path, "/"+n.namespace+"/"+id+`"`))
 }
 
@@ -59,7 +61,7 @@ func TestHandoverBetweenProjects(t *testing.T) {
 	}
 	awaitMoved := func(commit, to string) {
 		t.Helper()
-		n.awaitManager("actions/shop/checkout", "Project/"+to)
+		n.awaitManager("Project/"+to)
 		n.await("Project/a", "Deployed", commit)
 		n.await("Project/b", "Deployed", commit)
 	}
@@ -99,7 +101,7 @@ func TestHandoverBetweenAProjectAndAResource(t *testing.T) {
 	commit := repo.Push(nil)
 	n.poke("Project/a")
 	n.awaitReady("Function/checkout")
-	n.awaitManager("actions/shop/checkout", "Function/checkout")
+	n.awaitManager("Function/checkout")
 	n.await("Project/a", "Deployed", commit)
 
 	// The Project has not seen this commit when the resource is deleted.
@@ -107,7 +109,7 @@ func TestHandoverBetweenAProjectAndAResource(t *testing.T) {
 	commit = repo.Push(nil)
 	n.delete("Function/checkout")
 	n.awaitGone("Function/checkout")
-	n.awaitManager("actions/shop/checkout", "Project/a")
+	n.awaitManager("Project/a")
 	n.await("Project/a", "Deployed", commit)
 }
 
@@ -148,7 +150,7 @@ func TestHandoverAcrossARenameOfResources(t *testing.T) {
 	n.awaitGone(second...)
 	n.awaitReady(third...)
 
-	n.awaitManager("actions/shop/checkout", "Function/third")
+	n.awaitManager("Function/third")
 	assert.True(t, n.whisk.shows("rules/settle", `"status":"active"`)())
 	assert.True(t, n.whisk.alarm("READ", "hourly", firstKey))
 }
@@ -174,7 +176,7 @@ func TestHandoverAcrossARenameOfAProject(t *testing.T) {
 	n.start()
 	n.awaitGone("Project/second")
 	n.awaitReady("Project/third")
-	n.awaitManager("actions/shop/checkout", "Project/third")
+	n.awaitManager("Project/third")
 }
 
 func TestGiverKeepsWhatABrokenTakerWants(t *testing.T) {
@@ -202,7 +204,7 @@ func TestGiverKeepsWhatABrokenTakerWants(t *testing.T) {
 	n.await("Project/b", waits, `Secret "late"`)
 
 	n.apply("Secret/late", "stringData: {token: hunter2-late}")
-	n.awaitManager("actions/shop/checkout", "Project/b")
+	n.awaitManager("Project/b")
 }
 
 func TestHandoverSurvivesTheRollbackOfEitherProject(t *testing.T) {
@@ -228,7 +230,7 @@ func TestHandoverSurvivesTheRollbackOfEitherProject(t *testing.T) {
 	n.await("Project/b", "Deployed", commit)
 	n.poke("Project/a")
 	n.await("Project/a", "RolledBack", commit)
-	n.awaitManager("actions/shop/checkout", "Project/b")
+	n.awaitManager("Project/b")
 }
 
 func TestGiverWaitsABoundedTime(t *testing.T) {

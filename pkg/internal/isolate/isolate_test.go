@@ -82,7 +82,8 @@ func (b built) String() string { return fmt.Sprint(b.diags) }
 // build loads a directory as the operator does, and makes all of its code.
 func (f *fixture) build(ctx context.Context, tenant, dir string) built {
 	root, err := os.OpenRoot(dir)
-	if !assert.NoError(f, err) { // It may be on another goroutine than the test.
+	if err != nil {
+		f.Error(err) // It may be on another goroutine than the test, where it must not stop it.
 		return built{}
 	}
 	defer root.Close()
@@ -116,7 +117,9 @@ func (f *fixture) buildWith(ctx context.Context, options project.Options) built 
 			b.diags = append(b.diags, code.Check(ctx, entity.Catalog{})...)
 		}
 		var data bytes.Buffer
-		assert.NoError(f, code.Write(ctx, &data))
+		if err := code.Write(ctx, &data); err != nil {
+			f.Error(err)
+		}
 		b.code[e.Name.Base] = data.String()
 	}
 	return b

@@ -97,7 +97,7 @@ func nameInventory(desired []*entity.Entity, deployed inventory, leftovers []*en
 		}
 	}
 	for _, live := range leftovers {
-		named.Leftovers = append(named.Leftovers, live.Entity.String())
+		named.Leftovers = append(named.Leftovers, live.String())
 	}
 	for _, names := range []*[]string{&named.Entities, &named.Leftovers} {
 		slices.Sort(*names)
