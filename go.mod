@@ -14,6 +14,7 @@ require (
 	github.com/go-git/go-git/v5 v5.19.5
 	github.com/go-logr/logr v1.4.3
 	github.com/gofrs/flock v0.13.1
+	github.com/hjson/hjson-go/v4 v4.6.0
 	github.com/pelletier/go-toml/v2 v2.4.3
 	github.com/prometheus/client_golang v1.24.0
 	github.com/quasilyte/go-ruleguard/dsl v0.3.23

@@ -55,6 +55,7 @@ func setUp(env *testscript.Env, options sandbox.Options) error {
 	env.Setenv("WHISK_AUTH", s.Auth)
 	env.Setenv("NAMESPACE", s.Namespace)
 	serveTokenGateway(env, w.proxy, s.Auth)
+	serveDeployService(env, w.proxy, s.Auth, s.Namespace)
 	return errors.Join(serveProxy(env, w.proxy, home), keepTranscript(env, home, s.Auth))
 }
 

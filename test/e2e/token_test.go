@@ -2,9 +2,12 @@ package e2e
 
 import (
 	"bytes"
+	"fmt"
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"os"
+	"path/filepath"
 	"strings"
 
 	"github.com/rogpeppe/go-internal/testscript"
@@ -38,4 +41,32 @@ func serveTokenGateway(env *testscript.Env, handler http.Handler, auth string) {
 	})))
 	env.Defer(gateway.Close)
 	env.Setenv("TOKEN_APIHOST", gateway.URL+path)
+}
+
+// serveDeployService stands in for Adobe's deploy service. It is stricter than that is known to be: it
+// takes only writes, with a token and with the namespace named. It reports each in the file service.log.
+func serveDeployService(env *testscript.Env, handler http.Handler, auth, namespace string) {
+	user, password, _ := strings.Cut(auth, ":")
+	service := httptest.NewServer(http.StripPrefix("/runtime", http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		header := r.Header.Get("Authorization")
+		isInvocation := r.Method == http.MethodPost && !strings.Contains(r.URL.Path, "/rules/") && !strings.Contains(r.URL.Path, "/apimgmt/")
+		switch {
+		case !strings.HasPrefix(header, "Bearer "+validToken):
+			http.Error(w, `{"error":"refused: `+header+`"}`, http.StatusUnauthorized)
+		case r.Method == http.MethodGet, isInvocation, strings.Contains(r.URL.Path, "/_/"), r.Header.Get("X-Namespace-Id") != namespace:
+			http.Error(w, `{"error":"the request is no write to a named namespace"}`, http.StatusBadRequest)
+		default:
+			log, err := os.OpenFile(filepath.Join(env.WorkDir, "service.log"), os.O_APPEND|os.O_CREATE|os.O_WRONLY, 0o600)
+			if err != nil {
+				http.Error(w, err.Error(), http.StatusInternalServerError)
+				return
+			}
+			defer log.Close()
+			fmt.Fprintln(log, r.Method, r.URL.Path)
+			r.SetBasicAuth(user, password)
+			handler.ServeHTTP(w, r)
+		}
+	})))
+	env.Defer(service.Close)
+	env.Setenv("DEPLOY_SERVICE", service.URL)
 }

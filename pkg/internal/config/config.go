@@ -1,5 +1,5 @@
 // Package config finds the server to call and the credentials for it, in the
-// flags, the environment, a .wskprops file, wskctl.config.yaml, a manifest or a running sandbox.
+// flags, the environment, a .wskprops file, wskctl.config.yaml, aio's settings, a manifest or a running sandbox.
 package config
 
 import (
@@ -32,11 +32,14 @@ type Environment struct {
 	ReadFile func(path string) ([]byte, error)
 	// Home is the directory that holds .wskprops. If it is empty, only a file that the user names is read.
 	Home string
+	// Environ has all the variables, and AioFile is the path of aio's global settings. Only an App Builder project needs them.
+	Environ []string
+	AioFile string
 }
 
 // ProcessEnvironment returns the environment of this process.
 func ProcessEnvironment() Environment {
-	env := Environment{Getenv: os.Getenv, ReadFile: ReadFile}
+	env := Environment{Getenv: os.Getenv, ReadFile: ReadFile, Environ: os.Environ(), AioFile: aioGlobalFile()}
 	if !PropertiesDisabled() {
 		env.Home, _ = os.UserHomeDir() // A user without a home has no ~/.wskprops.
 	}

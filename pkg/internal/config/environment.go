@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/wskctl/wskctl/pkg/internal/diag"
@@ -21,6 +22,8 @@ type place struct {
 	// anyHost says that the credentials were given for this run or this environment. They may go
 	// to its server if they have no other beside them.
 	anyHost bool
+	// otherHosts are the servers that the credentials may go to if they have none beside them.
+	otherHosts []string
 	// notice says why a place holds nothing, for the error about a missing key.
 	notice string
 }
@@ -28,9 +31,17 @@ type place struct {
 // mayReach reports whether the place's credentials may be sent to a server that the repository may have chosen.
 func (p place) mayReach(host string) bool {
 	if p.host.value == "" {
-		return p.anyHost
+		return p.anyHost || slices.ContainsFunc(p.otherHosts, func(other string) bool { return isSameServer(other, host) })
 	}
-	return openwhisk.SameHost(p.host.value, host) && (isPlainHTTP(p.host.value) || !isPlainHTTP(host))
+	return isSameServer(p.host.value, host)
+}
+
+// morePlaces are those that a format adds, by their rank.
+type morePlaces struct{ first, afterVariables []place }
+
+// isSameServer reports whether a host is the trusted one, and is not reached less securely.
+func isSameServer(trusted, host string) bool {
+	return openwhisk.SameHost(trusted, host) && (isPlainHTTP(trusted) || !isPlainHTTP(host))
 }
 
 func isPlainHTTP(host string) bool {
@@ -41,7 +52,7 @@ func isPlainHTTP(host string) bool {
 // a repository, which must not be able to take the user's credentials by naming a server of its own.
 // So they go only to the server that is named beside them, or by the flags.
 func FindEnvironmentTarget(ctx context.Context, flags Flags, env Environment, selected *environment.Selection) (openwhisk.Target, error) {
-	return findEnvironmentTarget(ctx, flags.settings(), flags.Config, env, selected)
+	return findEnvironmentTarget(ctx, flags.settings(), flags.Config, env, selected, morePlaces{})
 }
 
 // CompleteTarget is FindEnvironmentTarget for a caller that has part of a target in place of flags.
@@ -52,7 +63,7 @@ func CompleteTarget(
 		host:  newSetting(given.Host, given.HostSource),
 		key:   newSetting(string(given.Key), given.KeySource),
 		token: newSetting(string(given.Token), given.TokenSource),
-	}, "", env, selected)
+	}, "", env, selected, morePlaces{})
 	found.TrustRemedy = given.TrustRemedy
 	found.InsecureRemedy = given.InsecureRemedy
 	found.Insecure = given.Insecure
@@ -69,7 +80,7 @@ func CompleteTarget(
 
 // findEnvironmentTarget starts from what the user chose for this run, which may include a properties file.
 func findEnvironmentTarget(
-	ctx context.Context, chosen settings, userFile string, env Environment, selected *environment.Selection,
+	ctx context.Context, chosen settings, userFile string, env Environment, selected *environment.Selection, more morePlaces,
 ) (openwhisk.Target, error) {
 	confirmed := chosen.host.value != ""
 	if confirmed {
@@ -79,7 +90,7 @@ func findEnvironmentTarget(
 	}
 	chosen.host = cmp.Or(chosen.host, newSetting(selected.APIHost, selected.Source("apihost")))
 	chosen.ca = cmp.Or(chosen.ca, newSetting(selected.CACert, selected.Source("cacert")))
-	places, err := findPlaces(ctx, chosen, userFile, env, selected)
+	places, err := findPlaces(ctx, chosen, userFile, env, selected, more)
 	if err != nil {
 		return openwhisk.Target{}, err
 	}
@@ -109,6 +120,9 @@ func findEnvironmentTarget(
 		return env.newTarget(chosen)
 	case withheld != nil:
 		return openwhisk.Target{}, withheldError(*withheld, chosen.host, selected)
+	case selected.Name == "":
+		return openwhisk.Target{}, fmt.Errorf("%w: %s names a server, but no key is set; have aio app use write .env, or pass --auth",
+			ErrNoTarget, chosen.host.source)
 	default:
 		return openwhisk.Target{}, incomplete(selected, "key"+notices.String(),
 			"set WHISK_AUTH in its env file, name a file with properties, or set both WHISK_APIHOST and WHISK_AUTH")
@@ -116,7 +130,9 @@ func findEnvironmentTarget(
 }
 
 // findPlaces returns the places in order of precedence. It reads no file, and runs no command, whose settings are not needed.
-func findPlaces(ctx context.Context, known settings, userFile string, env Environment, selected *environment.Selection) ([]place, error) {
+func findPlaces(
+	ctx context.Context, known settings, userFile string, env Environment, selected *environment.Selection, more morePlaces,
+) ([]place, error) {
 	var places []place
 	var err error
 	add := func(needed bool, read func() (place, error)) {
@@ -131,12 +147,19 @@ func findPlaces(ctx context.Context, known settings, userFile string, env Enviro
 		file, err := findProperties(userFile, env)
 		return file.place(), err
 	}
+	addAll := func(given []place) {
+		for _, p := range given {
+			add(true, func() (place, error) { return p, nil })
+		}
+	}
 	lacksKey := func() bool { return known.host.value == "" || known.key.value == "" }
 
 	add(userFile != "", readUserFile)
-	add(lacksKey(), func() (place, error) { return envFilePlace(ctx, selected) })
+	add(lacksKey() && selected.Name != "", func() (place, error) { return envFilePlace(ctx, selected) })
+	addAll(more.first)
 	add(lacksKey() && userFile == "" && selected.Properties != "", func() (place, error) { return propertiesPlace(selected) })
-	add(true, func() (place, error) { return place{settings: env.settings(), hostHint: "WHISK_APIHOST"}, nil })
+	addAll([]place{{settings: env.settings(), hostHint: "WHISK_APIHOST"}})
+	addAll(more.afterVariables)
 	add(userFile == "" && (known.host.value == "" || !known.hasCredentials()), readUserFile)
 	return places, err
 }
@@ -185,12 +208,19 @@ func withheldError(p place, host setting, selected *environment.Selection) error
 	if p.host.value != "" {
 		reason = p.host.source + " names another server"
 	}
+	at := selected.Origin.At("apihost")
+	chooser := "the server of the environment " + selected.Name
+	owner := "environment"
+	if selected.Name == "" {
+		at = diag.Position{}
+		chooser = "the server from " + host.source
+		owner = "project"
+	}
 	var diags diag.List
-	diags.Errorf(diag.WrongTarget, selected.Origin.At("apihost"), "%s is not sent to %s, the server of the environment %s, as %s",
-		cmp.Or(p.key, p.token).source, describeHost(host), selected.Name, reason).
+	diags.Errorf(diag.WrongTarget, at, "%s is not sent to %s, %s, as %s", cmp.Or(p.key, p.token).source, describeHost(host), chooser, reason).
 		Advisef("if it is meant for that server, say so with %s", p.hostHint).
 		Offer("confirm the server", diag.OptionHost).
-		Advisef("give the environment a key of its own")
+		Advisef("give the %s a key of its own", owner)
 	return diags.Err()
 }
 

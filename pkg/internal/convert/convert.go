@@ -141,7 +141,7 @@ func (c *Converter) convert(ctx context.Context, r resource.Resource, lone *lone
 		resource:  r,
 		spec:      EntitySpec(r),
 		invalid:   newInvalidFields(r.InvalidFields),
-		entity:    &entity.Entity{Origin: r.Origin, Adopt: r.Adopt, Unsupported: r.Unsupported != nil},
+		entity:    &entity.Entity{Origin: r.Origin, Adopt: r.Adopt, WebDomain: r.WebDomain, Unsupported: r.Unsupported != nil},
 	}
 	job.entity.Incomplete = len(r.InvalidFields) > 0 || c.Mode == NamesOnly || job.entity.Unsupported
 	job.run(ctx)

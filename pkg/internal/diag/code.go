@@ -116,6 +116,8 @@ const (
 	Hook Code = "hook"
 	// Protected means that a write to a protected environment was not confirmed.
 	Protected Code = "protected"
+	// SignIn says whether an App Builder project's writes use aio's token or the key.
+	SignIn Code = "sign-in"
 )
 
 // These codes are about other commands.

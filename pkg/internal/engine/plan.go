@@ -237,7 +237,7 @@ func (p *Plan) URLs() []plan.URL {
 	for _, e := range p.Desired {
 		url := p.apiURLs[e.Name]
 		if live := p.state.Entities[e.Name]; e.IsWeb() {
-			url = p.client.WebURL(p.Namespace, e.Name)
+			url = p.client.WebURLOf(p.Namespace, e)
 		} else if url == "" && e.Kind == entity.API && live != nil {
 			url = live.Hosting.URL
 		}

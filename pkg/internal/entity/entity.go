@@ -86,6 +86,9 @@ type Entity struct {
 	ExactLogs int
 	// LogsInKiB says that Limits has the log limit in KiB, for a platform that counts so.
 	LogsInKiB bool
+	// WebDomain replaces the platform's domain in the URL that is shown for a web function, where
+	// the platform has one. It is not stored, so it is not in the digest.
+	WebDomain string
 	// Checks invoke a function once it is deployed. They are not stored, so they are not in its digest.
 	Checks []Check
 

@@ -51,7 +51,7 @@ func read(directory, home string) (File, error) {
 		diags.Errorf(diag.SkippedFile, diag.Position{File: misnamed}, "the file is not read under this name").Advisef("rename it to %s", FileName)
 		return File{Name: misnamed}, diags.Err()
 	}
-	data, err := readFile(name)
+	data, err := ReadRegularFile(name)
 	if err != nil {
 		diags.Errorf(diag.Unreadable, diag.Position{File: name}, "cannot be read: %v", err)
 		return File{Name: name}, diags.Err()
@@ -59,8 +59,8 @@ func read(directory, home string) (File, error) {
 	return Parse(name, data, home)
 }
 
-// readFile reads a regular file of bounded size, since a repository can name a device or a pipe.
-func readFile(name string) ([]byte, error) {
+// ReadRegularFile reads a regular file of bounded size, since a repository can name a device or a pipe.
+func ReadRegularFile(name string) ([]byte, error) {
 	contents, err := tree.Tree{FS: os.DirFS(filepath.Dir(name))}.Open(filepath.Base(name))
 	if err != nil {
 		return nil, tree.Cause(err)

@@ -53,6 +53,8 @@ func (s *Selection) PrepareLoad(ctx context.Context, disk *local.Disk, o *projec
 type Credentials struct {
 	manifest.EnvFile
 
+	// Data is the file as it is, for credentials in another deployer's syntax.
+	Data []byte
 	// Own says that the variables are the project's. A file outside its directory may be any of the user's.
 	Own bool
 	// Missing says that the env file does not exist.
@@ -80,6 +82,7 @@ func (s *Selection) Credentials(ctx context.Context) (Credentials, error) {
 	if err != nil {
 		return Credentials{}, err
 	}
+	found.Data = data
 	// A file without credentials may be in another deployer's syntax, which only the load knows.
 	if text, err := textfile.Decode(data); err != nil || bytes.Contains(text, []byte("WHISK_")) || bytes.Contains(text, []byte("APIGW_")) {
 		found.EnvFile = *manifest.ParseEnvFile(found.Name, data, resource.NativeEnv)
@@ -90,7 +93,7 @@ func (s *Selection) Credentials(ctx context.Context) (Credentials, error) {
 // ReadFile reads the file that one of the environment's keys names.
 func (s *Selection) ReadFile(key, path string) ([]byte, error) {
 	var diags diag.List
-	data, err := readFile(path)
+	data, err := ReadRegularFile(path)
 	if err != nil {
 		code := diag.Unreadable
 		if errors.Is(err, fs.ErrNotExist) {

@@ -1,6 +1,8 @@
 package manifest
 
 import (
+	"context"
+
 	"github.com/wskctl/wskctl/pkg/internal/manifest/appbuilder"
 	"github.com/wskctl/wskctl/pkg/internal/manifest/digitalocean"
 	"github.com/wskctl/wskctl/pkg/internal/manifest/ibm"
@@ -31,6 +33,12 @@ func (r *Reader) recognize(file resource.File) string {
 		}
 	}
 	return ""
+}
+
+// Detect returns the name of the format that takes a whole directory, or "". It loads nothing.
+func (r *Reader) Detect(ctx context.Context, dir string) string {
+	format, _ := newSearch(r, r.newInput(ctx, resource.Settings{}), nil).detect(dir)
+	return format.Name
 }
 
 // detect returns the format that takes a whole directory, and the files that show it.

@@ -67,5 +67,8 @@ func (c *Client) Redactor(entities ...*entity.Entity) redact.Redactor {
 		"bearer":  {JSON: entity.String(string(c.target.Token)), Secret: true},
 		"gateway": {JSON: entity.String(string(c.target.GatewayToken)), Secret: true},
 	}}
+	if service := c.target.DeployService; service != nil {
+		tokens.Parameters["service"] = entity.Value{JSON: entity.String(string(service.Token)), Secret: true}
+	}
 	return redact.NewWithKey(c.target.Key, append([]*entity.Entity{tokens}, entities...)...)
 }

@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"net/netip"
 	"net/url"
+	"strings"
 	"sync/atomic"
 	"time"
 
@@ -59,6 +60,8 @@ type Client struct {
 	monitor       *monitor
 	platform      entity.Platform
 	namespace     atomic.Pointer[string]
+	// deployService, if it is set, takes the writes.
+	deployService *Client
 	// pageSize is the last size of a page that the server accepted.
 	pageSize atomic.Int64
 	// namespaceLock makes concurrent callers of Namespace share one request.
@@ -88,7 +91,7 @@ func New(target Target, options Options) (*Client, error) {
 	}
 	platform := entity.PlatformOf(origin.Hostname(), target.Key)
 	platform.MaxCodeSize = cmp.Or(target.MaxCodeSize, platform.MaxCodeSize)
-	return &Client{
+	c := &Client{
 		target:        target,
 		options:       options,
 		origin:        origin,
@@ -100,11 +103,21 @@ func New(target Target, options Options) (*Client, error) {
 		limiter:       newLimiter(options.Parallel),
 		codeBytes:     semaphore.NewWeighted(maxCodeInFlight),
 		namespaceLock: semaphore.NewWeighted(1),
-	}, nil
+	}
+	c.deployService, err = c.newDeployService()
+	if err != nil {
+		return nil, err
+	}
+	return c, nil
 }
 
 // Close closes the idle connections.
-func (c *Client) Close() { c.transport.CloseIdleConnections() }
+func (c *Client) Close() {
+	c.transport.CloseIdleConnections()
+	if c.deployService != nil {
+		c.deployService.Close()
+	}
+}
 
 // Host returns the server's URL, with its path if it has one and without a trailing slash.
 func (c *Client) Host() string { return c.origin.String() }
@@ -130,6 +143,15 @@ func (c *Client) WebURL(namespace string, name entity.Name) string {
 	// The server would take the end of a name such as a.json for an extension.
 	if hasWebExtension(name.Base) {
 		address += ".http"
+	}
+	return address
+}
+
+// WebURLOf is WebURL for a function that may have a domain of its own.
+func (c *Client) WebURLOf(namespace string, function *entity.Entity) string {
+	address := c.WebURL(namespace, function.Name)
+	if c.platform.WebSubdomains && function.WebDomain != "" {
+		return strings.Replace(address, "."+c.platform.Domain, "."+function.WebDomain, 1)
 	}
 	return address
 }

@@ -146,7 +146,8 @@ func (c *Client) check(a answer) error {
 	case a.status < http.StatusBadRequest:
 		return c.notOpenWhisk(fmt.Sprintf("a redirect to %q", a.header.Get("Location")))
 	case a.status == http.StatusUnauthorized:
-		return diag.Advise(c.errorf(ErrUnauthorized, "%s rejected %s", c.origin, c.target.describeCredential()), "check that setting")
+		rejected := c.errorf(ErrUnauthorized, "%s rejected %s", c.origin, c.target.describeCredential())
+		return diag.Advise(rejected, "%s", cmp.Or(c.target.CredentialRemedy, "check that setting"))
 	case a.status == http.StatusMethodNotAllowed:
 		// This is the controller's answer to a host with a wrong path.
 		return c.notOpenWhisk(status)

@@ -48,7 +48,9 @@ func (c *Client) listAPIs(ctx context.Context, name entity.Name) ([]*entity.Live
 	}
 	var all []*entity.Live
 	for _, row := range listing.APIs {
-		all = append(all, row.Value.live(namespace))
+		live := row.Value.live(namespace)
+		live.Hosting.URL = c.apiURL(namespace, live.Name, live.Hosting.URL)
+		all = append(all, live)
 	}
 	// Two concurrent creates can leave two APIs with one name. Writes go to the first.
 	slices.SortStableFunc(all, func(a, b *entity.Live) int { return a.Name.Compare(b.Name) })
@@ -92,7 +94,25 @@ func (c *Client) PutAPI(ctx context.Context, api *entity.Entity, mark entity.Mar
 	}
 	document := swagger.Write(api, c.Host(), namespace)
 	document[swagger.MarkField] = mark.JSON()
-	return c.putSwagger(ctx, document.JSON())
+	reported, err := c.putSwagger(ctx, document.JSON())
+	if err != nil {
+		return "", err
+	}
+	return c.apiURL(namespace, api.Name, reported), nil
+}
+
+// apiURL returns the URL that the gateway has reported for an API, unless the platform documents another.
+func (c *Client) apiURL(namespace string, api entity.Name, reported string) string {
+	if c.platform.WebSubdomains {
+		return "https://" + escape(namespace) + "." + c.platform.Domain + "/" + escape(strings.Split("apis/"+api.Base, "/")...)
+	}
+	// A gateway may name the host at which it was reached, and no API answers at the deploy service.
+	if address, err := url.Parse(reported); err == nil && c.deployService != nil && address.Host == c.deployService.origin.Host {
+		address.Scheme = c.origin.Scheme
+		address.Host = c.origin.Host
+		return address.String()
+	}
+	return reported
 }
 
 // UnmarkAPI writes an API back as it was found, without its mark.
@@ -145,7 +165,7 @@ func (c *Client) callGateway(ctx context.Context, r request, result any) (a answ
 		switch {
 		case a.status == http.StatusNotFound:
 			return ErrNoGateway
-		case a.status == http.StatusUnauthorized:
+		case a.status == http.StatusUnauthorized && !c.usesDeployService(r):
 			// This is not ErrUnauthorized, because the credentials may be good for everything else.
 			return c.errorf(ErrForbidden, "the API gateway rejected %s, or wants another APIGW_ACCESS_TOKEN",
 				c.target.describeCredential())

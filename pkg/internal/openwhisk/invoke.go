@@ -62,6 +62,7 @@ func (c *Client) postOnce(ctx context.Context, r request, parameters map[string]
 		parameters = map[string]entity.JSON{}
 	}
 	r.method = http.MethodPost
+	r.invokes = true
 	r.body = jsonBody(parameters)
 	err = c.retryRefused(ctx, func() error {
 		a, err = c.send(ctx, r)

@@ -35,6 +35,10 @@ type request struct {
 	body [][]byte
 	// code, if set, receives the code of the function in the answer, which then lacks it.
 	code io.Writer
+	// namespace, if it is set, is named in place of the alias for the credentials' own.
+	namespace string
+	// invokes says that the request invokes a function or fires a trigger.
+	invokes bool
 	// runsAction says that the answer waits for an action to finish.
 	runsAction bool
 	// keepActivation asks a server that discards successful activations to store this one.
@@ -89,6 +93,9 @@ func (c *Client) decode(a answer, result any) error {
 
 // send makes one attempt. It returns the answer, if one came, even with an error.
 func (c *Client) send(ctx context.Context, r request) (a answer, err error) {
+	if c.usesDeployService(r) {
+		return c.sendToDeployService(ctx, r)
+	}
 	if !r.urgent {
 		release, waitErr := c.limiter.acquire(ctx)
 		if waitErr != nil {
@@ -122,7 +129,7 @@ func (c *Client) send(ctx context.Context, r request) (a answer, err error) {
 
 // prepare builds the HTTP request, except for its body.
 func (c *Client) prepare(r request) (*http.Request, error) {
-	prepared, err := c.library.newRequest(r.method, r.path)
+	prepared, err := c.library.newRequest(r.method, r.qualifiedPath())
 	if err != nil {
 		return nil, fmt.Errorf("preparing the request: %w", err)
 	}
@@ -132,6 +139,9 @@ func (c *Client) prepare(r request) (*http.Request, error) {
 	}
 	prepared.Header.Set("Authorization", c.authorization)
 	prepared.Header.Set("Accept", "application/json")
+	if r.namespace != "" {
+		prepared.Header.Set("X-Namespace-Id", r.namespace)
+	}
 	if r.keepActivation {
 		prepared.Header.Set("X-OW-EXTRA-LOGGING", "on")
 	}

@@ -17,6 +17,9 @@ type Target struct {
 	Key entity.Key
 	// Token, if set, authenticates every request, and makes the Key optional.
 	Token Token
+	// DeployService, if it is set, is a proxy of Host that takes the writes, with a token of its own.
+	// Reads and invocations still go to Host, and every URL names that.
+	DeployService *Target
 	// HostSource, KeySource and TokenSource say where each setting came from, such as
 	// the name of a flag, so that an error can name the setting to fix.
 	HostSource  string
@@ -24,6 +27,8 @@ type Target struct {
 	TokenSource string
 	// ClientCertSource says the same of the client certificate.
 	ClientCertSource string
+	// CredentialRemedy, if it is set, says what to do when the server rejects the credentials.
+	CredentialRemedy string
 	// TrustRemedy says how the user can get past an untrusted certificate.
 	TrustRemedy string
 	// InsecureRemedy says how to skip the check, for a certificate that no CA can make valid.

@@ -12,6 +12,7 @@ import (
 
 	"github.com/wskctl/wskctl/pkg/internal/convert"
 	"github.com/wskctl/wskctl/pkg/internal/diag"
+	"github.com/wskctl/wskctl/pkg/internal/entity"
 	"github.com/wskctl/wskctl/pkg/internal/manifest"
 	"github.com/wskctl/wskctl/pkg/internal/manifest/resource"
 )
@@ -182,12 +183,15 @@ func (r *resolver) lookUpEnvironment(names []string) (value, place string) {
 		return "", ""
 	}
 	for _, name := range names {
-		if value, ok := r.options.Environment(name); ok {
+		if value, ok := r.options.Environment(name); ok && isVisible(name) {
 			return value, "the variable " + name
 		}
 	}
 	return "", ""
 }
+
+// isVisible reports whether a project may use a variable. It could send one of aio's tokens to any server.
+func isVisible(name string) bool { return !entity.IsAioTokenVariable(name) }
 
 // lookUp is lookUpEnvironment for an env file, which may be nil.
 func lookUp(file *manifest.EnvFile, names ...string) (value, place string, err error) {
@@ -198,7 +202,7 @@ func lookUp(file *manifest.EnvFile, names ...string) (value, place string, err e
 		return "", "", convert.ErrReported
 	}
 	for _, name := range names {
-		if variable, ok := file.Variables[name]; ok {
+		if variable, ok := file.Variables[name]; ok && isVisible(name) {
 			return variable.Value, fmt.Sprintf("%s at %s", name, file.At(variable.Line)), nil
 		}
 	}

@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/wskctl/wskctl/pkg/internal/entity"
 )
 
 const (
@@ -37,12 +39,12 @@ func New(root string, environ []string) *Shell {
 	return &Shell{root: root, environ: WithoutCredentials(environ), turns: make(chan struct{}, max(runtime.GOMAXPROCS(0), minParallel))}
 }
 
-// WithoutCredentials returns a copy of an environment that lacks the credentials for OpenWhisk.
+// WithoutCredentials returns a copy of an environment that lacks the credentials for OpenWhisk, and aio's tokens.
 // The copy is never nil, because exec takes nil for the process's own environment.
 func WithoutCredentials(environ []string) []string {
 	return slices.DeleteFunc(append([]string{}, environ...), func(variable string) bool {
 		name, _, _ := strings.Cut(strings.ToUpper(variable), "=")
-		return name == "WHISK_AUTH" || name == "WHISK_TOKEN" || name == "APIGW_ACCESS_TOKEN"
+		return name == "WHISK_AUTH" || name == "WHISK_TOKEN" || name == "APIGW_ACCESS_TOKEN" || entity.IsAioTokenVariable(name)
 	})
 }
 

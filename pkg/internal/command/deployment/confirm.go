@@ -1,6 +1,7 @@
 package deployment
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -39,18 +40,18 @@ func (r *Runner) bypassWarning(p *engine.Plan) (diags diag.List) {
 	return diags
 }
 
-// CheckConfirmable returns an error if the environment is protected and nobody can confirm a plan.
-func (r *Runner) CheckConfirmable() error {
+// CheckConfirmable returns an error if the environment or the workspace is protected, and nobody can confirm a plan.
+func (r *Runner) CheckConfirmable(namespace string) error {
 	if r.Yes || r.Interactive {
 		return nil
 	}
-	return r.Environment.CheckUnprotected()
+	return cmp.Or(r.Environment.CheckUnprotected(), r.Target.Workspace.CheckUnprotected(namespace))
 }
 
 // ConfirmPlan asks a user at a terminal before the plan rolls back, deletes anything, overwrites drift or a
 // secret, or changes a protected environment. Without a terminal, it refuses only the last.
 func (r *Runner) ConfirmPlan(ctx context.Context, out *console.Output, p *engine.Plan) error {
-	if err := r.CheckConfirmable(); err != nil {
+	if err := r.CheckConfirmable(p.Namespace); err != nil {
 		clear(out.Report.URLs)
 		return err
 	}
@@ -79,6 +80,8 @@ func (r *Runner) question(p *engine.Plan) string {
 	}
 	if protected && len(p.Changes) > 0 {
 		risks = append(risks, fmt.Sprintf("The environment %s is protected.", r.Environment.Name))
+	} else if r.Target.Workspace.IsProduction(p.Namespace) && len(p.Changes) > 0 {
+		risks = append(risks, "The workspace Production is protected.")
 	}
 	return strings.Join(risks, " ")
 }

@@ -26,6 +26,7 @@ func (r *Runner) Plan(ctx context.Context, out *console.Output, e *engine.Engine
 		out.Report.Restores = new(view.NewRelease(*restores))
 	}
 	out.Text.Target(out.Report)
+	r.Target.NoteSignIn(r.Console)
 	needsCode := !r.PlanOnly || r.SavePath != ""
 	if needsCode && p.Err() == nil {
 		out.Errs.Builds("Building:", view.NewBuilds(p.Builds()))

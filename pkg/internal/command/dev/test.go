@@ -21,6 +21,7 @@ import (
 	"github.com/wskctl/wskctl/pkg/internal/openwhisk"
 	"github.com/wskctl/wskctl/pkg/internal/project"
 	"github.com/wskctl/wskctl/pkg/internal/shell"
+	"github.com/wskctl/wskctl/pkg/sandbox"
 )
 
 type testOptions struct {
@@ -74,13 +75,13 @@ func (o *testOptions) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	return o.withProjectSandbox(cmd.Context(), loader, func(ctx context.Context, sandbox openwhisk.Target) error {
-		hasChecks, err := o.deploy(ctx, loader, sandbox)
+	return o.withProjectSandbox(cmd.Context(), loader, func(ctx context.Context, server openwhisk.Target) error {
+		hasChecks, err := o.deploy(ctx, loader, server)
 		switch {
 		case err != nil:
 			return err
 		case command != nil:
-			return o.runCommand(ctx, command, sandbox)
+			return o.runCommand(ctx, command, server)
 		case !hasChecks:
 			o.Warnf("no function was called, as the project has no checks; add spec.checks to a function, or give a command after --")
 		}
@@ -104,8 +105,8 @@ func (o *testOptions) checkCommand(command []string) error {
 }
 
 // deploy deploys the project and runs its checks, and reports whether it has any.
-func (o *testOptions) deploy(ctx context.Context, loader *input.Loader, sandbox openwhisk.Target) (hasChecks bool, err error) {
-	o.runner.Target.UseOwnSandbox(sandbox)
+func (o *testOptions) deploy(ctx context.Context, loader *input.Loader, server openwhisk.Target) (hasChecks bool, err error) {
+	o.runner.Target.UseOwnSandbox(server)
 	err = o.runner.Deploy(ctx, func(ctx context.Context) (*project.Project, error) {
 		loaded, err := loader.Load(ctx)
 		hasChecks = err == nil && slices.ContainsFunc(loaded.Entities(), func(e *entity.Entity) bool { return len(e.Checks) > 0 })
@@ -115,8 +116,13 @@ func (o *testOptions) deploy(ctx context.Context, loader *input.Loader, sandbox 
 }
 
 // runCommand gives the command the sandbox in place of the user's own server.
-func (o *testOptions) runCommand(ctx context.Context, command []string, sandbox openwhisk.Target) error {
+func (o *testOptions) runCommand(ctx context.Context, command []string, server openwhisk.Target) error {
 	o.Out.Linef("")
-	variables := environment.ServerVariables(sandbox.Host, sandbox.Key, sandbox.Host+"/api/v1/web/guest")
+	variables := environment.ServerVariables(server.Host, server.Key, server.Host+"/api/v1/web/guest")
+	if o.platform == string(sandbox.Adobe) {
+		// Adobe's libraries would otherwise take the real namespace from .env.
+		variables = append(variables,
+			"AIO_RUNTIME_APIHOST="+server.Host, "AIO_RUNTIME_AUTH="+string(server.Key), "AIO_RUNTIME_NAMESPACE=guest")
+	}
 	return o.RunProgram(ctx, command, append(shell.WithoutCredentials(os.Environ()), variables...))
 }

@@ -66,7 +66,7 @@ func Start(ctx context.Context, runner *deployment.Runner, loader *input.Loader,
 	if err != nil {
 		return nil, err
 	}
-	if err := cmp.Or(runner.CheckTarget(client.Host(), namespace), runner.CheckConfirmable()); err != nil {
+	if err := cmp.Or(runner.CheckTarget(client.Host(), namespace), runner.CheckConfirmable(namespace)); err != nil {
 		client.Close()
 		return nil, err
 	}

@@ -127,6 +127,7 @@ func (f *Flags) NewLoader(ctx context.Context, c *console.Console, mode convert.
 	options.Progress = bundleProgress(c)
 	options.Locate = notifying.Locate
 	options.Settings = f.Settings
+	options.AioSetting = config.AioSettings()
 	options.Select = f.Select
 	options.SkipUnsupported = f.SkipUnsupported
 	options.KeepSecrets = f.KeepSecrets

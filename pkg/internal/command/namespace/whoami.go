@@ -65,6 +65,7 @@ func (o *whoAmIOptions) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
+	o.target.NoteSignIn(o.Console)
 	if e := o.input.Environment.Bypassed(client.Host(), namespace); e != nil {
 		o.Notef("this namespace belongs to the environment %s, so a write to it needs -e %[1]s", e.Name)
 	}
@@ -83,6 +84,12 @@ func (o *whoAmIOptions) describe(cmd *cobra.Command, client *openwhisk.Client, n
 	document.Add("apihost", client.Host(), server.HostSource)
 	document.Add("auth", "", server.KeySource)
 	document.Add("token", "", server.TokenSource)
+	if service := server.DeployService; service != nil {
+		document.Add("deploy-service", service.Host, service.HostSource)
+		document.Add("token", "", service.TokenSource)
+	}
+	workspace, namedBy := o.target.Workspace.Name(namespace)
+	document.Add("workspace", workspace, namedBy)
 	document.Add("cert", "(a client certificate)", server.ClientCertSource)
 
 	// These flags take the place of some of the file's keys.

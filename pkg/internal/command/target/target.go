@@ -36,6 +36,8 @@ type Flags struct {
 	// Environment has the settings of the command's project. If it is nil, the
 	// environment that --env names is looked for in the current directory.
 	Environment *environment.Selection
+	// Workspace is set once the server has been found.
+	Workspace config.Workspace
 
 	env envflag.Flag
 	// credentials says where the key or the token came from, once it has been found.
@@ -153,6 +155,13 @@ func (f *Flags) find(ctx context.Context, destinations []entity.Destination, not
 		return openwhisk.Target{}, errors.New("--dev chooses the server and the key itself; leave out --apihost, --auth, --token and --config")
 	case f.dev:
 		return f.findSandbox(ctx, notef)
+	}
+	if root, ok := f.appBuilderRoot(ctx); ok {
+		target, workspace, err := config.FindAioTarget(ctx, f.Flags, env, f.Environment, root)
+		f.Workspace = workspace
+		return target, err
+	}
+	switch {
 	case f.Environment.Name != "":
 		return config.FindEnvironmentTarget(ctx, f.Flags, env, f.Environment)
 	case !f.Wskdeploy:
@@ -221,6 +230,9 @@ func (f *Flags) CheckNamespace(actual string) error {
 	}
 	if f.OwnSandbox != nil {
 		return nil
+	}
+	if f.namespace+f.Environment.Namespace == "" {
+		return f.Workspace.CheckNamespace(actual, f.credentials)
 	}
 	return f.Environment.CheckNamespace(actual, f.credentials)
 }

@@ -34,6 +34,7 @@ type include struct {
 func (l *loader) newFunction(d declaration, name string) kit.Function {
 	f := l.NewFunction(d.pkg, name, l.root, d.At)
 	f.ServerDecidesAPIKey = true
+	f.WebDomain = d.unit.webDomain
 	return f
 }
 

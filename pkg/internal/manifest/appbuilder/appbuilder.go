@@ -9,6 +9,7 @@ import (
 
 	"github.com/wskctl/wskctl/pkg/internal/diag"
 	"github.com/wskctl/wskctl/pkg/internal/entity"
+	"github.com/wskctl/wskctl/pkg/internal/manifest/aio"
 	"github.com/wskctl/wskctl/pkg/internal/manifest/document"
 	"github.com/wskctl/wskctl/pkg/internal/manifest/kit"
 	"github.com/wskctl/wskctl/pkg/internal/manifest/resource"
@@ -22,8 +23,8 @@ const (
 	configFile   = "app.config.yaml"
 	legacyFile   = "manifest.yml"
 	packageFile  = "package.json"
-	settingsFile = ".aio"
-	envFile      = ".env"
+	settingsFile = aio.LocalFile
+	envFile      = aio.EnvFile
 )
 
 // Format returns App Builder's format.
@@ -66,7 +67,7 @@ func load(_ context.Context, in resource.Input, dir resource.Directory) resource
 	if name := l.get(l.packageJSON, "name"); name.Is(document.String) && l.appName() != "" {
 		l.ProjectNames = []resource.ProjectName{{Name: l.appName(), Position: name.At}}
 	}
-	l.readSettings()
+	l.findWebDomains()
 	l.readHooks()
 	l.collect()
 	l.declareAll()

@@ -28,6 +28,8 @@ type unit struct {
 	dist, web, actions string
 	hasFrontEnd        bool
 	hostname           field
+	// webDomain is where Adobe serves the unit's web actions. It is empty for the runtime's own domain.
+	webDomain string
 }
 
 // hookNames lists the hooks that a script of package.json can stand for.
@@ -83,19 +85,6 @@ func (l *loader) readRootFile(name string) (f field, ok bool) {
 	}
 	file, root, ok := l.readConfig(name, nil)
 	return top(file, root), ok
-}
-
-// readAioFile returns the contents of .aio. Like aio, it takes a file that it cannot read for an empty one.
-func (l *loader) readAioFile() field {
-	file, diags := l.In.ReadFile(path.Join(l.root, settingsFile))
-	if len(diags) > 0 {
-		return field{}
-	}
-	file.Dir = l.root
-	for doc := range document.Parse(file.Text) {
-		return top(file, doc.Root)
-	}
-	return field{}
 }
 
 // readUnit reads a unit's own keys. The fallbacks are maps that supply the keys which the unit lacks.

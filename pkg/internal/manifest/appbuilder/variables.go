@@ -1,7 +1,6 @@
 package appbuilder
 
 import (
-	"cmp"
 	"strings"
 
 	"github.com/wskctl/wskctl/pkg/internal/diag"
@@ -28,15 +27,6 @@ func (l *loader) spelling(name string) string {
 		}
 	}
 	return name
-}
-
-// stage returns which of Adobe's two installations the project is for: "prod" or "stage".
-func (l *loader) stage() string {
-	text, _ := l.variable("AIO_CLI_ENV")
-	if strings.EqualFold(cmp.Or(text, l.aio.Node.Get("cli").TextOf("env")), "stage") {
-		return "stage"
-	}
-	return stageProduction
 }
 
 // split cuts a string into text and variables.

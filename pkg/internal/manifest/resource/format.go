@@ -73,6 +73,8 @@ type Settings struct {
 	// them. They are consulted before the usual env file, unless the user named one. It is never
 	// nil in an Input.
 	VariablesNear func(syntax EnvSyntax, envFiles ...string) Variables
+	// AioSetting, if it is set, looks a key up in the user's own settings of Adobe's aio.
+	AioSetting func(key string) string
 	// Trusted allows features that run no code and fetch nothing, but whose cost cannot be bounded
 	// beforehand.
 	Trusted bool

@@ -63,6 +63,8 @@ type Resource struct {
 	ServerDecidesAPIKey bool
 	// StaysDisabled leaves a rule disabled if someone has disabled it on the server.
 	StaysDisabled bool
+	// WebDomain is entity.Entity.WebDomain.
+	WebDomain string
 	// DecodeValues reads a referenced value as JSON wherever it looks like JSON.
 	DecodeValues bool
 	// FallbackFamily is the family of runtimes to fall back on if the runtime names none that the server has.
