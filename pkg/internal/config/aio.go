@@ -80,7 +80,9 @@ func findWithoutAio(ctx context.Context, flags Flags, env Environment, selected 
 	return FindEnvironmentTarget(ctx, flags, env, selected)
 }
 
-func (s *aioSettings) findTarget(ctx context.Context, flags Flags, env Environment, selected *environment.Selection) (openwhisk.Target, error) {
+func (s *aioSettings) findTarget(
+	ctx context.Context, flags Flags, env Environment, selected *environment.Selection,
+) (openwhisk.Target, error) {
 	trusted := []string{adobeHost, env.settings().host.value}
 	for _, layer := range s.all {
 		if s.isUsers(layer) {

@@ -58,7 +58,9 @@ func AioSettings() func(key string) string {
 }
 
 // readAioSettings reads the settings for the project in root. With an error, it still returns those that it could read.
-func (e Environment) readAioSettings(ctx context.Context, root string, selected *environment.Selection, needsKey bool) (*aioSettings, error) {
+func (e Environment) readAioSettings(
+	ctx context.Context, root string, selected *environment.Selection, needsKey bool,
+) (*aioSettings, error) {
 	s := &aioSettings{}
 	for _, variable := range e.Environ {
 		name, value, _ := strings.Cut(variable, "=")

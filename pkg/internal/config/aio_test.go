@@ -101,8 +101,8 @@ func TestAioTarget(t *testing.T) {
 			key:     "env", service: service, says: "deploy service",
 		},
 		"no token for the project's server": {
-			aioCase: aioCase{files: texts{".env": aioEnv + otherHost, "global": valid}, variables: []string{"AIO_DEPLOY_SERVICE_URL=https://mine.example"}},
-			host:    "other.example", key: "env",
+			aioCase: aioCase{files: texts{".env": aioEnv + otherHost + "AIO_DEPLOY_SERVICE_URL=other.example", "global": valid}},
+			host:    "other.example", key: "env", says: "not Adobe's",
 		},
 		"variables before .env": {
 			aioCase: aioCase{files: texts{".env": aioEnv}, variables: []string{"aio_Runtime_Auth=ci:secret"}}, key: "ci", says: "no token",
@@ -118,7 +118,7 @@ func TestAioTarget(t *testing.T) {
 		},
 		"--auth": {aioCase: aioCase{files: texts{".env": aioEnv, "global": valid}, flags: config.Flags{Auth: "flag:secret"}}, key: "flag"},
 		"--apihost": {
-			aioCase: aioCase{files: texts{".env": aioEnv, "global": valid}, flags: config.Flags{APIHost: "mine.example"}}, host: "mine.example", key: "env",
+			aioCase: aioCase{files: texts{".env": aioEnv, "global": valid}, flags: config.Flags{APIHost: "mine.example"}}, host: "mine.example", key: "env", says: "not Adobe's",
 		},
 		"an environment's env file": {
 			aioCase: aioCase{environment: "qa", variables: []string{"AIO_RUNTIME_AUTH=ci:secret"}, files: texts{
@@ -131,7 +131,7 @@ func TestAioTarget(t *testing.T) {
 				"global": valid, ".env.qa": "AIO_runtime_auth=qa:secret\n",
 				"wskctl.config.yaml": "environments: {qa: {envFile: .env.qa, apihost: other.example}}",
 			}},
-			host: "other.example", key: "qa",
+			host: "other.example", key: "qa", says: "not Adobe's",
 		},
 	} {
 		t.Run(name, func(t *testing.T) {

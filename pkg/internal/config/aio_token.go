@@ -36,14 +36,14 @@ func isAdobesDeployService(host string) bool {
 // signIn has the target's writes go through the deploy service if aio has left a token, and says which way they go.
 func (s *aioSettings) signIn(target *openwhisk.Target, flags Flags, env Environment) (notes diag.List, err error) {
 	service, isUsers := s.deployService()
-	// With any other server, the token would write to whichever namespace that server claims to have.
-	if !isSameServer(adobeHost, target.Host) && (!isUsers || !s.userNames(target.Host, flags, env)) {
-		return nil, nil
-	}
 	withKey := "writes use the key from " + target.KeySource
 	token, expired := s.token()
 	useKey, _ := strconv.ParseBool(env.variable(useKeyVariable).value)
 	switch {
+	case !isUsers && !isSameServer(adobeHost, target.Host):
+		// The token would write to whichever of Adobe's namespaces that server claims to have.
+		notes.Notef(diag.SignIn, diag.Position{}, "%s, as the server is not Adobe's", withKey)
+		return notes, nil
 	case useKey:
 		notes.Notef(diag.SignIn, diag.Position{}, "%s, as %s says", withKey, useKeyVariable)
 		return notes, nil
@@ -86,12 +86,6 @@ func (s *aioSettings) deployService() (service setting, isUsers bool) {
 	service = cmp.Or(service, setting{productionService, "aio's default"})
 	service.value = strings.TrimRight(service.value, "/") + servicePath
 	return service, isUsers
-}
-
-// userNames reports whether the user's own flags or settings name a server.
-func (s *aioSettings) userNames(host string, flags Flags, env Environment) bool {
-	named := []string{flags.APIHost, env.settings().host.value, hostIn(&s.variables).value, hostIn(&s.global).value}
-	return slices.ContainsFunc(named, func(own string) bool { return own != "" && isSameServer(own, host) })
 }
 
 // token returns the access token of aio's current context. One that has no expiry is left for the service to judge.
