@@ -33,8 +33,6 @@ var (
 	projectKey  = lazyregexp.New(`^(packages|project)$`)
 	// projectField matches the keys of a wskdeploy project.
 	projectField = lazyregexp.New(`^(name|namespace|version|credential|apiHost|packages)$`)
-	// sectionKey matches the keys under which other deployers list entities.
-	sectionKey = lazyregexp.New(`^(project|packages|actions|functions|sequences|triggers|rules|apis|dependencies)$`)
 	// errorKey matches the keys of error messages that happen to be YAML, such as "404: Not Found".
 	errorKey = lazyregexp.New(`(?i)^([45]\d\d|(error|fatal|panic|usage)\b.*|errors|message|code|status|detail|documentation_url)$`)
 )
@@ -52,22 +50,6 @@ func checkDamage(set *resource.Set, file resource.File) {
 	}
 	if damage := find(file); damage != nil {
 		set.AddUnread(file.At(damage.Line), damage)
-	}
-}
-
-// checkLastLine records a manifest that is valid, but ends on a key without a value. That is
-// suspicious if the line has no line feed, or if the key is one under which entities are listed.
-func checkLastLine(set *resource.Set, file resource.File) {
-	text := bytes.TrimSpace(file.Text)
-	last := bytes.TrimSpace(text[bytes.LastIndexByte(text, '\n')+1:])
-	key, isOpen := bytes.CutSuffix(last, []byte(":"))
-	if !isOpen || len(set.Unread) > 0 || bytes.HasPrefix(key, []byte("#")) {
-		return
-	}
-	if sectionKey().Match(key) || !bytes.HasSuffix(file.Text, []byte("\n")) {
-		line := bytes.Count(bytes.TrimRight(file.Text, " \t\n"), []byte("\n")) + 1
-		set.AddUnread(file.At(line), "the file ends on a key without a value, as if it were cut off").
-			Advisef("restore the rest, or remove the key")
 	}
 }
 

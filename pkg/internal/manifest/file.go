@@ -141,7 +141,7 @@ func (r *Reader) parse(found parsedFile) parsedFile {
 		checkDamage(&found.Set, file)
 	}
 	if recognized || len(found.Resources) > 0 {
-		checkLastLine(&found.Set, file)
+		kit.CheckLastLine(&found.Set, file)
 	}
 	return found
 }

@@ -60,11 +60,10 @@ func load(_ context.Context, in resource.Input, dir resource.Directory) resource
 	in.Variable = in.VariablesNear(resource.AioEnv, path.Join(dir.Path, envFile))
 	l := &loader{Loader: kit.Loader{In: in, Format: Name}, root: dir.Path, included: map[*document.Node]*resource.File{}}
 	l.webpackConfigs = map[string]webpackConfig{}
-	l.Owned = []string{l.root}
 	if !l.readUnits() {
 		return l.Set
 	}
-	if name := l.get(l.packageJSON, "name"); name.Is(document.String) && l.appName() != "" {
+	if name := l.get(l.packageJSON, "name"); name.Is(document.String) && name.IsSet() && l.appName() != "" {
 		l.ProjectNames = []resource.ProjectName{{Name: l.appName(), Position: name.At}}
 	}
 	l.findWebDomains()

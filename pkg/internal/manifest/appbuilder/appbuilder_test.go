@@ -273,7 +273,12 @@ func TestSequencesEventsAndAPIs(t *testing.T) {
 
 func TestProjectName(t *testing.T) {
 	assert.Equal(t, "shop", load(t, withAction("")).Name)
-	assert.Empty(t, load(t, and(withAction(""), files{"package.json": "{}"})).Name)
+	assert.Empty(t, load(t, and(withAction(""), files{"package.json": `{"name": ""}`})).Name)
+}
+
+func TestAFileThatSeemsCutOffStopsAPrune(t *testing.T) {
+	assert.Empty(t, load(t, withAction("")).Unread())
+	assert.Len(t, load(t, and(withPackages("$include: p.yaml"), files{"p.yaml": "p:\n  actions:\n"})).Unread(), 1)
 }
 
 func TestNoteAboutWhatAioDeploys(t *testing.T) {

@@ -61,6 +61,7 @@ func (l *loader) readConfig(name string, chain []string) (resource.File, *docume
 	if !ok {
 		return file, nil, false
 	}
+	kit.CheckLastLine(&l.Set, file)
 	// As for aio, paths are relative to a symbolic link, and not to its target.
 	file.Dir, _ = tree.Join(name, "..")
 	var includers []*document.Node

@@ -87,7 +87,10 @@ func (l *loader) checkProtection(d declaration) {
 		}
 		return
 	}
-	if auth.Is(document.String) && auth.IsSet() {
+	if auth.Node != nil && !auth.IsSet() {
+		l.Warnf(diag.Exposed, auth.At, "%s has no value, and so is off", auth.Key).
+			Advisef("write true or false")
+	} else if auth.Is(document.String) {
 		l.Warnf(diag.Exposed, auth.At, "%s is off, although aio takes any text for true", auth.Key).
 			Advisef("write true or false, without quotes")
 	}

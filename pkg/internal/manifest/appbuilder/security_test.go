@@ -49,6 +49,10 @@ func TestRequireAdobeAuth(t *testing.T) {
 			Files: withAction("web: yes\nannotations: {require-adobe-auth: 'false'}"), Want: lines{unsecured},
 			Diagnostics: lines{"warning app.config.yaml:10: require-adobe-auth is off"},
 		},
+		"no value": {
+			Files: withAction("web: yes\nannotations:\n  require-adobe-auth:"), Want: lines{unsecured},
+			Diagnostics: lines{"warning app.config.yaml:11: require-adobe-auth has no value"},
+		},
 		"web as the text true": {
 			Files: withAction("web: 'true'"), Want: lines{"p/a annotation web-export=true"}, Diagnostics: lines{"warning app.config.yaml:9: a gets a public URL"},
 		},
