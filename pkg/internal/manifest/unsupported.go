@@ -27,7 +27,7 @@ func reportOtherDeployer(set *resource.Set, file resource.File) bool {
 		remedy = export
 	case mentions("runtimeManifest:"):
 		set.Unsupported.Errorf(diag.Unsupported, file.At(0),
-			"this file is a part of an Adobe App Builder project, which is read only as a whole").
+			"this file is a part of an Adobe App Builder project").
 			Advisef("name the directory that has its app.config.yaml")
 		return true
 	case mentions("AWS::Serverless"):

@@ -104,7 +104,8 @@ func (c *diff) compareListed() {
 		annotations = maps.Clone(annotations)
 		delete(annotations, entity.AnnotationAPIKey)
 	}
-	c.compareValues(prefixed(entity.FieldAnnotations, want.Annotations), prefixed(entity.FieldAnnotations, annotations), entity.JSON.ApproxEqual)
+	c.compareValues(prefixed(entity.FieldAnnotations, want.Annotations),
+		prefixed(entity.FieldAnnotations, annotations), entity.JSON.ApproxEqual)
 	if want.Kind != entity.Function {
 		return
 	}

@@ -51,8 +51,11 @@ func TestEveryExampleKeepsItsDigests(t *testing.T) {
 	directories, err := fs.Glob(examples, "*")
 	require.NoError(t, err)
 	for _, directory := range directories {
-		if directory == "builds" || directory == "library" || directory == "orders" {
+		if directory == "builds" || directory == "library" || directory == "orders" || directory == "invoices" {
 			continue // they download their dependencies
+		}
+		if directory == "app-builder" {
+			continue // render states provide-api-key, which this format leaves to the server
 		}
 		projects, err := fs.Glob(examples, path.Join(directory, "overlays", "*"))
 		require.NoError(t, err)

@@ -33,7 +33,8 @@ func (s Entity) Restore(writeCode CodeWriter) (*entity.Entity, error) {
 		Limits: convertKeys[entity.Limit](s.Limits), ExactLogs: s.ExactLogs, LogsInKiB: s.LogsInKiB,
 		PackageEnv: r.values(s.PackageEnv),
 		Feed:       r.feed(s.Feed),
-		Trigger:    r.optionalName(entity.Trigger, s.Trigger), Function: r.optionalName(entity.Function, s.Function), Disabled: s.Disabled, StaysDisabled: s.StaysDisabled,
+		Trigger:    r.optionalName(entity.Trigger, s.Trigger), Function: r.optionalName(entity.Function, s.Function),
+		Disabled: s.Disabled, StaysDisabled: s.StaysDisabled,
 		API: r.api(s.API),
 	}
 	for _, component := range s.Sequence {
