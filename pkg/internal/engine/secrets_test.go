@@ -179,3 +179,30 @@ func TestNoSecretIsKeptThroughABindingThatBecomesAPackage(t *testing.T) {
 	request.KeepSecrets = true
 	assert.Contains(t, w.plan(request).Diagnostics.Errors()[0].Summary, "the server does not have the secret parameters.token of function b/f")
 }
+
+func TestAPlanShowsPlainParametersThatTheServerEncrypts(t *testing.T) {
+	t.Parallel()
+	w := newWorldWith(t, sandbox.Options{EncryptParameters: true})
+	fields := func(spec engine.Spec) (shown []string) {
+		for _, change := range w.deploy(spec).Changes {
+			for _, field := range change.Fields {
+				shown = append(shown, fmt.Sprintf("%s %s -> %s", field.Path, field.Old, field.New))
+			}
+		}
+		return shown
+	}
+	price := func(code string, currency entity.Value) engine.Spec {
+		return shop(with(function("price", code), func(e *entity.Entity) { e.Parameters = entity.Values{"currency": currency} }))
+	}
+	euro := entity.Value{JSON: `"EUR"`}
+	dollar := entity.Value{JSON: `"USD"`}
+	w.deploy(price("one", euro))
+
+	assert.Equal(t, []string{`parameters.currency (encrypted) -> "USD"`}, fields(price("one", dollar)))
+	assert.Len(t, fields(price("two", dollar)), 1, "the mark shows that only the code has changed")
+	assert.Contains(t, fields(price("three", euro)), `parameters.currency (encrypted) -> "EUR"`)
+	w.settled(price("three", euro))
+
+	w.deploy(price("three", allSecrets().secret("DB")))
+	assert.True(t, w.deploy(price("three", euro)).OverwritesSecrets())
+}

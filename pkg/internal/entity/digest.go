@@ -1,6 +1,7 @@
 package entity
 
 import (
+	"cmp"
 	"crypto/hmac"
 	"crypto/sha256"
 	"encoding/hex"
@@ -122,6 +123,13 @@ func (e *Entity) digest() string {
 		d.Feed = e.Feed.Name
 	}
 	return digestOf(Encode(d))
+}
+
+// DescribesAllButCode reports whether the mark was written for a function that differs from e at most in its code and its secrets.
+func (m Mark) DescribesAllButCode(e *Entity) bool {
+	withOldCode := *e
+	withOldCode.Exec.Code = &Code{Digest: cmp.Or(m.Build, m.Code)}
+	return withOldCode.digest() == m.Digest
 }
 
 func (e *Entity) secretsMark(key Key) SecretsMark {

@@ -15,7 +15,7 @@ const (
 	maskedSecret = "(secret)"
 	// maskedUnknown is for live values that we cannot be sure to have set.
 	maskedUnknown = "(hidden)"
-	// maskedCiphertext is for a secret that cannot be compared, and so may be the same as the new one.
+	// maskedCiphertext is for a value that cannot be compared, and so may be the same as the new one.
 	maskedCiphertext = "(encrypted)"
 )
 
@@ -242,6 +242,22 @@ func (c *diff) compareValues(want, live entity.Values, equal func(a, b entity.JS
 	}
 }
 
+// mentionEncryptedParameters lists the plain parameters that a write puts in the place of ciphertext, unless the mark
+// shows that they are the same. They cannot be compared, so they must have no part in deciding on the write.
+func (c *diff) mentionEncryptedParameters() {
+	if c.live.MatchesMark() && (c.was.Digest == c.change.Mark.Digest || c.was.DescribesAllButCode(c.want)) {
+		return
+	}
+	live := byFieldPath(c.live.Parameters)
+	for path, value := range byFieldPath(c.want.Parameters) {
+		isListed := slices.ContainsFunc(c.change.Fields, func(field Field) bool { return field.Path == path })
+		if old := live[path]; old.IsEncrypted() && old.JSON != value.JSON && !value.Secret && !isListed {
+			c.add(Field{Path: path, Op: Modified, Old: maskedCiphertext, New: show(value), OverwritesSecret: c.was.WasSecret(path)})
+		}
+	}
+	c.sortFields()
+}
+
 // maySecretDiffer reports whether a value is a secret that the mark does not show the server to have already.
 func (c *diff) maySecretDiffer(value entity.Value) bool {
 	return value.Secret && !value.Kept && !value.IsEncrypted() && c.was.Secrets.HMAC != c.change.Mark.Secrets.HMAC
@@ -262,10 +278,14 @@ func (c *diff) sourceOf(value entity.Value) string {
 }
 
 func show(value entity.Value) string {
-	if value.Secret {
+	switch {
+	case value.Secret:
 		return maskedSecret
+	case value.IsEncrypted():
+		return maskedCiphertext
+	default:
+		return string(value.JSON)
 	}
-	return string(value.JSON)
 }
 
 func (c *diff) showOld(path string, value entity.Value) string {

@@ -124,6 +124,7 @@ func (r *run) planUpdate(change *Change) bool {
 		change.Function.KeepExec = false
 		c.compareText("runtime", live.Exec.Runtime, want.Exec.Runtime)
 	}
+	c.mentionEncryptedParameters()
 	change.Reason = cmp.Or(change.Reason, c.reason())
 	change.Mark.Secrets = signed
 	return true
@@ -198,6 +199,9 @@ func (c *comparison) drift() string {
 // which a rebuild may change, or for an API's backend, as a server may have several names.
 func isDeclared(field Field) bool { return field.Path != "code" && field.Path != fieldBackend }
 
+// isCertain is false for a plain value that may be the same as the ciphertext that it replaces.
+func isCertain(field Field) bool { return field.Old != maskedCiphertext || field.OverwritesSecret }
+
 func (c *comparison) reason() string {
 	change := c.change
 	owner := c.inventory.OwnerOf(c.live)
@@ -208,7 +212,7 @@ func (c *comparison) reason() string {
 		return "taken from " + owner.String()
 	case c.was.Pending:
 		return "finishes an interrupted change"
-	case len(change.Fields) > 0 || change.Drift != "":
+	case slices.ContainsFunc(change.Fields, isCertain) || change.Drift != "":
 		return ""
 	case c.was.SameSpec(change.Mark):
 		return "only its mark changes"
@@ -218,6 +222,8 @@ func (c *comparison) reason() string {
 		return "a secret that the server does not show changed, or the key did"
 	case c.was.Build != change.Mark.Build && c.was.Build != "" && change.Mark.Build != "":
 		return "the command or the inputs of its build changed, and it made the same code"
+	case len(change.Fields) > 0:
+		return ""
 	default:
 		return "its manifest changed in a way that the server does not show"
 	}
