@@ -69,6 +69,7 @@ func NewLookup(resolver Resolver, variable func(name string) (string, bool)) ent
 			return nil, err
 		}
 		values := entity.Values{}
+		origin := &entity.ValueSource{Kind: source.Kind, Name: source.Name, Key: source.Key, Place: data.Place}
 		for key, raw := range data.Values {
 			value := entity.String(string(raw))
 			if source.JSON {
@@ -77,7 +78,7 @@ func NewLookup(resolver Resolver, variable func(name string) (string, bool)) ent
 			if err != nil {
 				return nil, diag.Advise(fmt.Errorf("%s %q is %w", source.Kind, source.Name, err), "correct it")
 			}
-			values[cmp.Or(source.As, key)] = entity.Value{JSON: value, Secret: data.Secret}
+			values[cmp.Or(source.As, key)] = entity.Value{JSON: value, Secret: data.Secret, Source: origin}
 		}
 		return values, nil
 	}

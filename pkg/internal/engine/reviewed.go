@@ -147,7 +147,7 @@ func (p *Plan) checkReviewedSecrets(ctx context.Context) (diags diag.List) {
 				diags.Errorf(diag.StalePlan, diag.Position{}, "the secret %s of %s has changed on the server since the plan was made", field, want).
 					Advisef("make a new plan")
 			default:
-				_, cause := p.request.lookUp(ctx, secret.Source)
+				_, cause := p.request.lookUp(ctx, secret)
 				diags.Errorf(diag.UnresolvedValue, diag.Position{}, "the plan needs the secret %s of %s, and %v", field, want, cause)
 			}
 		}

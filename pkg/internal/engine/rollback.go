@@ -208,8 +208,7 @@ func (r *Request) lookUpReplaced(ctx context.Context, want *entity.Entity, live 
 		if !value.IsMissing() || value.Source == nil || live.Mark.WasSecret(field) || strings.HasPrefix(field, entity.FieldFeed) {
 			return value
 		}
-		var err error
-		value.JSON, err = r.lookUp(ctx, value.Source)
+		value, err := r.lookUp(ctx, value)
 		if err != nil {
 			r.reportMissing(want, field, err)
 		}

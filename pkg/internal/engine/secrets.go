@@ -50,7 +50,7 @@ func (r *Request) withSecretsAtHand(ctx context.Context) []*entity.Entity {
 	for i, want := range desired {
 		desired[i] = want.WithValues(func(_, _ string, value entity.Value) entity.Value {
 			if value.IsMissing() && !value.Kept {
-				value.JSON, _ = r.lookUp(ctx, value.Source) // A secret that is not kept either is reported later.
+				value, _ = r.lookUp(ctx, value) // A secret that is not kept either is reported later.
 			}
 			return value
 		})
@@ -91,8 +91,7 @@ func (r *Request) lookUpMissing(ctx context.Context, want *entity.Entity) *entit
 		if !value.IsMissing() || value.Kept {
 			return value
 		}
-		var err error
-		value.JSON, err = r.lookUp(ctx, value.Source)
+		value, err := r.lookUp(ctx, value)
 		if err != nil {
 			incomplete = true
 			r.reportMissing(want, field, err)
@@ -106,15 +105,17 @@ func (r *Request) lookUpMissing(ctx context.Context, want *entity.Entity) *entit
 	return filled
 }
 
-func (r *Request) lookUp(ctx context.Context, source *entity.ValueSource) (entity.JSON, error) {
+// lookUp returns a secret with its value, and with a source that says where this run found it.
+func (r *Request) lookUp(ctx context.Context, secret entity.Value) (_ entity.Value, err error) {
 	switch {
-	case source == nil:
-		return "", diag.Advise(errors.New("it cannot be looked up by a name"), "deploy it from the project's files")
+	case secret.Source == nil:
+		err = diag.Advise(errors.New("it cannot be looked up by a name"), "deploy it from the project's files")
 	case r.lookup == nil:
-		return "", diag.Advise(fmt.Errorf("%s cannot be read here", source), "deploy it from the project's files")
+		err = diag.Advise(fmt.Errorf("%s cannot be read here", secret.Source), "deploy it from the project's files")
 	default:
-		return source.Resolve(ctx, r.lookup)
+		secret.JSON, secret.Source, err = secret.Source.Find(ctx, r.lookup)
 	}
+	return secret, err
 }
 
 func (r *Request) reportMissing(want *entity.Entity, field string, cause error) {

@@ -120,6 +120,35 @@ func (s *ValueSource) describe() string {
 	}
 }
 
+// Find is Resolve that also returns a copy of the source with the places where its references were found.
+func (s *ValueSource) Find(ctx context.Context, lookup Lookup) (JSON, *ValueSource, error) {
+	found := s.clone()
+	value, err := s.Resolve(ctx, func(ctx context.Context, source Source) (Values, error) {
+		values, err := lookup(ctx, source)
+		origin := values[source.As].Source
+		for _, reference := range found.References() {
+			if origin != nil && reference.Kind == source.Kind && reference.Name == source.Name && reference.Key == source.Key {
+				reference.Place = origin.Place
+			}
+		}
+		return values, err
+	})
+	return value, found, err
+}
+
+func (s *ValueSource) clone() *ValueSource {
+	if s == nil {
+		return nil
+	}
+	clone := *s
+	clone.Default = s.Default.clone()
+	clone.Parts = slices.Clone(s.Parts)
+	for i := range clone.Parts {
+		clone.Parts[i] = *s.Parts[i].clone()
+	}
+	return &clone
+}
+
 // Resolve makes the value from what its references hold now. Its errors hold no value.
 func (s *ValueSource) Resolve(ctx context.Context, lookup Lookup) (JSON, error) {
 	text, err := s.resolveText(ctx, lookup)

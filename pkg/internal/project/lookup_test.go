@@ -24,6 +24,11 @@ func TestLookupNeedsNoManifests(t *testing.T) {
 	} {
 		values, err := lookup(t.Context(), source)
 		require.NoError(t, err)
+		for name, value := range values {
+			assert.Contains(t, value.Source.Place, ".env")
+			value.Source = nil
+			values[name] = value
+		}
 		assert.Equal(t, want, values)
 	}
 	for source, want := range map[entity.Source]string{
@@ -35,5 +40,6 @@ func TestLookupNeedsNoManifests(t *testing.T) {
 		_, err := lookup(t.Context(), source)
 		require.Error(t, err)
 		assert.Contains(t, diag.FromError(err).Message(), want)
+		assert.NotContains(t, diag.FromError(err).Message(), "inputs")
 	}
 }

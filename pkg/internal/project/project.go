@@ -212,7 +212,7 @@ func load(ctx context.Context, o Options, hooks *hookRun) *Project {
 	p.Predecessors = set.Predecessors
 	p.Destinations = set.Destinations
 	p.Inputs = set.Inputs
-	p.Lookup = convert.NewLookup(values, values.variable)
+	p.Lookup = values.newLookup()
 	p.Source = describeSource(o, reader)
 	// Manifests on stdin may belong to any project, so the directory must not name them.
 	if directory != "" && directory != "." && o.Stdin == nil {

@@ -33,6 +33,8 @@ type resolver struct {
 	reader  *manifest.Reader
 	// directories lists where to look for env files, in order.
 	directories []string
+	// readsNoManifests says that the run has no inputs among which a document could be.
+	readsNoManifests bool
 
 	mu       sync.Mutex
 	stores   map[storeID][]resource.SecretOrConfigMap
@@ -163,17 +165,29 @@ func (r *resolver) fromVariable(ref convert.Reference) (convert.Data, error) {
 	switch {
 	case err != nil:
 		return convert.Data{}, err
-	case place == "" && r.options.SkipDefaultEnvFile:
-		return convert.Data{}, diag.Advise(convert.NotFoundf("the key %q of %s is not set", ref.Key, ref),
-			"add the %s to the inputs, or set %s in %s", ref.Kind, names[0], r.variablePlaces())
 	case place == "":
-		return convert.Data{}, diag.Advise(convert.NotFoundf("the key %q of %s is not set", ref.Key, ref),
-			"add the %s to the inputs, set %s in %s, or set %s in %s", ref.Kind, names[0], r.variablePlaces(), ref.Key, ownEnvFile(ref))
+		return convert.Data{}, diag.Advise(convert.NotFoundf("the key %q of %s is not set", ref.Key, ref), "%s", r.howToSet(ref, names[0]))
 	case value == "":
 		return convert.Data{}, diag.Advise(convert.NotFoundf("the key %q of %s comes from %s, which is empty", ref.Key, ref, place),
 			"give it a value")
 	}
 	return convert.Data{Values: map[string][]byte{ref.Key: []byte(value)}, Secret: true, Place: place}, nil
+}
+
+// howToSet lists the ways in which this run can be given one key.
+func (r *resolver) howToSet(ref convert.Reference, variable string) string {
+	var ways []string
+	if !r.readsNoManifests {
+		ways = append(ways, fmt.Sprintf("add the %s to the inputs", ref.Kind))
+	}
+	ways = append(ways, fmt.Sprintf("set %s in %s", variable, r.variablePlaces()))
+	if !r.options.SkipDefaultEnvFile {
+		ways = append(ways, fmt.Sprintf("set %s in %s", ref.Key, ownEnvFile(ref)))
+	}
+	if last := len(ways) - 1; last > 0 {
+		ways[last] = "or " + ways[last]
+	}
+	return strings.Join(ways, ", ")
 }
 
 // lookUpEnvironment returns the value of the first of the variables that is set, and a description of
