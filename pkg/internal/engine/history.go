@@ -31,7 +31,7 @@ type ReleaseDetails struct {
 
 // History reads an owner's releases.
 func (e *Engine) History(ctx context.Context, owner entity.Owner) (*History, error) {
-	state, err := e.List(ctx, map[entity.Kind]int{entity.Function: historyRows}, nil)
+	state, err := e.List(ctx, map[entity.Kind]int{entity.API: 0, entity.Function: historyRows}, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -51,7 +51,7 @@ func (e *Engine) History(ctx context.Context, owner entity.Owner) (*History, err
 	}
 
 	code := newCodeFinder(h, state)
-	result := &History{Namespace: namespace, Default: h.DefaultTarget()}
+	result := &History{Namespace: namespace, Default: h.defaultTarget(owner, state)}
 	for _, found := range h.Releases(e.client.Now()) {
 		details := ReleaseDetails{Release: found, Err: h.bodies.Unreadable[found.Number]}
 		if body := h.bodies.Read[found.Number]; body != nil {
@@ -61,6 +61,24 @@ func (e *Engine) History(ctx context.Context, owner entity.Owner) (*History, err
 		result.Releases = append(result.Releases, details)
 	}
 	return result, nil
+}
+
+// defaultTarget returns the release that a rollback goes to unless it is told, or zero. If a run that made
+// no release has written since the newest, that one is no longer the present, and is the one to go back to.
+func (h *projectHistory) defaultTarget(owner entity.Owner, state *plan.State) int {
+	lastGood := h.LastGood()
+	body := h.bodies.Read[lastGood]
+	if body == nil || lastGood != h.Kept[0].Number {
+		return h.DefaultTarget()
+	}
+	recorded := newVersions(body.Entities)
+	for _, live := range owned(owner, state.Entities) {
+		// A change by hand has no mark of its own. It may be first aid for a bad release, which must not return.
+		if _, found := recorded.of(live); !found && live.MatchesMark() {
+			return lastGood
+		}
+	}
+	return h.DefaultTarget()
 }
 
 // doubtfulCode returns the reads that tell whether someone else's write has replaced code that is not saved.

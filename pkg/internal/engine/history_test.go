@@ -165,6 +165,23 @@ func TestAWatchSavesCodeAndRecordsNothing(t *testing.T) {
 	w.requireEdition("one")
 }
 
+func TestARollbackFirstUndoesWhatWasNotRecorded(t *testing.T) {
+	inBothWorlds(t, func(t *testing.T, w *releaseWorld) {
+		w.release(5, "one")
+		w.release(5, "two")
+		assert.Equal(t, 1, w.history().Default)
+		watch := shop(edition("f", "draft"))
+		watch.Release.Unrecorded = true
+		w.run(watch.Listed())
+		assert.Equal(t, 2, w.history().Default)
+
+		w.run(rollbackTo(0, nil))
+		w.requireEdition("two")
+		w.run(rollbackTo(0, nil))
+		w.requireEdition("one")
+	})
+}
+
 func TestRecordLiveKeepsWhatUnrecordedRunsDeployed(t *testing.T) {
 	t.Parallel()
 	w := newReleaseWorld(t, false)

@@ -81,7 +81,7 @@ func (e *Engine) planRollback(ctx context.Context, r Request) (*Plan, error) {
 	}
 	r.takeProjectName(state)
 	again := r
-	if err := r.chooseRelease(e.client.Now()); err != nil {
+	if err := r.chooseRelease(state, e.client.Now()); err != nil {
 		return nil, err
 	}
 	// Two people who both go back one release must not go back two, so a later plan keeps the number.
@@ -108,9 +108,9 @@ func (r *Request) takeProjectName(state *plan.State) {
 }
 
 // chooseRelease completes r.rollback, and makes the new release carry its commit.
-func (r *Request) chooseRelease(now time.Time) error {
+func (r *Request) chooseRelease(state *plan.State, now time.Time) error {
 	h := r.history
-	number := cmp.Or(r.rollback.Number, h.DefaultTarget())
+	number := cmp.Or(r.rollback.Number, h.defaultTarget(r.Owner(), state))
 	releases := h.Releases(now)
 	i := slices.IndexFunc(releases, func(kept release.Release) bool { return kept.Number == number })
 	switch {
