@@ -159,7 +159,11 @@ func (r KeptRelease) obstacle() string {
 	if r.Error != "" || len(r.LostCode) == 0 {
 		return r.Error
 	}
-	return fmt.Sprintf("the code of %s is lost, as something other than this wskctl replaced it", strings.Join(r.LostCode, ", "))
+	cause := "something other than this wskctl replaced it"
+	if r.Result == release.Interrupted {
+		cause = "the run ended before it was uploaded, or " + cause
+	}
+	return fmt.Sprintf("the code of %s is lost, as %s", strings.Join(r.LostCode, ", "), cause)
 }
 
 // symbols returns totals in the signs of a plan, such as "+2 ~1".

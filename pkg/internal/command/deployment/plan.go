@@ -52,5 +52,8 @@ func (r *Runner) Plan(ctx context.Context, out *console.Output, e *engine.Engine
 		}
 	}
 	out.Text.Plan(out.Report)
+	if restores := p.Restores(); restores != nil && len(p.Changes) == 0 && p.Err() == nil {
+		r.Notef("what is live matches release %d already; to go elsewhere, name a release that wskctl history lists", restores.Number)
+	}
 	return p, p.Err()
 }

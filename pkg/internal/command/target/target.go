@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"sync"
 	"time"
 
@@ -201,6 +202,9 @@ func (f *Flags) findSandbox(ctx context.Context, notef func(string, ...any)) (op
 func (f *Flags) explainNoTarget(err error, destinations []entity.Destination) error {
 	if f.Config == "" && config.PropertiesDisabled() {
 		err = fmt.Errorf("WSK_CONFIG_FILE is set and empty, so no properties file is read: %w", err)
+	}
+	if e := f.Environment; e != nil && e.Name == "" && len(e.File.Environments) > 0 {
+		return fmt.Errorf("%w, or select an environment with -e: %s", err, strings.Join(e.File.Names(), ", "))
 	}
 	for _, d := range destinations {
 		if d.Host.Text == "" {
