@@ -28,7 +28,7 @@ e2e: ## Run the transcripts against WSKCTL_TEST_APIHOST, else the sandbox.
 
 bench: ## Measure speed and scale. docs/performance.md explains the variables.
 	WSKCTL="$(abspath $(WSKCTL))" BASELINE="$(abspath $(BASELINE))" \
-		WSKDEPLOY="$(abspath $(WSKDEPLOY))" NIMBELLA="$(abspath $(NIMBELLA))" CHART="$(abspath $(CHART))" \
+		WSKDEPLOY="$(abspath $(WSKDEPLOY))" NIMBELLA="$(abspath $(NIMBELLA))" AIO="$(abspath $(AIO))" CHART="$(abspath $(CHART))" \
 		go test -run '^$$' -bench '$(or $(BENCH),.)' -benchtime 1x -timeout 2h ./test/benchmark ./pkg/operator
 
 lint:

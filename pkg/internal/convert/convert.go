@@ -63,6 +63,8 @@ type Options struct {
 	Isolate bundle.Isolator
 	// KeepSecrets leaves a secret that is not at hand without a value, for the plan to take from the server.
 	KeepSecrets bool
+	// Earlier has functions of an earlier load, whose code is kept in place of reading it again.
+	Earlier map[entity.Name]*entity.Entity
 	// These are passed on to bundle.Options.
 	Root     string
 	Progress bundle.Progress

@@ -24,6 +24,12 @@ func (c *conversion) convertFunction(ctx context.Context, spec *v1alpha1.Functio
 	exec := &c.entity.Exec
 	exec.Main = spec.Main
 	exec.Image = strings.TrimSpace(spec.Image)
+	if earlier := c.Earlier[c.entity.Name]; earlier != nil {
+		c.entity.Origin.Code = earlier.Origin.Code
+		exec.Code = earlier.Exec.Code
+		exec.Runtime = earlier.Exec.Runtime
+		return
+	}
 	var code sourceCode
 	if spec.Code != nil {
 		code = c.code(ctx, spec.Code)

@@ -53,7 +53,12 @@ func (r *Runner) RunHook(ctx context.Context, h resource.Hook, variables map[str
 		environ = append(environ, name+"="+value)
 	}
 	dir := r.onDisk(h.Dir)
-	sh := shell.New(r.root, append(environ, r.environ...))
+	environ = append(environ, r.environ...)
+	sh := shell.New(r.root, environ)
+	if h.Stage >= resource.BeforeDeploy {
+		// Unlike a build, which may run a third party's install scripts, these are there to work with the server.
+		sh = sh.With(environ...)
+	}
 	node, hasNode := sh.Find("node")
 	sh = sh.With(r.prepend("PATH", filepath.Join(dir, "node_modules", ".bin")), r.prepend(activeVariable, dir))
 

@@ -130,7 +130,9 @@ type Project struct {
 	unread   diag.List
 	partial  bool
 
-	hooks        *hookRun
+	hooks *hookRun
+	// earlier, if it is set, is the load that has read the code.
+	earlier      *Project
 	converter    *convert.Converter
 	dependencies *source.Mounts
 }
@@ -159,10 +161,10 @@ type Declaration struct {
 // Diagnostics. Close the project after use.
 func Load(ctx context.Context, o Options) *Project {
 	hooks := newHookRun(o)
-	p := load(ctx, o, hooks)
+	p := load(ctx, o, hooks, nil)
 	if !p.diags.HasErrors() && hooks.finish(ctx) {
-		_ = p.Close() // A temporary file that stays behind does no harm.
-		p = load(ctx, o, hooks)
+		// The hooks have changed the variables. What they did to the code came after the build, and does not count.
+		p = load(ctx, o, hooks, p)
 	}
 	p.diags = append(p.diags, hooks.report(p.entities)...)
 	if err := context.Cause(ctx); err != nil {
@@ -192,8 +194,8 @@ func read(ctx context.Context, o Options) reading {
 }
 
 // load reads the manifests, with the hooks that come before a build, and converts their resources.
-func load(ctx context.Context, o Options, hooks *hookRun) *Project {
-	p := &Project{hooks: hooks, dependencies: source.NewMounts(o.FS, o.WorkDir, o.Locate), partial: o.Select != nil}
+func load(ctx context.Context, o Options, hooks *hookRun, earlier *Project) *Project {
+	p := &Project{hooks: hooks, earlier: earlier, dependencies: source.NewMounts(o.FS, o.WorkDir, o.Locate), partial: o.Select != nil}
 	if o.Locate != nil {
 		o.FS = p.dependencies
 		o.Checkout = p.dependencies.Checkout
@@ -232,6 +234,7 @@ func load(ctx context.Context, o Options, hooks *hookRun) *Project {
 		Trusted:     o.Trusted,
 		Progress:    o.Progress,
 		KeepSecrets: o.KeepSecrets,
+		Earlier:     earlier.functionsWithCode(),
 		IsSecret:    reader.SecretFiles(set, append([]string{o.EnvFile}, o.SecretFiles...)...),
 	})
 	for i := range set.Resources {
@@ -254,10 +257,24 @@ func load(ctx context.Context, o Options, hooks *hookRun) *Project {
 
 // Close removes the code that was downloaded or bundled.
 func (p *Project) Close() error {
-	if p.converter == nil {
+	if p == nil || p.converter == nil {
 		return nil
 	}
-	return errors.Join(p.converter.Close(), p.dependencies.Close())
+	return errors.Join(p.converter.Close(), p.dependencies.Close(), p.earlier.Close())
+}
+
+// functionsWithCode returns the functions that have code, by name. The project may be nil.
+func (p *Project) functionsWithCode() map[entity.Name]*entity.Entity {
+	if p == nil {
+		return nil
+	}
+	functions := map[entity.Name]*entity.Entity{}
+	for _, e := range p.entities {
+		if e.Exec.Code != nil {
+			functions[e.Name] = e
+		}
+	}
+	return functions
 }
 
 func describeSource(o Options, reader *manifest.Reader) string {

@@ -41,6 +41,6 @@ func exportedLiteral(text string) (configs entity.JSON, ok bool) {
 	}
 	statement := strings.TrimLeft(strings.TrimPrefix(converted.String(), `"use strict"`), "; ")
 	literal, isExport := strings.CutPrefix(strings.TrimRight(statement, "; "), "module . exports = {")
-	data, err := hujson.Standardize([]byte("[{" + literal + "]"))
-	return entity.JSON(data), isExport && err == nil
+	data, err := hujson.Standardize([]byte("{" + literal))
+	return entity.JSON("[" + string(data) + "]"), isExport && err == nil
 }
