@@ -107,7 +107,7 @@ func (p *pass) runUntilDone(
 		if p.read > p.limit && p.limit < p.MaxInput {
 			return result, nil, nil
 		}
-		if p.expandComputedImports(result.Errors) {
+		if p.relaxConstants(result.Errors) || p.expandComputedImports(result.Errors) {
 			continue
 		}
 		problems := p.problems(result)
