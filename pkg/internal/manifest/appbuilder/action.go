@@ -3,6 +3,7 @@ package appbuilder
 import (
 	"cmp"
 	"strconv"
+	"strings"
 
 	"github.com/wskctl/wskctl/pkg/internal/diag"
 	"github.com/wskctl/wskctl/pkg/internal/entity"
@@ -51,16 +52,15 @@ func (l *loader) declareAction(d declaration) {
 	l.put(a.Builder, kit.Parameters, inputs)
 	l.put(a.Builder, kit.Annotations, annotations)
 	l.readLimits(a.Function, l.get(d.field, "limits"))
-	if isMap {
-		l.readRuntime(a, d)
-	}
-	if a.Check(kit.Code, isMap && l.readEntry(a, d)) {
+	hasRuntime := isMap && l.readRuntime(a, d)
+	if a.Check(kit.Code, isMap && l.readEntry(a, d) && hasRuntime) {
 		l.readCode(a)
 	}
 	l.Declare(a.Builder)
 }
 
-func (l *loader) readRuntime(a *action, d declaration) {
+// readRuntime reads what runs an action, and reports whether that is clear.
+func (l *loader) readRuntime(a *action, d declaration) bool {
 	read := func(key, path string) string {
 		f := l.get(d.field, key)
 		text, ok := l.text(f)
@@ -71,14 +71,22 @@ func (l *loader) readRuntime(a *action, d declaration) {
 	a.Spec.Main = read("main", "spec.main")
 	a.Spec.Image = read("docker", "spec.image")
 	if a.Spec.Image != "" {
-		return
+		return true
 	}
 	a.Spec.Runtime = read("runtime", kit.Runtime)
-	if a.Spec.Runtime == "" && !a.IsInvalid(kit.Runtime) && !a.IsInvalid("spec.image") {
+	switch {
+	case a.IsInvalid(kit.Runtime), a.IsInvalid("spec.image"):
+	case a.Spec.Runtime == "":
 		l.Errorf(diag.MissingField, d.At, "the action %s has no runtime", d.Key).
 			Advisef("set runtime, such as nodejs:22")
-		a.Invalidate(kit.Runtime)
+	case !strings.HasPrefix(strings.ToLower(a.Spec.Runtime)+":", "nodejs:"):
+		l.Errorf(diag.InvalidRuntime, a.Origin.At(kit.Runtime), "App Builder has only Node.js runtimes, and no %q", a.Spec.Runtime).
+			Advisef("write one such as nodejs:22, or set docker")
+	default:
+		return true
 	}
+	a.Invalidate(kit.Runtime)
+	return false
 }
 
 // readEntry reads where an action's files are, and reports whether that is clear.

@@ -191,6 +191,10 @@ func TestActions(t *testing.T) {
 		"a misspelt key":      {Files: withAction("input: {}"), Diagnostics: lines{`warning app.config.yaml:9: the key "input" has no effect (did you mean "inputs"?)`}},
 		"a repeated key":      {Files: withAction("runtime: nodejs:20"), Diagnostics: lines{`error app.config.yaml:9: a has the key "runtime" twice`}},
 		"a flat include":      {Files: withAction("include: [a.txt]"), Diagnostics: lines{"error app.config.yaml:9: an item of include is no list"}},
+		"another language": {
+			Files:       withPackages("p: {actions: {a: {function: a.js, runtime: 'python:3'}}}"),
+			Diagnostics: lines{"error app.config.yaml:4: App Builder has only Node.js runtimes"},
+		},
 		"no function": {
 			Files: withPackages("p: {actions: {a: {runtime: 'nodejs:22'}}}"), Diagnostics: lines{"error app.config.yaml:4: the action a has no function"},
 		},
