@@ -23,10 +23,16 @@ type api struct {
 // addRoutes reads the three levels of keys below an API's name: the base path, the path and the action.
 func (l *loader) addRoutes(d declaration) {
 	for _, base := range l.entries(d.field) {
+		basePath := "/" + strings.Trim(base.Key, "/")
+		if err := entity.CheckBasePath(basePath); err != nil {
+			l.Errorf(diag.InvalidName, base.At, "%q is no valid base path: %v", basePath, err).
+				Advisef("correct it")
+			continue
+		}
 		for _, relative := range l.entries(base) {
 			for _, operation := range l.entries(relative) {
 				route, ok := l.route(d.pkg, "/"+strings.TrimPrefix(relative.Key, "/"), operation)
-				a := l.api(d.Key, base)
+				a := l.api(d.Key, basePath, base.At)
 				if a.Check(pathRoutes, ok) && !slices.Contains(a.spec.Routes, route) {
 					a.Locate(kit.Indexed(pathRoutes, len(a.spec.Routes)), operation.At)
 					a.spec.Routes = append(a.spec.Routes, route)
@@ -37,11 +43,10 @@ func (l *loader) addRoutes(d declaration) {
 }
 
 // api returns the API of a base path. As on the gateway, the first name that it is given is kept.
-func (l *loader) api(name string, base field) *api {
-	basePath := "/" + strings.Trim(base.Key, "/")
+func (l *loader) api(name, basePath string, at diag.Position) *api {
 	if !l.apis.has(basePath) {
 		object := &v1alpha1.API{Spec: v1alpha1.APISpec{Name: name, BasePath: basePath}}
-		l.apis.set(basePath, &api{l.NewResource(object, cmp.Or(name, "api"), l.root, base.At), &object.Spec})
+		l.apis.set(basePath, &api{l.NewResource(object, cmp.Or(name, "api"), l.root, at), &object.Spec})
 	}
 	return l.apis.byName[basePath]
 }

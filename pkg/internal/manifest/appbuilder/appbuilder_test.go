@@ -262,7 +262,10 @@ func TestSequencesEventsAndAPIs(t *testing.T) {
 			Diagnostics: lines{"warning app.config.yaml:7: the rule runs p/a, as the project declares no old/a"},
 		},
 		"half a rule": {Files: withPackage("rules: {r: {action: a}}"), Diagnostics: lines{"error app.config.yaml:6: the rule r has no trigger"}},
-		"no method":   {Files: withPackage("apis: {n: {v1: {x: {a: {}}}}}"), Diagnostics: lines{"error app.config.yaml:6: the route has no valid method"}},
+		"a bad base path": {
+			Files: withPackage("apis: {n: {'v 1': {x: {a: {method: get}}}}}"), Diagnostics: lines{`error app.config.yaml:6: "/v 1" is no valid base path`},
+		},
+		"no method": {Files: withPackage("apis: {n: {v1: {x: {a: {}}}}}"), Diagnostics: lines{"error app.config.yaml:6: the route has no valid method"}},
 	})
 
 	entities := load(t, withPackage("apis:\n  list: {v1: {pets: {a: {method: get}}}}\n  one: {v1: {'pets/{id}': {a: {method: PUT, response: http}}}}")).Entities()
