@@ -201,7 +201,9 @@ func load(ctx context.Context, o Options, hooks *hookRun, earlier *Project) *Pro
 		o.Checkout = p.dependencies.Checkout
 	}
 	found := hooks.read(ctx, o)
-	set, reader, values := found.set, found.reader, found.values
+	set := found.set
+	reader := found.reader
+	values := found.values
 	directory := projectDirectory(o)
 	values.addStores(set.Stores)
 	values.locateVariables(set.Resources)

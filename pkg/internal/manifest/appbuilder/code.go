@@ -1,7 +1,6 @@
 package appbuilder
 
 import (
-	"cmp"
 	"io/fs"
 	"maps"
 	"path"
@@ -95,14 +94,15 @@ func (l *loader) glob(pattern string) []string {
 	base, rest := doublestar.SplitPattern(tree.Rel(l.root, pattern))
 	dir := path.Join(l.root, base)
 	if info, err := fs.Stat(l.In.Tree.FS, pattern); err == nil && info.IsDir() {
-		dir, rest = pattern, "**"
+		dir = pattern
+		rest = "**"
 	}
 	below, err := fs.Sub(l.In.Tree.FS, dir)
 	if err != nil {
 		return nil
 	}
 	// As for aio, a pattern that is not valid matches nothing.
-	matches, _ := doublestar.Glob(below, cmp.Or(rest, "**"), doublestar.WithFilesOnly())
+	matches, _ := doublestar.Glob(below, rest, doublestar.WithFilesOnly())
 	var files []string
 	for _, match := range slices.Sorted(slices.Values(matches)) {
 		if strings.Count("/"+match, "/.") <= strings.Count("/"+rest, "/.") {
