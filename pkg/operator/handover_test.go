@@ -61,7 +61,7 @@ func TestHandoverBetweenProjects(t *testing.T) {
 	}
 	awaitMoved := func(commit, to string) {
 		t.Helper()
-		n.awaitManager("Project/"+to)
+		n.awaitManager("Project/" + to)
 		n.await("Project/a", "Deployed", commit)
 		n.await("Project/b", "Deployed", commit)
 	}
