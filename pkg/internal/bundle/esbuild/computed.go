@@ -2,6 +2,7 @@ package esbuild
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -30,41 +31,76 @@ const lookupCode = `
   throw Object.assign(new Error("Cannot find module '" + specifier + "'"), {code: "MODULE_NOT_FOUND"});
 }`
 
-// computedCall is the calls of one keyword in one file.
-type computedCall struct{ file, keyword string }
+// expansion is the code of a file in which computed imports have been replaced so many times.
+type expansion struct {
+	code    string
+	lookups int
+}
 
 // expandComputedImports replaces each computed import among the errors with a lookup in a table of the
 // files that it may name. It reports whether it replaced any.
-func (p *pass) expandComputedImports(errors []api.Message) bool {
-	tables := map[computedCall][]string{}
+func (p *pass) expandComputedImports(errors []api.Message) (changed bool) {
+	byFile := map[string][]api.Message{}
+	for _, message := range errors {
+		if file := p.fileAt(message.Location); file != "" {
+			byFile[file] = append(byFile[file], message)
+		}
+	}
+	for file, messages := range byFile {
+		changed = p.expand(file, p.modules[file], messages) || changed
+	}
+	return changed
+}
+
+// expandAhead has esbuild look at a package's file alone, if it seems to have a computed import.
+// Finding that only in the run of the whole bundle would mean parsing every package twice.
+func (p *pass) expandAhead(file string, m *module) {
+	isComputed := func(after string) bool {
+		if len(after) < 3 || after[2] != '.' {
+			return false
+		}
+		// The argument starts with a relative path, and its first quoted part is not all of it.
+		path, rest, _ := strings.Cut(after[2:], after[1:2])
+		return strings.Contains(path, "${") || strings.HasPrefix(strings.TrimLeft(rest, whiteSpace), "+")
+	}
+	if !follows(m.code, "require", isComputed) && !follows(m.code, "import", isComputed) {
+		return
+	}
+	options := scriptOptions(m.code, func(string) bool { return true })
+	options.Plugins = append(options.Plugins, stopBeforeLinking())
+	p.expand(file, m, api.Build(options).Errors)
+}
+
+// expand is expandComputedImports for the errors of one file.
+func (p *pass) expand(file string, m *module, errors []api.Message) bool {
+	tables := map[string][]string{} // the keys are the keywords require and import
 	for _, message := range errors {
 		match := computedImport().FindStringSubmatch(message.Text)
-		file := p.fileAt(message.Location)
-		if match == nil || file == "" || p.modules[file].lookups >= maxLookups {
+		if match == nil || m.lookups >= maxLookups {
 			continue
 		}
+		keyword := match[1]
 		pattern, _ := strconv.Unquote(match[2]) // esbuild has quoted it as Go does.
 		specifiers, err := p.resolver.Glob(file, pattern)
 		if err != nil {
+			p.mu.Lock()
 			p.reasons[node.Import{From: file, Specifier: pattern}] = err
-			continue
-		}
-		call := computedCall{file, match[1]}
-		if p.modules[file].renameCall(call.keyword, message.Location) {
-			tables[call] = append(tables[call], specifiers...)
+			p.mu.Unlock()
+		} else if m.renameCall(keyword, message.Location) {
+			tables[keyword] = append(tables[keyword], specifiers...)
 		}
 	}
-	for call, specifiers := range tables {
-		m := p.modules[call.file]
-		m.code += m.lookupFunction(call.keyword, specifiers)
-		if !p.isOwn(call.file) {
-			p.expanded.Store(call.file, m.code)
-		}
+	if len(tables) == 0 {
+		return false
 	}
-	for call := range tables {
-		p.modules[call.file].lookups++
+	for _, keyword := range slices.Sorted(maps.Keys(tables)) {
+		m.code += m.lookupFunction(keyword, tables[keyword])
 	}
-	return len(tables) > 0
+	m.lookups++
+	if !p.isOwn(file) {
+		p.expanded.Store(file, expansion{m.code, m.lookups})
+	}
+	return true
 }
 
 // lookupName is as long as the keyword that it replaces, so that positions stay as they are.

@@ -23,8 +23,8 @@ type Bundler struct {
 	// MaxOutput bounds the bytes that several bundles of one build could have together, and so its memory.
 	MaxOutput int64
 
-	// expanded has the code of the packages' files that have computed imports, by path. Finding
-	// those takes a failed run of esbuild, which only the first build must pay for.
+	// expanded has the expansion of each package's file that has computed imports, by path. Finding
+	// those may take a failed run of esbuild, which only the first build must pay for.
 	expanded sync.Map
 }
 

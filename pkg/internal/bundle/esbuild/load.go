@@ -2,6 +2,7 @@ package esbuild
 
 import (
 	"crypto/sha256"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"path"
@@ -62,6 +63,10 @@ func (p *pass) load(args api.OnLoadArgs) (api.OnLoadResult, error) {
 	p.mu.Unlock()
 	loader := loaderFor(file)
 	switch {
+	case loader == api.LoaderJSON && !p.isOwn(file) && json.Valid([]byte(code)):
+		// Packages hold megabytes of JSON. As one string it takes no time to print, and stays out of the source map.
+		loader = api.LoaderJS
+		code = "module.exports = JSON.parse(" + quote(code) + ");" + unmappedComment
 	case loader == api.LoaderJSON || loader == api.LoaderText:
 	case p.isOwn(file):
 		code += exposeMains(code, p.mains[file]) + mappedComment
@@ -152,11 +157,18 @@ func (p *pass) readModule(file string) (*module, error) {
 	if p.isOwn(file) {
 		m.sum = sha256.Sum256([]byte(text))
 	}
-	if code, ok := p.expanded.Load(file); ok && !p.isOwn(file) {
-		m.code = code.(string)
-	} else if strings.Contains(text, "createRequire") {
+	if earlier, ok := p.expanded.Load(file); ok && !p.isOwn(file) {
+		// The count goes with the code, or a further lookup would get a name that is taken.
+		m.code = earlier.(expansion).code
+		m.lookups = earlier.(expansion).lookups
+		return m, nil
+	}
+	if strings.Contains(text, "createRequire") {
 		// Under another name of the same length, it no longer hides the require that esbuild follows.
 		m.code = ownRequire().ReplaceAllString(text, "${1}requir_${2}")
+	}
+	if !p.isOwn(file) && loaderFor(file) == api.LoaderJS {
+		p.expandAhead(file, m)
 	}
 	return m, nil
 }

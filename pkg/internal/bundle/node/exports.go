@@ -8,35 +8,37 @@ import (
 	"github.com/tailscale/hujson"
 )
 
+// targets is the field exports or imports of a package.json.
+type targets struct {
+	value hujson.Value
+	keys  []string
+}
+
+// parseTargets keeps the order of an object's keys, which decides between conditions and which encoding/json loses.
+func parseTargets(field json.RawMessage) targets {
+	value, _ := hujson.Parse(field) // It is absent, or was valid as a part of package.json.
+	return targets{value, keysOf(value)}
+}
+
 // exportedTarget returns the path that the exports of a package.json give for a subpath, or "".
-func exportedTarget(exports json.RawMessage, subpath string, conditions []string) string {
-	// Unlike encoding/json, hujson keeps the order of an object's keys, which decides between conditions.
-	value, _ := hujson.Parse(exports) // It was valid as a part of package.json.
-	if keys := keysOf(value); len(keys) > 0 && strings.HasPrefix(keys[0], ".") {
-		return selectPattern(value, subpath, conditions)
+func exportedTarget(exports targets, subpath string, conditions []string) string {
+	if len(exports.keys) > 0 && strings.HasPrefix(exports.keys[0], ".") {
+		return mappedTarget(exports, subpath, conditions)
 	}
 	if subpath != "." {
 		return ""
 	}
-	target, _ := selectCondition(value, conditions)
+	target, _ := selectCondition(exports.value, conditions)
 	return target
 }
 
-// mappedTarget returns what the imports of a package.json give for a specifier, or "".
-func mappedTarget(imports json.RawMessage, specifier string, conditions []string) string {
-	value, err := hujson.Parse(imports)
-	if err != nil {
-		return ""
-	}
-	return selectPattern(value, specifier, conditions)
-}
-
-func selectPattern(patterns hujson.Value, specifier string, conditions []string) string {
-	best, wildcard := bestMatch(keysOf(patterns), specifier)
+// mappedTarget returns what a map of patterns, such as the imports of a package.json, gives for a specifier, or "".
+func mappedTarget(patterns targets, specifier string, conditions []string) string {
+	best, wildcard := bestMatch(patterns.keys, specifier)
 	if best < 0 {
 		return ""
 	}
-	target, _ := selectCondition(membersOf(patterns)[best].Value, conditions)
+	target, _ := selectCondition(membersOf(patterns.value)[best].Value, conditions)
 	return strings.ReplaceAll(target, "*", wildcard)
 }
 

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"path"
+	"sync"
 )
 
 const manifestFile = "package.json"
@@ -18,6 +19,8 @@ type manifest struct {
 	Dependencies, DevDependencies, OptionalDependencies, PeerDependencies map[string]string
 
 	dir string
+	// exported is Exports, parsed once for all imports. A package can export thousands of files.
+	exported func() targets
 	// err says why the file could not be read.
 	err error
 }
@@ -31,6 +34,7 @@ func (r *Resolver) manifestIn(dir string) *manifest {
 	if file := path.Join(dir, manifestFile); r.isFile(file) {
 		m = &manifest{dir: dir}
 		m.err = r.readManifest(file, m)
+		m.exported = sync.OnceValue(func() targets { return parseTargets(m.Exports) })
 	}
 	r.manifests[dir] = m
 	return m

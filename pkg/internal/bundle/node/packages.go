@@ -106,7 +106,7 @@ func (r *Resolver) enter(dir, subpath string, require bool) (Module, error) {
 	case m != nil && m.err != nil:
 		return Module{}, m.err
 	case m != nil && m.hasExports():
-		target := exportedTarget(m.Exports, subpath, r.rules.conditions(require))
+		target := exportedTarget(m.exported(), subpath, r.rules.conditions(require))
 		if !strings.HasPrefix(target, "./") {
 			return Module{}, fmt.Errorf("%s does not export %q to %s", r.tree.Name(path.Join(dir, manifestFile)), subpath, keyword(require))
 		}
@@ -123,7 +123,7 @@ func (r *Resolver) enter(dir, subpath string, require bool) (Module, error) {
 // resolvePrivate finds a specifier such as "#db" among the imports of a package.json.
 func (r *Resolver) resolvePrivate(dir string, i Import) (Module, error) {
 	m := r.scope(dir)
-	i.Specifier = mappedTarget(m.Imports, i.Specifier, r.rules.conditions(i.Require))
+	i.Specifier = mappedTarget(parseTargets(m.Imports), i.Specifier, r.rules.conditions(i.Require))
 	switch {
 	case m.err != nil:
 		return Module{}, m.err

@@ -155,7 +155,7 @@ func (r *Resolver) findConfig(dir, written string, inPackage bool) string {
 	}
 	candidates := []string{written, written + ".json", written + "/tsconfig.json"}
 	if m := r.manifestIn(dir); inPackage && m != nil && m.hasExports() {
-		candidates = append(candidates, exportedTarget(m.Exports, written, r.rules.conditions(true)))
+		candidates = append(candidates, exportedTarget(m.exported(), written, r.rules.conditions(true)))
 	}
 	for _, candidate := range candidates {
 		if file := path.Join(dir, candidate); r.isFile(file) {
