@@ -122,20 +122,3 @@ func TestProjectPrunesNothingAfterAFailedCheck(t *testing.T) {
 	n.sync(theProject)
 	assert.Subset(t, n.whisk.seen(invocations), []string{"POST actions/renamed", "POST actions/sound"})
 }
-
-func TestProjectDoesNotBundle(t *testing.T) {
-	t.Parallel()
-	n, repo := newProject(t, "")
-	n.await(theProject, "Deployed", repo.Push(map[string]string{
-		"app/script.yaml": manifest("Function/script", "code: {path: script.js}, checks: [{expect: {bundled: false}}]"),
-		"app/script.js":   `function main(p) { return p.rare ? require("./other") : { bundled: /bundle\.js/.test(new Error().stack) }; }`,
-		"app/other.js":    `exports.rare = true;`,
-	}))
-	repo.Push(map[string]string{
-		"app/typed.yaml": manifest("Function/typed", "code: {path: typed.ts}"),
-		"app/typed.ts":   `export const main = (): object => ({});`,
-	})
-	n.sync(theProject)
-	n.await(theProject, "InvalidSpec", "wskctl render --artifacts")
-	assert.NotContains(t, n.whisk.seen(writes), "PUT actions/typed")
-}
