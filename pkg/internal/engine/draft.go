@@ -20,7 +20,9 @@ func (e *Engine) draft(ctx context.Context, p *Plan, c *capturer) (*lockedRun, e
 	h := *r.history
 	h.bodies.Read = maps.Clone(h.bodies.Read)
 	run := &lockedRun{engine: e, plan: p, history: &h, capturer: c, body: &release.Body{}}
-	next := release.Release{Time: e.client.Now(), Info: r.releaseInfo(ctx), Totals: release.Totals(plan.Summarize(p.Plan, nil))}
+	next := release.Release{
+		Time: e.client.Now(), Info: h.completeInfo(ctx, r.options.Release), Totals: release.Totals(plan.Summarize(p.Plan, nil)),
+	}
 	if !r.records() {
 		run.header = h.BeginUnrecorded(next)
 		if p.removesHistory() {
@@ -44,15 +46,6 @@ func (e *Engine) draft(ctx context.Context, p *Plan, c *capturer) (*lockedRun, e
 		return nil, fmt.Errorf("reading what is live: %w", err)
 	}
 	return run, nil
-}
-
-// releaseInfo says where the run comes from.
-func (r *Request) releaseInfo(ctx context.Context) release.Info {
-	options := r.options.Release
-	if options.Complete != nil {
-		options.Complete(ctx, &options.Info)
-	}
-	return options.Shortened()
 }
 
 // draftBody lists what the project will own if all goes well.

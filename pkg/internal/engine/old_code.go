@@ -72,7 +72,7 @@ func (f codeFinder) lost(body *release.Body, result release.Result) []string {
 // losesCode reports whether a change takes a function's code out of the project's reach.
 func losesCode(change *plan.Change) bool {
 	live := change.Live
-	if live == nil || live.Kind != entity.Function || live.IsSequence() {
+	if live == nil || live.Kind != entity.Function || live.IsSequence() || live.Exec.Code == nil {
 		return false
 	}
 	staysInPlace := change.Action == plan.Update || change.Action == plan.Adopt
@@ -105,6 +105,11 @@ func (p *Plan) codeToSave(entries []release.Entry) []history.Source {
 		if !losesCode(change) {
 			continue
 		}
+		if text := change.Live.Exec.Code.Text; text != "" {
+			// The plan has fetched it for its diff.
+			add(change.Live.Exec.Code.Digest, func(source *history.Source) { source.Write = writeText(text) })
+			continue
+		}
 		// If someone else has written the function, it may have the code of any of its versions.
 		candidates := []string{liveCodeDigest(change.Live)}
 		if candidates[0] == "" {
@@ -115,6 +120,13 @@ func (p *Plan) codeToSave(entries []release.Entry) []history.Source {
 		}
 	}
 	return slices.Collect(maps.Values(sources))
+}
+
+func writeText(text string) func(context.Context, io.Writer) error {
+	return func(_ context.Context, w io.Writer) error {
+		_, err := io.WriteString(w, text)
+		return err
+	}
 }
 
 // fetchCode puts the code of the functions into the spool, and returns an error about the first whose code cannot be had.
@@ -130,11 +142,8 @@ func (p *Plan) fetchCode(ctx context.Context, spool *history.Spool, functions []
 		if !slices.Contains(source.Functions, function.Name) {
 			source.Functions = append(slices.Clip(source.Functions), function.Name)
 		}
-		if text := code.Text; text != "" {
-			source.Write = func(_ context.Context, w io.Writer) error {
-				_, err := io.WriteString(w, text)
-				return err
-			}
+		if code.Text != "" {
+			source.Write = writeText(code.Text)
 		}
 		sources[code.Digest] = source
 	}

@@ -31,11 +31,22 @@ type projectHistory struct {
 	// err says that a newer wskctl has written to the history.
 	err error
 
-	// load sets the remaining fields. It is put off, because a run that changes nothing needs none of them.
+	// load sets these fields. It is put off, because a run that changes nothing needs none of them.
 	loaded bool
 	bodies history.Bodies
 	// apis has the namespace's APIs, if the listing did not ask for them.
 	apis []*entity.Live
+
+	// info is set by completeInfo.
+	info *release.Info
+}
+
+// completeInfo is that of the options, which it calls only once.
+func (h *projectHistory) completeInfo(ctx context.Context, options ReleaseOptions) release.Info {
+	if h.info == nil {
+		h.info = new(options.completeInfo(ctx))
+	}
+	return *h.info
 }
 
 func (e *Engine) findHistory(owner entity.Owner, state *plan.State) *projectHistory {
@@ -120,7 +131,9 @@ func (r *Request) readHistoryAhead(ctx context.Context, lists *plan.State, reads
 	if r.locks() && !r.undoes && slices.ContainsFunc(reads, func(read plan.Read) bool { return read.Kind != entity.Trigger }) {
 		h := r.history
 		withAPIs := r.needsAPIs(lists)
+		options := r.options.Release
 		reading.Go(func() { _ = h.load(ctx, withAPIs) }) // Apply tries again.
+		reading.Go(func() { h.completeInfo(ctx, options) })
 	}
 }
 

@@ -17,7 +17,7 @@ const MaxHistory = 100
 // history gets none, and one that has a history keeps as many releases as it did.
 type ReleaseOptions struct {
 	release.Info
-	// Complete, if it is set, fills in the parts of Info that are slow to find out. It is called only if a release is recorded.
+	// Complete, if it is set, fills in the parts of Info that are slow to find out. It is not called for a plan without changes.
 	Complete func(context.Context, *release.Info)
 	// History is how many releases to keep.
 	History int
@@ -29,4 +29,12 @@ type ReleaseOptions struct {
 	RecordLive bool
 	// RollbackOnFailure restores what was live before, if a write, a check or Verify fails.
 	RollbackOnFailure bool
+}
+
+// completeInfo says where the run comes from.
+func (o ReleaseOptions) completeInfo(ctx context.Context) release.Info {
+	if o.Complete != nil {
+		o.Complete(ctx, &o.Info)
+	}
+	return o.Shortened()
 }

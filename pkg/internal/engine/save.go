@@ -78,7 +78,7 @@ func showsSecretInPlace(change *plan.Change, field string) bool {
 func (p *Plan) document(ctx context.Context) savedplan.Document {
 	r := &p.request
 	ownership := r.plan.Ownership
-	info := r.releaseInfo(ctx)
+	info := r.options.Release.completeInfo(ctx)
 	document := savedplan.Document{
 		Created: p.state.Now.UTC().Truncate(time.Second), Host: p.Host, Namespace: p.Namespace,
 		Project: p.Owner.Project, Prefix: r.options.Prefix, Commit: info.Commit, Dirty: info.Dirty,

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"maps"
@@ -64,7 +65,9 @@ type lastWrite struct {
 	kind    entity.Kind
 	version string
 	updated int64
-	mark    entity.JSON
+	// The gateway records no time of a write, so for an API only its mark tells.
+	marked int64
+	digest string
 }
 
 // lastWrites returns the last writes of the rows that the project owns or that the plan changes.
@@ -72,8 +75,9 @@ func (p *Plan) lastWrites(rows []*entity.Live) map[entity.Name]lastWrite {
 	changes := p.changesByName()
 	writes := map[entity.Name]lastWrite{}
 	for _, live := range rows {
-		if changes[live.Name] != nil || live.Mark != nil && p.Owner.Owns(live.Mark.Owner) {
-			writes[live.Name] = lastWrite{live.Kind, live.Version, live.Updated.UnixMilli(), entity.Encode(live.Mark)}
+		mark := cmp.Or(live.Mark, &entity.Mark{})
+		if changes[live.Name] != nil || p.Owner.Owns(mark.Owner) {
+			writes[live.Name] = lastWrite{live.Kind, live.Version, live.Updated.UnixMilli(), mark.Written.Unix(), mark.Digest}
 		}
 	}
 	return writes

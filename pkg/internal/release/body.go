@@ -76,7 +76,8 @@ func (b *Body) AllEntries() []Entry {
 
 // Write writes the body as compressed JSON.
 func (b *Body) Write(w io.Writer) error {
-	compressor := gzip.NewWriter(w)
+	// Every release waits for this, and a smaller body would save less time than it takes.
+	compressor, _ := gzip.NewWriterLevel(w, gzip.BestSpeed) // The level is valid.
 	_, err := io.WriteString(compressor, string(entity.Encode(b)))
 	return errors.Join(err, compressor.Close())
 }
