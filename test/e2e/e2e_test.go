@@ -33,7 +33,9 @@ func TestScriptsWithEncryptedParameters(t *testing.T) {
 }
 
 // TestScriptsOnAdobe runs the scripts that need Adobe's validators, runtimes and limits.
-func TestScriptsOnAdobe(t *testing.T) { runScripts(t, sandbox.Options{Platform: sandbox.Adobe}, "adobe/*") }
+func TestScriptsOnAdobe(t *testing.T) {
+	runScripts(t, sandbox.Options{Platform: sandbox.Adobe}, "adobe/*")
+}
 
 // runScripts runs the scripts whose names match the patterns, each against a sandbox with the options.
 func runScripts(t *testing.T, options sandbox.Options, patterns ...string) {
