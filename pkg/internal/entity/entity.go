@@ -87,9 +87,9 @@ type Entity struct {
 	// LogsInKiB says that Limits has the log limit in KiB, for a platform that counts so.
 	LogsInKiB bool
 	// WebDomain replaces the platform's domain in the URL that is shown for a web function, where
-	// the platform has one. It is not stored, so it is not in the digest.
+	// the platform has one. The server does not store it, so it is not in the digest.
 	WebDomain string
-	// Checks invoke a function once it is deployed. They are not stored, so they are not in its digest.
+	// Checks invoke a function once it is deployed. The server does not store them, so they are not in its digest.
 	Checks []Check
 
 	// Feed is set for a trigger that has a feed.

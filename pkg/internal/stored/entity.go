@@ -36,6 +36,7 @@ type Entity struct {
 	Limits         map[string]int `json:"limits,omitempty"`
 	ExactLogs      int            `json:"exactLogs,omitempty"`
 	LogsInKiB      bool           `json:"logsInKiB,omitempty"`
+	WebDomain      string         `json:"webDomain,omitempty"`
 	PackageEnv     Values         `json:"packageEnv,omitempty"`
 	Checks         []Check        `json:"checks,omitempty"`
 
@@ -122,9 +123,9 @@ func NewEntity(e *entity.Entity) Entity {
 		Publish: e.Publish, PublishSecrets: e.PublishSecrets, Binding: e.Binding.String(),
 		Runtime: e.Exec.Runtime, FallbackFamily: e.Exec.FallbackFamily, Main: e.Exec.Main, Image: e.Exec.Image,
 		Code: newCode(e), Limits: convertKeys[string](e.Limits), ExactLogs: e.ExactLogs, LogsInKiB: e.LogsInKiB,
-		PackageEnv: newValues(e.PackageEnv),
-		Feed:       newFeed(e.Feed),
-		Trigger:    e.Trigger.String(), Function: e.Function.String(), Disabled: e.Disabled, StaysDisabled: e.StaysDisabled,
+		WebDomain: e.WebDomain, PackageEnv: newValues(e.PackageEnv),
+		Feed:    newFeed(e.Feed),
+		Trigger: e.Trigger.String(), Function: e.Function.String(), Disabled: e.Disabled, StaysDisabled: e.StaysDisabled,
 		API: newAPI(e.API),
 	}
 	if e.Recorded != nil {

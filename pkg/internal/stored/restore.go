@@ -30,7 +30,7 @@ func (s Entity) Restore(writeCode CodeWriter) (*entity.Entity, error) {
 		Orphan: s.Orphan, Adopt: s.Adopt, Unsupported: s.Unsupported, Incomplete: s.Unsupported,
 		Publish: s.Publish, PublishSecrets: s.PublishSecrets, Binding: r.optionalName(entity.Package, s.Binding),
 		Exec:   entity.Exec{Runtime: s.Runtime, FallbackFamily: s.FallbackFamily, Main: s.Main, Image: s.Image},
-		Limits: convertKeys[entity.Limit](s.Limits), ExactLogs: s.ExactLogs, LogsInKiB: s.LogsInKiB,
+		Limits: convertKeys[entity.Limit](s.Limits), ExactLogs: s.ExactLogs, LogsInKiB: s.LogsInKiB, WebDomain: s.WebDomain,
 		PackageEnv: r.values(s.PackageEnv),
 		Feed:       r.feed(s.Feed),
 		Trigger:    r.optionalName(entity.Trigger, s.Trigger), Function: r.optionalName(entity.Function, s.Function),

@@ -83,6 +83,7 @@ func samples() []*entity.Entity {
 			Recorded: &entity.Recorded{Digest: "sha256:90", Limits: entity.Limits{entity.LimitMemory: 512}},
 		},
 		{Kind: entity.Rule, Name: entity.Name{Base: "sweep"}, Trigger: entity.Name{Base: "hourly"}, Function: checkout, StaysDisabled: true},
+		{Kind: entity.Function, Name: entity.Name{Base: "page"}, Exec: entity.Exec{Runtime: entity.RuntimeImage, Image: "me/image"}, WebDomain: "example.com"},
 	}
 }
 
