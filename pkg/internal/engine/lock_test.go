@@ -3,6 +3,7 @@ package engine_test
 import (
 	"context"
 	"net/http"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -110,10 +111,10 @@ func TestAPlanThatAnotherRunHasOvertakenIsNotApplied(t *testing.T) {
 				require.NoError(t, err)
 				other(w)
 
-				before := w.documents()
+				before := withoutTimesOfSavedCode(w.documents())
 				_, err = deployer.Apply(t.Context(), p, engine.ApplyOptions{OnReplan: func(context.Context, *engine.Plan) error { return assert.AnError }})
 				require.ErrorIs(t, err, assert.AnError)
-				assert.Subset(t, w.documents(), before)
+				assert.Subset(t, withoutTimesOfSavedCode(w.documents()), before)
 				assert.True(t, p.Deletes())
 
 				_, err = deployer.Apply(t.Context(), p, engine.ApplyOptions{})
@@ -122,6 +123,17 @@ func TestAPlanThatAnotherRunHasOvertakenIsNotApplied(t *testing.T) {
 			})
 		})
 	}
+}
+
+// withoutTimesOfSavedCode allows for a run that saves the same code again while it finds out that it was overtaken.
+func withoutTimesOfSavedCode(documents map[string]string) map[string]string {
+	updated := regexp.MustCompile(`"updated":\d+`)
+	for path, document := range documents {
+		if strings.Contains(path, ".code.") {
+			documents[path] = updated.ReplaceAllString(document, "")
+		}
+	}
+	return documents
 }
 
 func TestTwoRollbacksAtOnceGoBackOneRelease(t *testing.T) {
