@@ -546,7 +546,8 @@ linters:
         formats:
           list-mode: lax
           files: ["**/pkg/**", "!**/pkg/internal/manifest/**", "!**/pkg/internal/environment/**", "!$test"]
-          allow: [github.com/wskctl/wskctl/pkg/internal/manifest/resource$]
+          # Neither of these is a format.
+          allow: [github.com/wskctl/wskctl/pkg/internal/manifest/resource$, github.com/wskctl/wskctl/pkg/internal/manifest/aio$]
           deny:
             - {pkg: github.com/wskctl/wskctl/pkg/internal/manifest/, desc: no format is known outside the loader}
         kustomize-library:

@@ -12,7 +12,6 @@ import (
 	"github.com/wskctl/wskctl/pkg/internal/environment"
 	"github.com/wskctl/wskctl/pkg/internal/manifest"
 	"github.com/wskctl/wskctl/pkg/internal/manifest/aio"
-	"github.com/wskctl/wskctl/pkg/internal/manifest/appbuilder"
 	"github.com/wskctl/wskctl/pkg/internal/openwhisk"
 )
 
@@ -28,7 +27,8 @@ const adobeHost = "https://" + entity.AdobeDomain
 
 // IsAppBuilderProject reports whether a directory is the root of an App Builder project.
 func IsAppBuilderProject(ctx context.Context, root string) bool {
-	return manifest.NewReader(os.DirFS(root), ".").Detect(ctx, ".") == appbuilder.Name
+	format := manifest.NewReader(os.DirFS(root), ".").Detect(ctx, ".")
+	return manifest.Platform(format) == entity.AdobeVendor
 }
 
 // FindAioTarget finds the target of the App Builder project in root. aio's settings rank after the flags,

@@ -13,6 +13,9 @@ const (
 	OpenServerless
 )
 
+// AdobeVendor is how formats and messages name Adobe's platform.
+const AdobeVendor = "Adobe"
+
 // AdobeDomain is the host of Adobe I/O Runtime.
 const AdobeDomain = "adobeioruntime.net"
 

@@ -25,6 +25,16 @@ func registry() []resource.Format {
 	}
 }
 
+// Platform names the hosting platform whose own format has this name, or returns "".
+func Platform(name string) string {
+	for _, format := range registry() {
+		if format.Name == name {
+			return format.Platform
+		}
+	}
+	return ""
+}
+
 // recognize returns the name of the format that recognizes a file, or "".
 func (r *Reader) recognize(file resource.File) string {
 	for _, format := range r.formats {

@@ -17,7 +17,7 @@ import (
 
 	"github.com/wskctl/wskctl/pkg/internal/command/input"
 	"github.com/wskctl/wskctl/pkg/internal/convert"
-	"github.com/wskctl/wskctl/pkg/internal/manifest/appbuilder"
+	"github.com/wskctl/wskctl/pkg/internal/manifest"
 	"github.com/wskctl/wskctl/pkg/internal/openwhisk"
 	"github.com/wskctl/wskctl/pkg/internal/project"
 	"github.com/wskctl/wskctl/pkg/sandbox"
@@ -64,10 +64,7 @@ func (o *sandboxOptions) choosePlatform(ctx context.Context, loader *input.Loade
 	}
 	defer loaded.Close()
 	for _, format := range loaded.Formats {
-		vendor := format
-		if format == appbuilder.Name {
-			vendor = "Adobe"
-		}
+		vendor := manifest.Platform(format)
 		if name := strings.ToLower(vendor); slices.Contains(sandbox.Platforms(), sandbox.Platform(name)) {
 			o.platform = name
 			o.Notef("the sandbox stands in for %s, as the project is in its format; --platform chooses another", vendor)

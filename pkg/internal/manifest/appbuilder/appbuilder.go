@@ -15,8 +15,7 @@ import (
 	"github.com/wskctl/wskctl/pkg/internal/manifest/resource"
 )
 
-// Name is the name of the format.
-const Name = "App Builder"
+const formatName = "App Builder"
 
 // These files are in a project's root.
 const (
@@ -29,7 +28,7 @@ const (
 
 // Format returns App Builder's format.
 func Format() resource.Format {
-	return resource.Format{Name: Name, Detect: detect, Unnamed: skip, Load: load}
+	return resource.Format{Name: formatName, Platform: entity.AdobeVendor, Detect: detect, Unnamed: skip, Load: load}
 }
 
 // loader reads one project.
@@ -58,7 +57,7 @@ type loader struct {
 
 func load(_ context.Context, in resource.Input, dir resource.Directory) resource.Set {
 	in.Variable = in.VariablesNear(resource.AioEnv, path.Join(dir.Path, envFile))
-	l := &loader{Loader: kit.Loader{In: in, Format: Name}, root: dir.Path, included: map[*document.Node]*resource.File{}}
+	l := &loader{Loader: kit.Loader{In: in, Format: formatName}, root: dir.Path, included: map[*document.Node]*resource.File{}}
 	l.webpackConfigs = map[string]webpackConfig{}
 	if !l.readUnits() {
 		return l.Set

@@ -34,7 +34,7 @@ func rank(file string) int { return slices.Index(configNames(), strings.ToLower(
 
 // Format returns DigitalOcean's format.
 func Format() resource.Format {
-	return resource.Format{Name: formatName, Recognizes: recognizes, Load: load, Infer: infer, Layout: layout.Directory}
+	return resource.Format{Name: formatName, Platform: formatName, Recognizes: recognizes, Load: load, Infer: infer, Layout: layout.Directory}
 }
 
 // recognizes goes by a file's contents, because other programs also have a project.yml. A file with

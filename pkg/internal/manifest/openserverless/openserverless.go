@@ -28,7 +28,7 @@ const (
 
 // Format returns OpenServerless's format, which has no manifest and so can only be inferred.
 func Format() resource.Format {
-	return resource.Format{Name: formatName, Infer: infer, Layout: layout.Directory}
+	return resource.Format{Name: formatName, Platform: formatName, Infer: infer, Layout: layout.Directory}
 }
 
 // infer takes a directory that shows a sign of OpenServerless. DigitalOcean has the same layout

@@ -15,6 +15,8 @@ import (
 // the order in which they are tried.
 type Format struct {
 	Name string
+	// Platform names the hosting platform whose own format this is, if there is one.
+	Platform string
 
 	// Detect returns the paths of the files, such as kustomization.yaml, that make a whole
 	// directory a project of this format. Load then gets the directory, which is not searched.
