@@ -17,6 +17,7 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"github.com/wskctl/wskctl/pkg/internal/entity"
+	"github.com/wskctl/wskctl/pkg/internal/redact"
 )
 
 const (
@@ -52,14 +53,16 @@ type Client struct {
 	origin  *url.URL
 	// authorization is the value of the Authorization header.
 	authorization string
-	transport     *http.Transport
-	library       library
-	limiter       *limiter
-	codeBytes     *semaphore.Weighted
-	clock         clock
-	monitor       *monitor
-	platform      entity.Platform
-	namespace     atomic.Pointer[string]
+	// redactor knows only the credentials.
+	redactor  redact.Redactor
+	transport *http.Transport
+	library   library
+	limiter   *limiter
+	codeBytes *semaphore.Weighted
+	clock     clock
+	monitor   *monitor
+	platform  entity.Platform
+	namespace atomic.Pointer[string]
 	// deployService, if it is set, takes the writes.
 	deployService *Client
 	// pageSize is the last size of a page that the server accepted.
@@ -104,6 +107,7 @@ func New(target Target, options Options) (*Client, error) {
 		codeBytes:     semaphore.NewWeighted(maxCodeInFlight),
 		namespaceLock: semaphore.NewWeighted(1),
 	}
+	c.redactor = c.Redactor()
 	c.deployService, err = c.newDeployService()
 	if err != nil {
 		return nil, err

@@ -63,7 +63,7 @@ func (e *requestError) Error() string { return e.message }
 func (e *requestError) Unwrap() error { return e.class }
 
 func (c *Client) errorf(class error, format string, args ...any) error {
-	return &requestError{c.Redactor().Redact(fmt.Sprintf(format, args...)), class}
+	return &requestError{c.redactor.Redact(fmt.Sprintf(format, args...)), class}
 }
 
 // describeHost names the host and the setting that it came from.

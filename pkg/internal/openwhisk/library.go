@@ -46,16 +46,19 @@ func (l library) do(r *http.Request) (*http.Response, error) {
 // responseKey is the context key of the place where responseHider leaves the real response.
 type responseKey struct{}
 
-// responseHider shows the library an empty success in place of each response. The library would
-// otherwise copy each body several times, never close it, and panic on some errors, such as null. It
-// also means that no redirect is followed, so the credentials go to no other host.
+// errHidden is what the library gets in place of a response.
+var errHidden = errors.New("the response is hidden")
+
+// responseHider shows the library an error in place of each response. The library would otherwise
+// copy each body several times, never close it, and panic on some errors, such as null. It also
+// means that no redirect is followed, so the credentials go to no other host.
 type responseHider struct{ http.RoundTripper }
 
 func (h responseHider) RoundTrip(r *http.Request) (*http.Response, error) {
 	response, err := h.RoundTripper.RoundTrip(r)
 	if saved, ok := r.Context().Value(responseKey{}).(*http.Response); ok && err == nil {
 		*saved = *response
-		return &http.Response{StatusCode: http.StatusOK, Body: http.NoBody}, nil
+		return nil, errHidden
 	}
 	return response, err
 }
