@@ -13,8 +13,8 @@ import (
 )
 
 // addControllers adds a controller for each of our kinds to the manager.
-func addControllers(ctx context.Context, mgr manager.Manager, options controller.Options) error {
-	o, err := controller.New(mgr, options)
+func addControllers(ctx context.Context, mgr manager.Manager, informers *controller.Informers, options controller.Options) error {
+	o, err := controller.New(mgr, informers, options)
 	if err != nil {
 		return err
 	}

@@ -20,9 +20,12 @@ import (
 	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
 
 	"github.com/wskctl/wskctl/pkg/apis/v1alpha1"
+	"github.com/wskctl/wskctl/pkg/internal/controller"
 )
 
-func newManager(o *options, config *rest.Config, ownNamespace string, certificate certificate, log logr.Logger) (manager.Manager, error) {
+func newManager(
+	o *options, config *rest.Config, informers *controller.Informers, ownNamespace string, certificate certificate, log logr.Logger,
+) (manager.Manager, error) {
 	scheme := runtime.NewScheme()
 	if err := errors.Join(clientgoscheme.AddToScheme(scheme), v1alpha1.AddToScheme(scheme)); err != nil {
 		return nil, fmt.Errorf("building the scheme: %w", err)
@@ -30,7 +33,7 @@ func newManager(o *options, config *rest.Config, ownNamespace string, certificat
 	mgr, err := manager.New(config, manager.Options{
 		Scheme: scheme,
 		Logger: log,
-		Cache:  cacheOptions(o),
+		Cache:  cacheOptions(o, informers),
 
 		MapperProvider: newMapper,
 		// Caching these would hold the data of the whole cluster in memory.
@@ -76,10 +79,11 @@ func loadConfig(o *options) (*rest.Config, string, error) {
 	return config, namespace, err
 }
 
-func cacheOptions(o *options) cache.Options {
+func cacheOptions(o *options, informers *controller.Informers) cache.Options {
 	shard := cache.ByObject{Label: o.shard}
 	metadataOnly := cache.ByObject{Transform: stripSecretOrConfigMap}
 	options := cache.Options{
+		NewInformer:      informers.New,
 		DefaultTransform: stripResource,
 		ByObject: map[client.Object]cache.ByObject{
 			&v1alpha1.Connection{}: shard,

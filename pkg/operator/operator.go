@@ -15,6 +15,7 @@ import (
 	"k8s.io/klog/v2"
 	runtimelog "sigs.k8s.io/controller-runtime/pkg/log"
 
+	"github.com/wskctl/wskctl/pkg/internal/controller"
 	"github.com/wskctl/wskctl/pkg/internal/isolate"
 )
 
@@ -94,11 +95,12 @@ func runManager(ctx context.Context, o *options, log logr.Logger) error {
 	if o.backUpCredentials {
 		o.controller.BackupNamespace = ownNamespace
 	}
-	mgr, err := newManager(o, config, ownNamespace, certificate, log)
+	informers := &controller.Informers{}
+	mgr, err := newManager(o, config, informers, ownNamespace, certificate, log)
 	if err != nil {
 		return err
 	}
-	if err := addControllers(ctx, mgr, o.controller); err != nil {
+	if err := addControllers(ctx, mgr, informers, o.controller); err != nil {
 		return err
 	}
 	if err := addEndpoints(ctx, mgr, o.operationsAddress, certificate); err != nil {

@@ -60,14 +60,15 @@ type Operator struct {
 	// OnSlow is given the key of a resource's Connection once its reconcile has taken half of AnswerTimeout.
 	OnSlow func(connection client.ObjectKey)
 
-	events   events.EventRecorder
-	statuses statusClient
+	events    events.EventRecorder
+	statuses  statusClient
+	informers *Informers
 	// loops has the loop of each registered kind, by the kind's name.
 	loops map[string]*loop
 }
 
-// New returns an Operator that has no controllers until Register adds them.
-func New(mgr manager.Manager, options Options) (*Operator, error) {
+// New returns an Operator that has no controllers until Register adds them. The manager's cache must use the informers.
+func New(mgr manager.Manager, informers *Informers, options Options) (*Operator, error) {
 	statuses, err := newStatusClient(mgr)
 	if err != nil {
 		return nil, err
@@ -80,6 +81,7 @@ func New(mgr manager.Manager, options Options) (*Operator, error) {
 		Fetcher:   source.NewFetcher(source.Options{Policy: source.BlockLocalAddresses(options.AllowedNetworks), TempDir: options.TempDir}),
 		events:    mgr.GetEventRecorder("wskctl-operator"),
 		statuses:  statuses,
+		informers: informers,
 		loops:     map[string]*loop{},
 	}, nil
 }

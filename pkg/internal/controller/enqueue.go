@@ -5,7 +5,6 @@ import (
 
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/event"
-	"sigs.k8s.io/controller-runtime/pkg/log"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"github.com/wskctl/wskctl/pkg/apis/v1alpha1"
@@ -27,14 +26,9 @@ func (l *loop) enqueue(key client.ObjectKey) {
 	}
 }
 
-// EnqueueMatching enqueues the resources that have an index key and pass the filter,
-// which may be nil. A failed lookup is only logged, as the next relist makes up for it.
-func (o *Operator) EnqueueMatching(ctx context.Context, namespace, key string, filter func(Object) bool) {
-	found, err := o.Find(ctx, namespace, key)
-	if err != nil && ctx.Err() == nil {
-		log.FromContext(ctx).Error(err, "Could not enqueue related resources")
-	}
-	for _, obj := range found {
+// EnqueueMatching enqueues the resources that have an index key and pass the filter, which may be nil.
+func (o *Operator) EnqueueMatching(namespace, key string, filter func(Object) bool) {
+	for _, obj := range o.Find(namespace, key) {
 		if filter == nil || filter(obj) {
 			o.Enqueue(obj)
 		}
@@ -43,17 +37,16 @@ func (o *Operator) EnqueueMatching(ctx context.Context, namespace, key string, f
 
 // EnqueueDependents enqueues the resources that refer to an entity on a Connection
 // and pass the filter, also if they name a function through a binding of its package.
-func (o *Operator) EnqueueDependents(ctx context.Context, connection client.ObjectKey, name entity.Name, filter func(Object) bool) {
+func (o *Operator) EnqueueDependents(connection client.ObjectKey, name entity.Name, filter func(Object) bool) {
 	if name.IsZero() {
 		return
 	}
-	o.EnqueueMatching(ctx, connection.Namespace, NeedsKey(connection.Name, name), filter)
+	o.EnqueueMatching(connection.Namespace, NeedsKey(connection.Name, name), filter)
 	if name.Package == "" {
 		return
 	}
-	bindings, _ := o.loops[string(entity.Package)].find(ctx, connection.Namespace, NeedsKey(connection.Name, name.Parent()))
-	for _, binding := range bindings {
-		o.EnqueueMatching(ctx, connection.Namespace, NeedsKey(connection.Name, RelationsOf(binding).Name.Child(name.Base)), filter)
+	for _, binding := range o.FindKind(string(entity.Package), connection.Namespace, NeedsKey(connection.Name, name.Parent())) {
+		o.EnqueueMatching(connection.Namespace, NeedsKey(connection.Name, RelationsOf(binding).Name.Child(name.Base)), filter)
 	}
 }
 
@@ -62,10 +55,10 @@ func (o *Operator) onUpdate(ctx context.Context, e event.UpdateEvent, _ queue) {
 	old := e.ObjectOld.(Object)
 	updated := e.ObjectNew.(Object)
 	if IsReady(old) != IsReady(updated) || old.GetStatus().ObservedGeneration != updated.GetStatus().ObservedGeneration {
-		o.EnqueueDependents(ctx, ConnectionOf(updated), RelationsOf(updated).Name, func(obj Object) bool { return !IsReady(obj) })
+		o.EnqueueDependents(ConnectionOf(updated), RelationsOf(updated).Name, func(obj Object) bool { return !IsReady(obj) })
 	}
 	if project, ok := updated.(*v1alpha1.Project); ok {
-		o.enqueueDependentProjects(ctx, old.(*v1alpha1.Project), project)
+		o.enqueueDependentProjects(old.(*v1alpha1.Project), project)
 	}
 	if IsDeleting(updated) && (!IsDeleting(old) || HasFinalizer(old) != HasFinalizer(updated)) {
 		o.enqueueDeletions(ctx, updated)
@@ -74,18 +67,18 @@ func (o *Operator) onUpdate(ctx context.Context, e event.UpdateEvent, _ queue) {
 
 // enqueueDependentProjects enqueues the Projects whose dependsOn names one that has changed its
 // state. That includes those that the cache shows as ready, which may be about to say that they wait.
-func (o *Operator) enqueueDependentProjects(ctx context.Context, old, updated *v1alpha1.Project) {
+func (o *Operator) enqueueDependentProjects(old, updated *v1alpha1.Project) {
 	if ReadyReason(old) == ReadyReason(updated) && old.Status.ObservedGeneration == updated.Status.ObservedGeneration &&
 		old.Status.LastAttemptedRevision == updated.Status.LastAttemptedRevision {
 		return
 	}
-	o.EnqueueMatching(ctx, updated.Namespace, ReadsKey(KindProject, updated.Name), nil)
+	o.EnqueueMatching(updated.Namespace, ReadsKey(KindProject, updated.Name), nil)
 }
 
 // onGone enqueues the resources that needed one that is gone, waited for its deletion, or want its name.
 func (o *Operator) onGone(ctx context.Context, gone Object) {
 	relations := RelationsOf(gone)
-	o.EnqueueDependents(ctx, ConnectionOf(gone), relations.Name, nil)
+	o.EnqueueDependents(ConnectionOf(gone), relations.Name, nil)
 	o.enqueueDeletions(ctx, gone)
 	key := relations.entityKey()
 	switch KindOf(gone) {
@@ -94,14 +87,14 @@ func (o *Operator) onGone(ctx context.Context, gone Object) {
 	case KindProject:
 		key = ReadsKey(KindProject, gone.GetName())
 	}
-	o.EnqueueMatching(ctx, gone.GetNamespace(), key, nil)
+	o.EnqueueMatching(gone.GetNamespace(), key, nil)
 }
 
 // enqueueDeletions enqueues the resources whose deletion may be waiting for that of obj.
 func (o *Operator) enqueueDeletions(ctx context.Context, obj Object) {
 	relations := RelationsOf(obj)
 	for _, name := range relations.Needs() {
-		o.EnqueueMatching(ctx, obj.GetNamespace(), DeclaresKey(relations.Connection, name), func(other Object) bool { return IsDeleting(other) })
+		o.EnqueueMatching(obj.GetNamespace(), DeclaresKey(relations.Connection, name), func(other Object) bool { return IsDeleting(other) })
 	}
 	var connection v1alpha1.Connection
 	if relations.Connection != "" && o.Client.Get(ctx, ConnectionOf(obj), &connection) == nil && IsDeleting(&connection) {

@@ -6,10 +6,9 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
-	"k8s.io/apimachinery/pkg/runtime"
+	toolscache "k8s.io/client-go/tools/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/wskctl/wskctl/pkg/apis/v1alpha1"
 	"github.com/wskctl/wskctl/pkg/internal/entity"
 )
 
@@ -51,27 +50,41 @@ func relationKeys(obj client.Object) []string {
 	return keys
 }
 
+// indexRelations is the function of relationIndex.
+func indexRelations(item any) ([]string, error) {
+	obj := item.(Object)
+	return inNamespace(obj, relationKeys(obj)), nil
+}
+
+func inNamespace(obj Object, keys []string) []string {
+	for i, key := range keys {
+		keys[i] = obj.GetNamespace() + "/" + key
+	}
+	return keys
+}
+
+// findIn looks a key up in a store's relationIndex.
+func findIn(store toolscache.Indexer, namespace, key string) (found []Object) {
+	items, _ := store.ByIndex(relationIndex, namespace+"/"+key) // It fails only if there is no such index.
+	for _, item := range items {
+		found = append(found, item.(Object))
+	}
+	return found
+}
+
 // Find returns the resources of all kinds that have an index key, tombstones
 // included. They are the cache's own copies, and must not be changed.
-func (o *Operator) Find(ctx context.Context, namespace, key string) ([]Object, error) {
+func (o *Operator) Find(namespace, key string) []Object {
 	var all []Object
 	for _, l := range o.loops {
-		found, err := l.find(ctx, namespace, key)
-		if err != nil {
-			return nil, fmt.Errorf("looking up %s resources: %w", l.kind, err)
-		}
-		all = append(all, found...)
+		all = append(all, l.find(namespace, key)...)
 	}
-	return all, nil
+	return all
 }
 
 // FindKind is Find for the resources of one kind.
-func (o *Operator) FindKind(ctx context.Context, kind, namespace, key string) ([]Object, error) {
-	found, err := o.loops[kind].find(ctx, namespace, key)
-	if err != nil {
-		return nil, fmt.Errorf("looking up %s resources: %w", kind, err)
-	}
-	return found, nil
+func (o *Operator) FindKind(kind, namespace, key string) []Object {
+	return o.loops[kind].find(namespace, key)
 }
 
 // Get returns a resource of this shard or its tombstone, or else nil. It must not be changed.
@@ -85,33 +98,14 @@ func (o *Operator) Get(ctx context.Context, kind string, key client.ObjectKey) (
 	if err == nil {
 		return obj, nil
 	}
-	if tombstones := l.findTombstones(key.Namespace, nameKey(key.Name)); len(tombstones) > 0 {
+	if tombstones := findIn(l.tombstones, key.Namespace, nameKey(key.Name)); len(tombstones) > 0 {
 		return tombstones[0], nil
 	}
 	return nil, client.IgnoreNotFound(err)
 }
 
-func (l *loop) find(ctx context.Context, namespace, key string) ([]Object, error) {
-	found, err := l.list(ctx, client.InNamespace(namespace), client.MatchingFields{relationIndex: key})
-	return append(found, l.findTombstones(namespace, key)...), err
-}
-
-// list returns the cache's own copies, which must not be changed.
-func (l *loop) list(ctx context.Context, options ...client.ListOption) ([]Object, error) {
-	cache := l.operator.Client
-	list, err := cache.Scheme().New(v1alpha1.GroupVersion.WithKind(l.kind + "List"))
-	if err != nil {
-		return nil, err
-	}
-	if err := cache.List(ctx, list.(client.ObjectList), append(options, client.UnsafeDisableDeepCopy)...); err != nil {
-		return nil, err
-	}
-	var found []Object
-	err = meta.EachListItem(list, func(item runtime.Object) error {
-		found = append(found, item.(Object))
-		return nil
-	})
-	return found, err
+func (l *loop) find(namespace, key string) []Object {
+	return append(findIn(l.cached, namespace, key), findIn(l.tombstones, namespace, key)...)
 }
 
 // Exists reads a resource from the API server, and so finds it in any shard.

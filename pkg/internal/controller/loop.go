@@ -26,6 +26,8 @@ type loop struct {
 	controller controller.Controller
 	queue      atomic.Pointer[queue]
 	workers    *fairQueue
+	// cached is the informer's store.
+	cached     toolscache.Indexer
 	tombstones toolscache.Indexer
 	writes     writeTracker
 	// watchedKinds has the kinds that WatchKind has added.

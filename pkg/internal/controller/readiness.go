@@ -33,14 +33,9 @@ func (c readinessCollector) Describe(out chan<- *prometheus.Desc) { out <- c.rea
 
 // Collect implements prometheus.Collector.
 func (c readinessCollector) Collect(out chan<- prometheus.Metric) {
-	ctx, cancel := context.WithTimeout(context.Background(), apiTimeout)
-	defer cancel()
 	for kind, l := range c.operator.loops {
-		objects, err := l.list(ctx)
-		if err != nil {
-			out <- prometheus.NewInvalidMetric(c.ready, err)
-		}
-		for _, obj := range objects {
+		for _, item := range l.cached.List() {
+			obj := item.(Object)
 			value := 0.0
 			if IsReady(obj) {
 				value = 1

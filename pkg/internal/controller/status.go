@@ -61,6 +61,7 @@ func (r *Reconciliation) patchStatus(ctx context.Context, result Result) error {
 	if equality.Semantic.DeepEqual(r.Saved, r.Object) {
 		return nil
 	}
+	r.loop.awaitCache(ctx, r.Saved)
 	if err := r.Operator.statuses.update(ctx, r.Object); err != nil {
 		return fmt.Errorf("writing the status: %w", err)
 	}

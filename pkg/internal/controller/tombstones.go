@@ -20,25 +20,14 @@ import (
 // newTombstoneStore returns a store whose methods cannot fail, since its key and index functions do not.
 func newTombstoneStore() toolscache.Indexer {
 	uid := func(item any) (string, error) { return string(item.(Object).GetUID()), nil }
-	keys := func(item any) (keys []string, _ error) {
+	keys := func(item any) ([]string, error) {
 		obj := item.(Object)
-		for _, key := range append(relationKeys(obj), nameKey(obj.GetName())) {
-			keys = append(keys, obj.GetNamespace()+"/"+key)
-		}
-		return keys, nil
+		return inNamespace(obj, append(relationKeys(obj), nameKey(obj.GetName()))), nil
 	}
 	return toolscache.NewIndexer(uid, toolscache.Indexers{relationIndex: keys})
 }
 
 func nameKey(name string) string { return "named/" + name }
-
-func (l *loop) findTombstones(namespace, key string) (found []Object) {
-	items, _ := l.tombstones.ByIndex(relationIndex, namespace+"/"+key)
-	for _, item := range items {
-		found = append(found, item.(Object))
-	}
-	return found
-}
 
 // addTombstone trusts only a deletion that the watch saw. After a gap in the watch,
 // the resource may have been released on purpose, or lost with a restored etcd.
@@ -57,7 +46,7 @@ func (l *loop) addTombstone(e event.DeleteEvent) {
 func (l *loop) reconcileWithTombstones(ctx context.Context, request reconcile.Request) (reconcile.Result, error) {
 	defer l.enqueueDue()
 	var failures error
-	for _, tombstone := range l.findTombstones(request.Namespace, nameKey(request.Name)) {
+	for _, tombstone := range findIn(l.tombstones, request.Namespace, nameKey(request.Name)) {
 		failures = errors.Join(failures, l.finalizeTombstone(ctx, request, tombstone))
 	}
 	result, err := l.Reconcile(ctx, request)

@@ -37,9 +37,11 @@ type ReaderFinder interface {
 // watch builds the kind's controller, with the watches that enqueue its resources.
 func (l *loop) watch(ctx context.Context) (err error) {
 	o := l.operator
-	if err := o.Manager.GetFieldIndexer().IndexField(ctx, l.empty, relationIndex, relationKeys); err != nil {
+	// The manager fills the informers that exist at its start before it starts any controller.
+	if _, err := o.Manager.GetCache().GetInformer(ctx, l.empty); err != nil {
 		return err
 	}
+	l.cached = o.informers.store(l.kind)
 	changed := builder.WithPredicates(predicate.ResourceVersionChangedPredicate{})
 	l.controller, err = builder.ControllerManagedBy(o.Manager).
 		For(l.empty, builder.WithPredicates(predicate.Funcs{UpdateFunc: needsReconcile})).
@@ -93,11 +95,9 @@ func needsReconcile(e event.UpdateEvent) bool {
 
 // enqueueReaders returns the event handler for a kind that resources read, such as Secret.
 func (l *loop) enqueueReaders(kind string) handler.EventHandler {
-	return handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, changed client.Object) (requests []reconcile.Request) {
+	return handler.EnqueueRequestsFromMapFunc(func(_ context.Context, changed client.Object) (requests []reconcile.Request) {
 		key := ReadsKey(kind, changed.GetName())
-		// A lookup fails only before the cache has started, and every resource is reconciled then.
-		readers, _ := l.find(ctx, changed.GetNamespace(), key)
-		for _, reader := range readers {
+		for _, reader := range l.find(changed.GetNamespace(), key) {
 			requests = append(requests, reconcile.Request{NamespacedName: client.ObjectKeyFromObject(reader)})
 		}
 		if finder, ok := l.handler.(ReaderFinder); ok {

@@ -1,10 +1,13 @@
 package controller
 
 import (
+	"context"
 	"sync"
+	"time"
 
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/resourceversion"
+	"k8s.io/apimachinery/pkg/util/wait"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
@@ -35,4 +38,14 @@ func (t *writeTracker) isStale(obj Object) bool {
 	}
 	t.byKey.Delete(key)
 	return false
+}
+
+// awaitCache waits a moment for the cache to have the version of obj that was last written. The API
+// server's own cache then has it too. If a write finds that one behind, the server does all its work twice.
+func (l *loop) awaitCache(ctx context.Context, obj Object) {
+	const patience = time.Second
+	_ = wait.PollUntilContextTimeout(ctx, cacheLag, patience, true, func(context.Context) (bool, error) {
+		cached, exists, err := l.cached.Get(obj)
+		return !exists || !l.writes.isStale(cached.(Object)), err
+	})
 }

@@ -58,7 +58,7 @@ func (s *Session) ApplyRevision(ctx context.Context, p *engine.Plan, options eng
 			skipped = ResultError(result)
 		case result.Status == plan.Done:
 			s.reportDrift(ctx, result.Change)
-			s.enqueueAPIs(ctx, result.Change)
+			s.enqueueAPIs(result.Change)
 		}
 	}
 	return results, cmp.Or(err, skipped)
@@ -96,12 +96,12 @@ func (s *Session) reportChange(ctx context.Context, change *plan.Change) {
 }
 
 // enqueueAPIs enqueues the APIs that route to a function, if a change alters how they must call it.
-func (s *Session) enqueueAPIs(ctx context.Context, change *plan.Change) {
+func (s *Session) enqueueAPIs(change *plan.Change) {
 	want := change.Desired
 	live := change.Live
 	sameAccess := want != nil && live != nil && want.IsWeb() == live.IsWeb() && want.WebPassword() == live.WebPassword()
 	if subject := change.Subject(); subject.Kind == entity.Function && !sameAccess {
-		s.r.Operator.EnqueueDependents(ctx, controller.ConnectionOf(s.r.Object), subject.Name, func(obj controller.Object) bool {
+		s.r.Operator.EnqueueDependents(controller.ConnectionOf(s.r.Object), subject.Name, func(obj controller.Object) bool {
 			return controller.KindOf(obj) == string(entity.API)
 		})
 	}

@@ -49,10 +49,7 @@ func (c *Reconciler) Reconcile(ctx context.Context, r *controller.Reconciliation
 	if err := r.AddFinalizer(ctx); err != nil {
 		return err
 	}
-	dependents, err := c.findUsers(ctx, r.Object)
-	if err != nil {
-		return err
-	}
+	dependents := c.findUsers(r.Object)
 	r.RequeueAfter = relistInterval(r.Object.(*v1alpha1.Connection), dependents)
 	return c.relist(ctx, r, dependents)
 }
@@ -60,9 +57,9 @@ func (c *Reconciler) Reconcile(ctx context.Context, r *controller.Reconciliation
 // Finalize implements controller.Handler. It keeps the Connection working until no resource uses it.
 func (c *Reconciler) Finalize(ctx context.Context, r *controller.Reconciliation) error {
 	connection := r.Object.(*v1alpha1.Connection)
-	dependents, err := c.findUsers(ctx, connection)
-	if err != nil || len(dependents) == 0 {
-		return err
+	dependents := c.findUsers(connection)
+	if len(dependents) == 0 {
+		return nil
 	}
 	r.RequeueAfter = relistInterval(connection, dependents)
 	result := controller.ResultOf(controller.Deleting(
@@ -89,8 +86,8 @@ func (c *Reconciler) Forget(_ string, key client.ObjectKey) {
 	c.requestSweep()
 }
 
-func (c *Reconciler) findUsers(ctx context.Context, connection controller.Object) ([]controller.Object, error) {
-	return c.operator.Find(ctx, connection.GetNamespace(), controller.UsesKey(connection.GetName()))
+func (c *Reconciler) findUsers(connection controller.Object) []controller.Object {
+	return c.operator.Find(connection.GetNamespace(), controller.UsesKey(connection.GetName()))
 }
 
 // Interval returns the value of an interval field, or the CRDs' default if it is unset.

@@ -59,7 +59,7 @@ func (s *Session) Plan(ctx context.Context, request *engine.Request) (*engine.Pl
 		if err := s.takeFromSiblings(ctx, p); err != nil {
 			return nil, err
 		}
-		if err := s.leaveToSiblings(ctx, p); err != nil {
+		if err := s.leaveToSiblings(p); err != nil {
 			return nil, err
 		}
 		if s.handovers.count() == before {
@@ -123,7 +123,7 @@ func (s *Session) letsGo(giver controller.Object, name entity.Name) bool {
 }
 
 // leaveToSiblings records the entities that the plan would remove and that siblings want.
-func (s *Session) leaveToSiblings(ctx context.Context, p *engine.Plan) error {
+func (s *Session) leaveToSiblings(p *engine.Plan) error {
 	// A package that is kept for its functions needs a new owner too.
 	removed := slices.Clone(p.Kept)
 	for _, change := range p.Changes {
@@ -135,24 +135,18 @@ func (s *Session) leaveToSiblings(ctx context.Context, p *engine.Plan) error {
 	if len(removed) == 0 {
 		return nil
 	}
-	projects, err := s.findProjects(ctx)
-	if err != nil {
-		return controller.Retrying(err)
-	}
+	projects := s.findProjects()
 	// This comes first, so that the search for takers sees every load that it has waited for.
 	waiting := s.awaitPossibleTakers(projects, removed)
 	unwanted := false
 	for _, live := range removed {
-		taker, err := s.findTaker(ctx, projects, &live.Entity, live.Mark.Owner)
-		switch {
-		case err != nil:
-			return controller.Retrying(err)
-		case taker == nil:
+		taker := s.findTaker(projects, &live.Entity, live.Mark.Owner)
+		if taker == nil {
 			unwanted = true
-		default:
-			s.handovers.Leave[live.Name] = true
-			s.handovers.takers[live.Name] = taker
+			continue
 		}
+		s.handovers.Leave[live.Name] = true
+		s.handovers.takers[live.Name] = taker
 	}
 	if unwanted {
 		return waiting
@@ -225,6 +219,6 @@ func (s *Session) enqueueSiblings(ctx context.Context, results []plan.Result) {
 	}
 	// The loop itself enqueues those that want the entity of a resource that is gone.
 	if freed && controller.KindOf(s.r.Object) == controller.KindProject {
-		s.enqueueConflicts(ctx)
+		s.enqueueConflicts()
 	}
 }

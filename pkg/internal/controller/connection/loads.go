@@ -126,7 +126,7 @@ func (s *Session) recordLoad(ctx context.Context, next load) {
 		s.r.Operator.Enqueue(waiting)
 	}
 	if next.complete && (!last.complete || !maps.Equal(last.entities, next.entities)) {
-		s.enqueueConflicts(ctx)
+		s.enqueueConflicts()
 	}
 }
 
@@ -187,9 +187,9 @@ func (s *Session) requeueWithin(delay time.Duration) {
 }
 
 // enqueueConflicts enqueues the Connection's other resources that want an entity which was not theirs to take.
-func (s *Session) enqueueConflicts(ctx context.Context) {
+func (s *Session) enqueueConflicts() {
 	key := controller.ConnectionOf(s.r.Object)
-	s.r.Operator.EnqueueMatching(ctx, key.Namespace, controller.UsesKey(key.Name), func(other controller.Object) bool {
+	s.r.Operator.EnqueueMatching(key.Namespace, controller.UsesKey(key.Name), func(other controller.Object) bool {
 		return controller.ReadyReason(other) == v1alpha1.ReasonOwnershipConflict && other.GetUID() != s.r.Object.GetUID()
 	})
 }

@@ -45,7 +45,7 @@ func (c *Reconciler) relist(ctx context.Context, r *controller.Reconciliation, d
 	c.metrics.connected.WithLabelValues(key.Namespace, key.Name).Set(up)
 
 	// This looks the resources up again, to include those that were created during the listing.
-	c.operator.EnqueueMatching(ctx, key.Namespace, controller.UsesKey(key.Name), func(dependent controller.Object) bool {
+	c.operator.EnqueueMatching(key.Namespace, controller.UsesKey(key.Name), func(dependent controller.Object) bool {
 		// A resource that is backing off keeps its own pace, unless the Connection has changed.
 		reason := controller.ReadyReason(dependent)
 		backingOff := (reason == v1alpha1.ReasonRetrying || reason == v1alpha1.ReasonCheckFailed) && !next.differsFrom(old)

@@ -55,10 +55,10 @@ func (s *Session) findSibling(ctx context.Context, manager string) (controller.O
 }
 
 // findProjects returns the Projects among the siblings that will deploy what they declare.
-func (s *Session) findProjects(ctx context.Context) ([]controller.Object, error) {
+func (s *Session) findProjects() []controller.Object {
 	key := controller.ConnectionOf(s.r.Object)
-	found, err := s.r.Operator.FindKind(ctx, controller.KindProject, key.Namespace, controller.UsesKey(key.Name))
-	return slices.DeleteFunc(found, func(other controller.Object) bool { return !writes(other) || idOf(other) == idOf(s.r.Object) }), err
+	found := s.r.Operator.FindKind(controller.KindProject, key.Namespace, controller.UsesKey(key.Name))
+	return slices.DeleteFunc(found, func(other controller.Object) bool { return !writes(other) || idOf(other) == idOf(s.r.Object) })
 }
 
 // projectOf returns the name of a resource's project. For a Project that has no
@@ -86,32 +86,25 @@ func (s *Session) mayTake(taker controller.Object, from entity.Owner) bool {
 
 // findTaker returns a sibling that declares an entity and may take it from its owner,
 // or nil. A sibling that would have to replace the entity gains nothing by a handover.
-func (s *Session) findTaker(
-	ctx context.Context, projects []controller.Object, e *entity.Entity, from entity.Owner,
-) (controller.Object, error) {
+func (s *Session) findTaker(projects []controller.Object, e *entity.Entity, from entity.Owner) controller.Object {
 	for _, project := range projects {
 		if s.Cache.loads.of(project).entities[e.Name] == shapeOf(e) && s.mayTake(project, from) {
-			return project, nil
+			return project
 		}
 	}
 	key := controller.ConnectionOf(s.r.Object)
-	resources, err := s.r.Operator.FindKind(ctx, string(e.Kind), key.Namespace, controller.DeclaresKey(key.Name, e.Name))
+	resources := s.r.Operator.FindKind(string(e.Kind), key.Namespace, controller.DeclaresKey(key.Name, e.Name))
 	for _, resource := range resources {
 		pkg, isPackage := resource.(*v1alpha1.Package)
 		binds := isPackage && pkg.Spec.Bind != ""
 		if idOf(resource) != idOf(s.r.Object) && writes(resource) && binds == e.IsBinding() && s.mayTake(resource, from) {
-			return resource, nil
+			return resource
 		}
 	}
-	return nil, err
+	return nil
 }
 
 // HasTaker reports whether a sibling is known to want an entity of this resource's.
-func (s *Session) HasTaker(ctx context.Context, e *entity.Entity) (bool, error) {
-	projects, err := s.findProjects(ctx)
-	if err != nil {
-		return false, err
-	}
-	taker, err := s.findTaker(ctx, projects, e, s.OwnerOf(s.r.Object))
-	return taker != nil, err
+func (s *Session) HasTaker(e *entity.Entity) bool {
+	return s.findTaker(s.findProjects(), e, s.OwnerOf(s.r.Object)) != nil
 }

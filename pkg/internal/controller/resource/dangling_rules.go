@@ -24,10 +24,7 @@ func (c reconciler) clearDanglingRules(ctx context.Context, want *entity.Entity)
 		if rule.Trigger != want.Name {
 			continue
 		}
-		declarers, err := c.findDeclarers(ctx, rule.Name)
-		if err != nil {
-			return err
-		}
+		declarers := c.findDeclarers(rule.Name)
 		i := slices.IndexFunc(declarers, func(obj controller.Object) bool { return c.willDetach(obj, rule) })
 		if i < 0 {
 			return controller.Waiting("%s still has %s for its trigger, and would be beyond repair once a %s had that name; "+

@@ -1,7 +1,6 @@
 package resource
 
 import (
-	"context"
 	"slices"
 	"strings"
 	"time"
@@ -11,31 +10,28 @@ import (
 )
 
 // findDeclarers returns the resources on this Connection that declare an entity, in a stable order.
-func (c reconciler) findDeclarers(ctx context.Context, name entity.Name) ([]controller.Object, error) {
+func (c reconciler) findDeclarers(name entity.Name) []controller.Object {
 	if name.In(c.session.Namespace).IsForeign() {
-		return nil, nil
+		return nil
 	}
 	key := controller.ConnectionOf(c.resource)
-	found, err := c.r.Operator.Find(ctx, key.Namespace, controller.DeclaresKey(key.Name, name))
+	found := c.r.Operator.Find(key.Namespace, controller.DeclaresKey(key.Name, name))
 	slices.SortFunc(found, func(a, b controller.Object) int {
 		return strings.Compare(controller.Describe(a), controller.Describe(b))
 	})
-	return found, err
+	return found
 }
 
 // findUnready returns the resources that obj needs and that are not ready. An entity
 // that no resource declares, or only a suspended one, is looked for on the server instead.
-func (c reconciler) findUnready(ctx context.Context, obj controller.Object) (unready []controller.Object, _ error) {
+func (c reconciler) findUnready(obj controller.Object) (unready []controller.Object) {
 	for _, name := range controller.RelationsOf(obj).Needs() {
-		declarers, err := c.findDeclarers(ctx, name)
-		if err != nil {
-			return nil, err
-		}
+		declarers := c.findDeclarers(name)
 		if len(declarers) > 0 && !slices.ContainsFunc(declarers, isReadyOrSuspended) {
 			unready = append(unready, declarers[0])
 		}
 	}
-	return unready, nil
+	return unready
 }
 
 func isReadyOrSuspended(obj controller.Object) bool {
@@ -43,15 +39,12 @@ func isReadyOrSuspended(obj controller.Object) bool {
 }
 
 // waitForDependencies returns an error while a resource that this one needs is not ready.
-func (c reconciler) waitForDependencies(ctx context.Context) error {
-	unready, err := c.findUnready(ctx, c.resource)
+func (c reconciler) waitForDependencies() error {
+	unready := c.findUnready(c.resource)
 	if len(unready) == 0 {
-		return err
+		return nil
 	}
-	cycle, err := findCycle(ctx, c.resource, c.findUnready)
-	switch {
-	case err != nil:
-		return err
+	switch cycle := findCycle(c.resource, c.findUnready); {
 	case cycle != nil:
 		return controller.Invalid("these need one another in a cycle: %s; remove one of the references", strings.Join(cycle, " -> "))
 	case !slices.ContainsFunc(append(unready, c.resource), hasSettled):
@@ -68,46 +61,44 @@ func hasSettled(obj controller.Object) bool {
 }
 
 // edges returns the resources that one leads to in a graph.
-type edges func(ctx context.Context, from controller.Object) ([]controller.Object, error)
+type edges func(from controller.Object) []controller.Object
 
 // findCycle returns the names along a path from start back to itself, or nil if there is none.
-func findCycle(ctx context.Context, start controller.Object, next edges) ([]string, error) {
+func findCycle(start controller.Object, next edges) []string {
 	seen := map[string]bool{}
-	var search func(at controller.Object) ([]string, error)
-	search = func(at controller.Object) ([]string, error) {
+	var search func(at controller.Object) []string
+	search = func(at controller.Object) []string {
 		name := controller.Describe(at)
 		if seen[name] && name == controller.Describe(start) {
-			return []string{name}, nil
+			return []string{name}
 		}
 		if seen[name] {
-			return nil, nil
+			return nil
 		}
 		seen[name] = true
-		steps, err := next(ctx, at)
-		for _, step := range steps {
-			if rest, err := search(step); rest != nil || err != nil {
-				return append([]string{name}, rest...), err
+		for _, step := range next(at) {
+			if rest := search(step); rest != nil {
+				return append([]string{name}, rest...)
 			}
 		}
-		return nil, err
+		return nil
 	}
 	return search(start)
 }
 
 // findDependents returns the other resources that use obj's entity and may have written their own.
-func (c reconciler) findDependents(ctx context.Context, obj controller.Object) ([]controller.Object, error) {
+func (c reconciler) findDependents(obj controller.Object) []controller.Object {
 	relations := controller.RelationsOf(obj)
 	isObj := func(need entity.Name) bool { return need.In(c.session.Namespace) == relations.Name }
-	found, err := c.r.Operator.Find(ctx, obj.GetNamespace(), controller.NeedsKey(relations.Connection, relations.Name))
+	found := c.r.Operator.Find(obj.GetNamespace(), controller.NeedsKey(relations.Connection, relations.Name))
 	return slices.DeleteFunc(found, func(other controller.Object) bool {
 		needsObj := slices.ContainsFunc(controller.RelationsOf(other).Needs(), isObj)
 		return !needsObj || !controller.HasFinalizer(other) || controller.Describe(other) == controller.Describe(obj)
-	}), err
+	})
 }
 
-func (c reconciler) findDeletingDependents(ctx context.Context, obj controller.Object) ([]controller.Object, error) {
-	dependents, err := c.findDependents(ctx, obj)
-	return slices.DeleteFunc(dependents, isStaying), err
+func (c reconciler) findDeletingDependents(obj controller.Object) []controller.Object {
+	return slices.DeleteFunc(c.findDependents(obj), isStaying)
 }
 
 func isStaying(obj controller.Object) bool { return !controller.IsDeleting(obj) }

@@ -1,11 +1,9 @@
 package resource
 
 import (
-	"context"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/wskctl/wskctl/pkg/apis/v1alpha1"
@@ -32,14 +30,13 @@ func TestFindCycle(t *testing.T) {
 		},
 	} {
 		t.Run(intent, func(t *testing.T) {
-			cycle, err := findCycle(t.Context(), function("a"), func(_ context.Context, from controller.Object) ([]controller.Object, error) {
+			cycle := findCycle(function("a"), func(from controller.Object) []controller.Object {
 				var next []controller.Object
 				for _, name := range tc.needs[from.GetName()] {
 					next = append(next, function(name))
 				}
-				return next, nil
+				return next
 			})
-			require.NoError(t, err)
 			assert.Equal(t, tc.want, cycle)
 		})
 	}

@@ -1,7 +1,6 @@
 package resource
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -34,12 +33,8 @@ func (h handler) Finalize(ctx context.Context, r *controller.Reconciliation) err
 }
 
 func (c reconciler) finalize(ctx context.Context, toDelete *entity.Entity) error {
-	handedOver, err := c.session.HasTaker(ctx, toDelete)
-	if err != nil {
-		return controller.Retrying(err)
-	}
-	if !toDelete.Orphan && !handedOver {
-		if err := c.waitForDependents(ctx); err != nil {
+	if !toDelete.Orphan && !c.session.HasTaker(toDelete) {
+		if err := c.waitForDependents(); err != nil {
 			return err
 		}
 	}
@@ -51,14 +46,12 @@ func (c reconciler) finalize(ctx context.Context, toDelete *entity.Entity) error
 }
 
 // waitForDependents returns an error while resources that use this one should be deleted first.
-func (c reconciler) waitForDependents(ctx context.Context) error {
-	all, findErr := c.findDependents(ctx, c.resource)
+func (c reconciler) waitForDependents() error {
+	all := c.findDependents(c.resource)
 	deleting := slices.DeleteFunc(slices.Clone(all), isStaying)
-	cycle, cycleErr := findCycle(ctx, c.resource, c.findDeletingDependents)
+	cycle := findCycle(c.resource, c.findDeletingDependents)
 	graceLeft := time.Until(c.resource.GetDeletionTimestamp().Add(dependentsGrace))
-	switch err := cmp.Or(findErr, cycleErr); {
-	case err != nil:
-		return controller.Retrying(err)
+	switch {
 	case len(deleting) > 0 && cycle == nil:
 		return controller.Deleting("waiting for %s to be deleted first", controller.DescribeSome(deleting))
 	case len(all) > len(deleting) && graceLeft > 0:
@@ -104,12 +97,8 @@ func (c reconciler) destroyAs(ctx context.Context, owner entity.Owner, kind enti
 // destroyKeptPackage finishes the deletion of a package that had to stay because it still held this function.
 func (c reconciler) destroyKeptPackage(ctx context.Context, name entity.Name) error {
 	owner, kept := c.session.Cache.KeptPackages.Load(name)
-	if !kept {
+	if !kept || slices.ContainsFunc(c.findDeclarers(name), isStaying) {
 		return nil
-	}
-	declarers, err := c.findDeclarers(ctx, name)
-	if err != nil || slices.ContainsFunc(declarers, isStaying) {
-		return err
 	}
 	return c.destroyAs(ctx, owner.(entity.Owner), entity.Package, name)
 }

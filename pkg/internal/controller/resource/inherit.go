@@ -19,13 +19,13 @@ func (c reconciler) inherit(ctx context.Context, want *entity.Entity, converter 
 	if want.InheritsFrom().IsZero() {
 		return nil
 	}
-	declarers, err := c.findDeclarers(ctx, want.InheritsFrom())
+	declarers := c.findDeclarers(want.InheritsFrom())
 	i := slices.IndexFunc(declarers, func(obj controller.Object) bool {
 		pkg, ok := obj.(*v1alpha1.Package)
 		return ok && pkg.Status.Entity != ""
 	})
 	if i < 0 {
-		return err
+		return nil
 	}
 	parent := declarers[i]
 	pkg := c.session.Cache.LastResult(parent).Package

@@ -75,7 +75,7 @@ func convertOffline(ctx context.Context, resource controller.Object) (*entity.En
 func (c reconciler) reconcile(ctx context.Context) error {
 	// A resource that is ready is only being checked for drift, which need not wait for changes to others.
 	if !controller.IsReady(c.resource) {
-		if err := c.waitForDependencies(ctx); err != nil {
+		if err := c.waitForDependencies(); err != nil {
 			return err
 		}
 	}
@@ -123,7 +123,7 @@ func (c reconciler) deploy(ctx context.Context, want *entity.Entity) error {
 	result := c.session.RecordDeployed(p, pkg)
 	// A trigger that was created anew has lost its rules, and a package's functions must follow what they inherit.
 	if creates(p) || pkg != nil && !sameInheritance(c.session.Last.Package, pkg) {
-		c.r.Operator.EnqueueDependents(ctx, controller.ConnectionOf(c.resource), controller.RelationsOf(c.resource).Name, nil)
+		c.r.Operator.EnqueueDependents(controller.ConnectionOf(c.resource), controller.RelationsOf(c.resource).Name, nil)
 	}
 	if want.Feed != nil {
 		c.r.RequeueAfter = wait.Jitter(connection.FeedCheckInterval-time.Since(result.FeedsCheckedAt), 0.1)
