@@ -1,13 +1,10 @@
 package operator_test
 
 import (
-	"bufio"
-	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -26,9 +23,9 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/apimachinery/pkg/util/sets"
-	"k8s.io/apimachinery/pkg/util/wait"
-	"k8s.io/client-go/discovery"
+	"k8s.io/client-go/dynamic"
+	toolscache "k8s.io/client-go/tools/cache"
+	watchtools "k8s.io/client-go/tools/watch"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/wskctl/wskctl/pkg/apis/v1alpha1"
@@ -44,8 +41,8 @@ type fleet struct {
 	namespace string
 	resources []*unstructured.Unstructured
 	apihost   string
-	// requests counts all requests to OpenWhisk, relists the listings, and reconciles the requests for one function.
-	requests, relists, reconciles atomic.Int64
+	// requests counts all requests to OpenWhisk, writes the PUTs, relists the listings, and reconciles the requests for one function.
+	requests, writes, relists, reconciles atomic.Int64
 }
 
 // newFleet has, of each twenty resources, a package, 13 functions, 2 triggers and 4 rules. It creates none.
@@ -70,6 +67,9 @@ func newFleet(b *testing.B, size int) *fleet {
 	require.NoError(b, err)
 	server := httptest.NewServer(http.HandlerFunc(func(out http.ResponseWriter, r *http.Request) {
 		f.requests.Add(1)
+		if r.Method == http.MethodPut {
+			f.writes.Add(1)
+		}
 		if r.URL.Path == api+"rules" && r.URL.Query().Get("skip") == "0" {
 			f.relists.Add(1)
 		} else if strings.HasPrefix(r.URL.Path, api+"actions/") {
@@ -120,57 +120,56 @@ func (f *fleet) touch() {
 	require.NoError(f, group.Wait())
 }
 
-// watch starts to follow the resources. Its result returns once all have been Ready.
-func (f *fleet) watch() (awaitReady func()) { return watchDeployed(f.B, f.namespace, len(f.resources)) }
-
-// watchDeployed returns a function that waits until so many resources have been deployed. It searches
-// the text of the events, since decoding them would take CPU from the programs that are measured.
-func watchDeployed(tb testing.TB, namespace string, count int) (await func()) {
-	server, err := discovery.NewDiscoveryClientForConfig(cluster.Config)
-	require.NoError(tb, err)
-	ctx, stop := context.WithTimeout(tb.Context(), fleetPatience)
-	tb.Cleanup(stop)
-	uids := make(chan string, count)
+// awaitReady returns the time of the last change to a resource, once all are Ready. It
+// watches only the end of the work, so as to take no CPU from the programs that are measured.
+func (f *fleet) awaitReady() time.Time {
+	const (
+		watchedWrites = 50
+		quiet         = time.Second
+	)
+	require.Eventually(f, func() bool { return int(f.writes.Load()) >= len(f.resources)-watchedWrites }, fleetPatience, poll)
+	ctx, stop := context.WithCancel(f.Context())
+	defer stop()
+	server, err := dynamic.NewForConfig(cluster.Config)
+	require.NoError(f, err)
+	var lastChange atomic.Pointer[time.Time]
+	var kinds []dynamic.ResourceInterface
 	for _, plural := range []string{"packages", "functions", "triggers", "rules", "projects"} {
-		request := server.RESTClient().Get().AbsPath("/apis", v1alpha1.APIVersion, "namespaces", namespace, plural).
-			Param("watch", "true").Param("resourceVersion", "0")
-		// The API server hangs up on a watch that falls behind, and a new one starts with the present state.
-		go wait.UntilWithContext(ctx, func(ctx context.Context) {
-			if events, err := request.Stream(ctx); err == nil {
-				defer events.Close()
-				sendDeployed(ctx, events, uids)
+		kind := server.Resource(v1alpha1.GroupVersion.WithResource(plural)).Namespace(f.namespace)
+		kinds = append(kinds, kind)
+		present, err := kind.List(ctx, metav1.ListOptions{ResourceVersion: "0", LabelSelector: "matches-nothing"})
+		require.NoError(f, err)
+		lastChange.Store(new(time.Now()))
+		changes, err := watchtools.NewRetryWatcherWithContext(ctx, present.GetResourceVersion(), &toolscache.ListWatch{WatchFuncWithContext: kind.Watch})
+		require.NoError(f, err)
+		go func() {
+			for range changes.ResultChan() {
+				lastChange.Store(new(time.Now()))
 			}
-		}, poll)
+		}()
 	}
-	return func() {
-		defer stop()
-		for deployed := sets.New[string](); deployed.Len() < count; {
-			select {
-			case uid := <-uids:
-				deployed.Insert(uid)
-			case <-ctx.Done():
-				tb.Fatalf("only %d resources became Ready", deployed.Len())
-			}
-		}
-	}
+	require.Eventually(f, func() bool {
+		return time.Since(*lastChange.Load()) > quiet && countReady(ctx, kinds) == len(f.resources)
+	}, fleetPatience, poll)
+	return *lastChange.Load()
 }
 
-// sendDeployed sends the UID of each resource that a watch shows with the reason Deployed.
-func sendDeployed(ctx context.Context, events io.Reader, uids chan<- string) {
-	const longestEvent = 4 << 20
-	lines := bufio.NewScanner(events)
-	lines.Buffer(nil, longestEvent)
-	for lines.Scan() {
-		if !bytes.Contains(lines.Bytes(), []byte(`"reason":"Deployed"`)) {
+// countReady counts the resources that are Ready. A list that fails adds none.
+func countReady(ctx context.Context, kinds []dynamic.ResourceInterface) (count int) {
+	for _, kind := range kinds {
+		list, err := kind.List(ctx, metav1.ListOptions{})
+		if err != nil {
 			continue
 		}
-		_, after, _ := strings.Cut(lines.Text(), `"uid":"`)
-		uid, _, _ := strings.Cut(after, `"`)
-		select {
-		case uids <- uid:
-		case <-ctx.Done():
+		for _, item := range list.Items {
+			var resource struct{ Status v1alpha1.Status }
+			text, _ := item.MarshalJSON()
+			if json.Unmarshal(text, &resource) == nil && meta.IsStatusConditionTrue(resource.Status.Conditions, v1alpha1.ConditionReady) {
+				count++
+			}
 		}
 	}
+	return count
 }
 
 // awaitRest returns after two whole relists that no function's reconcile came between.

@@ -66,9 +66,8 @@ func measureRest(b *testing.B, program string, repo *testgit.Repository, directo
 			fmt.Sprintf(`{"source":{"git":{"url":%q}},"path":%q,"prune":true,"interval":%q}`, repo.URL, directory, restInterval))
 	}
 	stop := f.operate(program, restInterval.String())
-	awaitReady := f.watch()
 	f.create(16)
-	awaitReady()
+	f.awaitReady()
 	// A Project that deployed during a relist plans once more, which the next two relists see the end of.
 	time.Sleep(3 * restInterval)
 

@@ -17,36 +17,36 @@ import (
 // The target for ready/floor is 1.25 at most.
 func BenchmarkOperatorReady(b *testing.B) {
 	const size = 1000
+	const rounds = 6
 	program := buildOperator(b)
 	newFleet(b, size/5).create(8) // warms the API server up
 	for _, clients := range []int{1, 4, 16} {
 		b.Run(fmt.Sprint("clients=", clients), func(b *testing.B) {
-			var bare, patches, ready usage
-			for b.Loop() {
+			var creating, patching, ready, operatorCPU time.Duration
+			var writes float64
+			// The two take turns, since a shared machine's speed varies by more than the difference between them.
+			for range rounds * b.N {
 				idle := newFleet(b, size)
-				bare.measure(b, func() { idle.create(clients) })
-
-				patches.measure(b, func() { idle.touch() })
+				creating += timeOf(func() { idle.create(clients) })
+				patching += timeOf(idle.touch)
 
 				f := newFleet(b, size)
 				stop := f.operate(program, "1m")
-				awaitReady := f.watch()
-				ready.measure(b, func() {
-					f.create(clients)
-					awaitReady()
-				})
-				ready.operatorCPU += stop().cpu
+				writesBefore := countWrites(b)
+				start := time.Now()
+				f.create(clients)
+				ready += f.awaitReady().Sub(start)
+				writes += countWrites(b) - writesBefore - size
+				operatorCPU += stop().cpu
 			}
-			runs := float64(b.N)
+			runs := float64(rounds * b.N)
 			b.ReportMetric(0, "ns/op")
-			b.ReportMetric(bare.wall.Seconds()/runs, "create-s")
-			b.ReportMetric(ready.wall.Seconds()/runs, "ready-s")
-			b.ReportMetric(patches.wall.Seconds()/runs, "two-patches-s")
-			b.ReportMetric(ready.wall.Seconds()/(bare.wall+patches.wall).Seconds(), "ready/floor")
-			b.ReportMetric(ready.writes/runs/size-1, "writes/resource")
-			b.ReportMetric((bare.serverCPU+patches.serverCPU)/runs, "floor-apiserver-cpu-s")
-			b.ReportMetric(ready.serverCPU/runs, "ready-apiserver-cpu-s")
-			b.ReportMetric(ready.operatorCPU.Seconds()/runs, "operator-cpu-s")
+			b.ReportMetric(creating.Seconds()/runs, "create-s")
+			b.ReportMetric(patching.Seconds()/runs, "two-patches-s")
+			b.ReportMetric(ready.Seconds()/runs, "ready-s")
+			b.ReportMetric(ready.Seconds()/(creating+patching).Seconds(), "ready/floor")
+			b.ReportMetric(writes/runs/size, "writes/resource")
+			b.ReportMetric(operatorCPU.Seconds()/runs, "operator-cpu-s")
 		})
 	}
 }
@@ -59,9 +59,8 @@ func BenchmarkOperatorMemory(b *testing.B) {
 	for b.Loop() {
 		f := newFleet(b, 10_000)
 		stop := f.operate(program, "10s")
-		awaitReady := f.watch()
 		f.create(16)
-		awaitReady()
+		f.awaitReady()
 		f.awaitRest()
 		deploy = max(deploy, stop().peak)
 
@@ -74,39 +73,26 @@ func BenchmarkOperatorMemory(b *testing.B) {
 	b.ReportMetric(float64(restart)/1e6, "restart-peak-MB")
 }
 
-// usage is what some work cost.
-type usage struct {
-	wall, operatorCPU time.Duration
-	// serverCPU is the API server's, in seconds, and writes are those to our kinds and to events.
-	serverCPU, writes float64
-}
-
-func (u *usage) measure(b *testing.B, work func()) {
-	before := serverUsage(b)
+func timeOf(work func()) time.Duration {
 	start := time.Now()
 	work()
-	u.wall += time.Since(start)
-	after := serverUsage(b)
-	u.serverCPU += after.serverCPU - before.serverCPU
-	u.writes += after.writes - before.writes
+	return time.Since(start)
 }
 
-// serverUsage reads the API server's own metrics.
-func serverUsage(b *testing.B) (u usage) {
+// countWrites returns how many writes to our kinds and to events the API server's own metrics show.
+func countWrites(b *testing.B) (writes float64) {
 	server, err := discovery.NewDiscoveryClientForConfig(cluster.Config)
 	require.NoError(b, err)
 	metrics, err := server.RESTClient().Get().AbsPath("/metrics").DoRaw(b.Context())
 	require.NoError(b, err)
 	for line := range strings.Lines(string(metrics)) {
-		value, _ := strconv.ParseFloat(strings.TrimSpace(line[strings.LastIndex(line, " ")+1:]), 64)
-		switch {
-		case strings.HasPrefix(line, "process_cpu_seconds_total "):
-			u.serverCPU = value
-		case countsWrites.MatchString(line):
-			u.writes += value
+		if countsWrites.MatchString(line) {
+			value, err := strconv.ParseFloat(strings.TrimSpace(line[strings.LastIndex(line, " "):]), 64)
+			require.NoError(b, err)
+			writes += value
 		}
 	}
-	return u
+	return writes
 }
 
 var countsWrites = regexp.MustCompile(`^apiserver_request_total\{.*(group="wskctl.dev"|resource="events").*verb="(POST|PUT|PATCH|APPLY)"`)
