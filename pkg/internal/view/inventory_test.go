@@ -35,6 +35,6 @@ In no project, managed by k8s:d:
 Project shop:
   trigger   a  1  0123456  cli
       pending: a change is under way, or the next deploy finishes it
-  trigger   b  1  k8s:c
+  trigger   b  1           k8s:c
 `, out.String())
 }

@@ -32,18 +32,18 @@ func (p Printer) items(title string, items []Item) {
 	}
 	p.Heading("%s:", title)
 
-	var nameWidth, versionWidth int
+	var widths [itemColumnCount]int
 	for _, item := range items {
-		nameWidth = max(nameWidth, len(item.Name.String()))
-		versionWidth = max(versionWidth, len(item.Version))
+		for column, cell := range itemColumns(item) {
+			widths[column] = max(widths[column], len(cell))
+		}
 	}
 	for _, item := range items {
-		cells := []string{fmt.Sprintf("%-8s  %-*s  %-*s", item.Kind.Noun(), nameWidth, item.Name, versionWidth, item.Version)}
-		if !item.Updated.IsZero() {
-			cells = append(cells, item.Updated.Local().Format(time.DateTime))
-		}
-		if item.Commit != "" {
-			cells = append(cells, shortCommit(item.Commit))
+		cells := []string{fmt.Sprintf("%-8s", item.Kind.Noun())}
+		for column, cell := range itemColumns(item) {
+			if widths[column] > 0 {
+				cells = append(cells, fmt.Sprintf("%-*s", widths[column], cell))
+			}
 		}
 		if mixed {
 			cells = append(cells, item.Manager)
@@ -59,4 +59,15 @@ func (p Printer) items(title string, items []Item) {
 			p.labelled(yellow, "      pending:", "a change is under way, or the next deploy finishes it")
 		}
 	}
+}
+
+const itemColumnCount = 4
+
+// itemColumns returns the cells that line up from one item to the next.
+func itemColumns(item Item) [itemColumnCount]string {
+	updated := ""
+	if !item.Updated.IsZero() {
+		updated = item.Updated.Local().Format(time.DateTime)
+	}
+	return [...]string{item.Name.String(), item.Version, updated, shortCommit(item.Commit)}
 }
