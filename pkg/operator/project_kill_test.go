@@ -6,6 +6,7 @@ import (
 	"net/http/httptest"
 	"net/http/httputil"
 	"net/url"
+	"path/filepath"
 	"strings"
 	"sync"
 	"testing"
@@ -188,6 +189,9 @@ func killAtEachWrite(t *testing.T, firstPoint, step int) {
 		assertRuns(version, good, 1)
 		wasCut = wasCut || healingWasCut
 	}
+	left, err := filepath.Glob(filepath.Join(n.pod.Root, "tmp", "wskctl-code-*"))
+	require.NoError(t, err)
+	assert.Empty(t, left, "no later operator would remove these files")
 	t.Logf("no write was left to cut at point %d", point-step)
 	assert.Greater(t, point, 10, "a failure and its rollback take more writes than that")
 }

@@ -54,9 +54,9 @@ func withBuild(code *entity.Code, mark *entity.Mark) *entity.Code {
 }
 
 func (s *Snapshot) downloadCode(ctx context.Context, name entity.Name) (*entity.Code, error) {
-	spool, err := os.CreateTemp("", "wskctl-code-")
+	spool, err := s.client.TempFile()
 	if err != nil {
-		return nil, fmt.Errorf("saving the code of function %s: %w", name, err)
+		return nil, fmt.Errorf("function %s: %w", name, err)
 	}
 	defer os.Remove(spool.Name())
 	defer spool.Close()

@@ -8,6 +8,7 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"os"
 	"strings"
 	"sync"
 	"testing"
@@ -204,11 +205,15 @@ func (w *world) writes() []string {
 func (w *world) connect(handler http.Handler) (deployer *engine.Engine, done func()) {
 	w.requests = nil
 	server, dial := serveInMemory(handler)
-	client, err := openwhisk.New(openwhisk.Target{Host: server.URL, Key: w.key}, openwhisk.Options{Backoff: 100 * time.Microsecond, Dial: dial})
+	options := openwhisk.Options{Backoff: 100 * time.Microsecond, Dial: dial, TempDir: w.t.TempDir()}
+	client, err := openwhisk.New(openwhisk.Target{Host: server.URL, Key: w.key}, options)
 	require.NoError(w.t, err)
 	return engine.New(client), func() {
 		client.Close()
 		server.Close()
+		left, err := os.ReadDir(options.TempDir)
+		require.NoError(w.t, err)
+		assert.Empty(w.t, left, "the run has left temporary files")
 	}
 }
 

@@ -32,7 +32,7 @@ type Source struct {
 func (s Store) Fetch(ctx context.Context, spool *Spool, sources []Source) error {
 	return inParallel(ctx, s.client, len(sources), func(ctx context.Context, i int) error {
 		for _, fill := range s.places(ctx, sources[i]) {
-			err := spool.add(sources[i].Digest, fill)
+			err := spool.add(s.client, sources[i].Digest, fill)
 			isElsewhere := errors.Is(err, ErrNoCode) || errors.Is(err, openwhisk.ErrNotBinary) || openwhisk.IsInaccessible(err)
 			if !isElsewhere {
 				return err

@@ -4,7 +4,6 @@ import (
 	"context"
 	"crypto/sha256"
 	"errors"
-	"fmt"
 	"io"
 	"os"
 	"strings"
@@ -29,11 +28,14 @@ type spooledFile struct {
 	size int64
 }
 
-// add keeps what fill writes, if that has the digest.
-func (s *Spool) add(digest string, fill func(io.Writer) error) error {
-	file, err := os.CreateTemp("", "wskctl-code-")
+// add keeps what fill writes, if that has the digest. It does not call fill for code that it has.
+func (s *Spool) add(client *openwhisk.Client, digest string, fill func(io.Writer) error) error {
+	if _, found := s.find(digest); found {
+		return nil
+	}
+	file, err := client.TempFile()
 	if err != nil {
-		return fmt.Errorf("making a temporary file: %w", err)
+		return err
 	}
 	size, err := fillAndVerify(file, digest, fill)
 	if err := errors.Join(err, file.Close()); err != nil {
@@ -115,9 +117,9 @@ func (s *Spool) Clear() {
 
 // download calls use with the code of a function, which it keeps in a temporary file for that long.
 func download(ctx context.Context, client *openwhisk.Client, name entity.Name, use func(*io.SectionReader) error) error {
-	file, err := os.CreateTemp("", "wskctl-code-")
+	file, err := client.TempFile()
 	if err != nil {
-		return fmt.Errorf("making a temporary file: %w", err)
+		return err
 	}
 	defer os.Remove(file.Name())
 	defer file.Close()

@@ -44,6 +44,8 @@ type Options struct {
 	// Dial, if set, takes the place of the network and of Policy.
 	Dial      func(ctx context.Context, network, address string) (net.Conn, error)
 	UserAgent string
+	// TempDir receives the files that hold code for a while. It defaults to the system's.
+	TempDir string
 }
 
 // Client talks to one namespace of one server. It is safe for concurrent use.

@@ -13,11 +13,20 @@ import (
 // ErrNotArchive says that a function's code on the server is not a zip or a jar.
 var ErrNotArchive = errors.New("the code is not an archive")
 
-// DownloadArchive fetches the code of a function into a temporary file, which closing the archive removes.
-func (c *Client) DownloadArchive(ctx context.Context, name entity.Name) (*entity.Archive, error) {
-	file, err := os.CreateTemp("", "wskctl-code-")
+// TempFile creates a file for a function's code. The caller removes it.
+func (c *Client) TempFile() (*os.File, error) {
+	file, err := os.CreateTemp(c.options.TempDir, "wskctl-code-")
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", errSpool, err)
+	}
+	return file, nil
+}
+
+// DownloadArchive fetches the code of a function into a temporary file, which closing the archive removes.
+func (c *Client) DownloadArchive(ctx context.Context, name entity.Name) (*entity.Archive, error) {
+	file, err := c.TempFile()
+	if err != nil {
+		return nil, err
 	}
 	spool := temporaryFile{file}
 	archive, err := c.downloadArchive(ctx, name, file)

@@ -97,6 +97,9 @@ func (c *Reconciler) connect(target openwhisk.Target, last *Server) (*Server, er
 func (c *Reconciler) newClient(target openwhisk.Target) (*openwhisk.Client, error) {
 	options := c.operator.Options
 	return openwhisk.New(target, openwhisk.Options{
-		Attempts: requestAttempts, Policy: source.BlockLocalAddresses(options.AllowedNetworks), UserAgent: options.UserAgent,
+		Attempts:  requestAttempts,
+		Policy:    source.BlockLocalAddresses(options.AllowedNetworks),
+		UserAgent: options.UserAgent,
+		TempDir:   options.TempDir,
 	})
 }
