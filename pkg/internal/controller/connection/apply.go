@@ -43,7 +43,7 @@ func (s *Session) ApplyRevision(ctx context.Context, p *engine.Plan, options eng
 		s.reportWarnings(ctx, p.Diagnostics)
 	}
 	results, err := s.Engine.Apply(ctx, p, options)
-	s.enqueueSiblings(ctx, results)
+	s.enqueueSiblings(results)
 	var skipped error
 	for _, result := range results {
 		subject := result.Change.Subject()

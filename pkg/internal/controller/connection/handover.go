@@ -205,7 +205,7 @@ func awaitSuccessor(r *controller.Reconciliation) error {
 }
 
 // enqueueSiblings enqueues the siblings that may have waited for the changes.
-func (s *Session) enqueueSiblings(ctx context.Context, results []plan.Result) {
+func (s *Session) enqueueSiblings(results []plan.Result) {
 	freed := false
 	for _, result := range results {
 		if result.Status != plan.Done {

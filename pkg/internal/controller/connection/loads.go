@@ -1,7 +1,6 @@
 package connection
 
 import (
-	"context"
 	"fmt"
 	"maps"
 	"slices"
@@ -94,7 +93,7 @@ func (l *loadStore) forget(id resourceID) {
 }
 
 // Declare records what a Project has loaded from its source's newest revision, even if the request has errors.
-func (s *Session) Declare(ctx context.Context, revision string, request *engine.Request) {
+func (s *Session) Declare(revision string, request *engine.Request) {
 	declared, complete := request.Declared(s.Namespace)
 	next := load{revision: revision, project: request.Owner().Project, entities: map[entity.Name]shape{}, complete: complete}
 	if last := s.Cache.loads.of(s.r.Object); !complete && last.project != "" {
@@ -105,18 +104,18 @@ func (s *Session) Declare(ctx context.Context, revision string, request *engine.
 	for _, e := range declared {
 		next.entities[e.Name] = shapeOf(e)
 	}
-	s.recordLoad(ctx, next)
+	s.recordLoad(next)
 }
 
 // EndAttempt must be called when a Project's reconcile ends. If it did not get as
 // far as Declare, this tells the resources that wait for the Project that it tried.
-func (s *Session) EndAttempt(ctx context.Context) {
+func (s *Session) EndAttempt() {
 	if last := s.Cache.loads.of(s.r.Object); !last.started.Equal(s.opened) {
-		s.recordLoad(ctx, load{revision: last.revision, project: last.project, entities: last.entities})
+		s.recordLoad(load{revision: last.revision, project: last.project, entities: last.entities})
 	}
 }
 
-func (s *Session) recordLoad(ctx context.Context, next load) {
+func (s *Session) recordLoad(next load) {
 	project := s.r.Object
 	next.uid = project.GetUID()
 	next.generation = project.GetGeneration()

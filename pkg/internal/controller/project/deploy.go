@@ -42,7 +42,7 @@ func (c *reconciler) loadAndDeploy(ctx context.Context, isNewest bool) error {
 	request := engine.NewDeployRequest(loaded, c.deployOptions())
 	if isNewest {
 		// This comes before dependsOn, as a dependency may be waiting to learn what this Project takes over.
-		c.session.Declare(ctx, c.revision, request)
+		c.session.Declare(c.revision, request)
 		if err := c.checkDependencies(ctx); err != nil {
 			return err
 		}

@@ -72,7 +72,7 @@ func (h *handler) Reconcile(ctx context.Context, r *controller.Reconciliation) e
 	if err != nil {
 		return err
 	}
-	defer session.EndAttempt(ctx)
+	defer session.EndAttempt()
 	c := &reconciler{
 		handler: h, r: r, session: session, project: project, workspace: h.workspaceOf(project),
 		before: project.DeepCopy(), settled: sets.New[entity.Name](),
