@@ -95,7 +95,7 @@ func runManager(ctx context.Context, o *options, log logr.Logger) error {
 	if o.backUpCredentials {
 		o.controller.BackupNamespace = ownNamespace
 	}
-	informers := &controller.Informers{}
+	informers := &controller.Informers{Namespace: o.namespace, Shard: o.shard}
 	mgr, err := newManager(o, config, informers, ownNamespace, certificate, log)
 	if err != nil {
 		return err

@@ -69,10 +69,11 @@ type Operator struct {
 
 // New returns an Operator that has no controllers until Register adds them. The manager's cache must use the informers.
 func New(mgr manager.Manager, informers *Informers, options Options) (*Operator, error) {
-	statuses, err := newStatusClient(mgr)
+	restClient, err := newRESTClient(mgr)
 	if err != nil {
 		return nil, err
 	}
+	informers.rest = restClient
 	return &Operator{
 		Options:   options,
 		Manager:   mgr,
@@ -80,7 +81,7 @@ func New(mgr manager.Manager, informers *Informers, options Options) (*Operator,
 		APIReader: mgr.GetAPIReader(),
 		Fetcher:   source.NewFetcher(source.Options{Policy: source.BlockLocalAddresses(options.AllowedNetworks), TempDir: options.TempDir}),
 		events:    mgr.GetEventRecorder("wskctl-operator"),
-		statuses:  statuses,
+		statuses:  statusClient{restClient},
 		informers: informers,
 		loops:     map[string]*loop{},
 	}, nil

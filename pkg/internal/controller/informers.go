@@ -1,10 +1,15 @@
 package controller
 
 import (
+	"context"
 	"sync"
 	"time"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/watch"
+	"k8s.io/client-go/rest"
 	toolscache "k8s.io/client-go/tools/cache"
 )
 
@@ -12,6 +17,12 @@ import (
 // Every reconcile looks up relations several times in each kind, and a List through the client
 // spends far longer on its reflection than on the index. The cache must have one informer for a kind.
 type Informers struct {
+	// Namespace, unless it is empty, and Shard pick the resources of our kinds. The cache's options must say the same.
+	Namespace string
+	Shard     labels.Selector
+
+	// rest is set with the Operator, since it needs the manager, which needs the Informers.
+	rest *rest.RESTClient
 	// stores maps a kind's name to its toolscache.Indexer.
 	stores sync.Map
 }
@@ -25,6 +36,12 @@ func (i *Informers) New(
 		return toolscache.NewSharedIndexInformer(source, empty, resync, indexers)
 	}
 	indexers[relationIndex] = indexRelations
+	source = &toolscache.ListWatch{
+		ListWithContextFunc: toolscache.ToListerWithContext(source).ListWithContext,
+		WatchFuncWithContext: func(ctx context.Context, options metav1.ListOptions) (watch.Interface, error) {
+			return i.watchKind(ctx, obj, options)
+		},
+	}
 	informer := toolscache.NewSharedIndexInformer(source, empty, resync, indexers)
 	i.stores.Store(KindOf(obj), informer.GetIndexer())
 	return informer

@@ -5,13 +5,10 @@ import (
 	"encoding/json"
 	"fmt"
 	"reflect"
-	"strings"
 
-	metainternalscheme "k8s.io/apimachinery/pkg/apis/meta/internalversion/scheme"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/client-go/rest"
-	"sigs.k8s.io/controller-runtime/pkg/manager"
 
 	"github.com/wskctl/wskctl/pkg/apis/v1alpha1"
 )
@@ -23,19 +20,6 @@ const acceptMetadata = "application/json;as=PartialObjectMetadata;g=meta.k8s.io;
 // client cannot do. That costs the API server less than a patch, for which it encodes the whole
 // resource, merges the two documents and decodes the result.
 type statusClient struct{ rest *rest.RESTClient }
-
-func newStatusClient(mgr manager.Manager) (statusClient, error) {
-	config := rest.CopyConfig(mgr.GetConfig())
-	config.APIPath = "/apis"
-	config.GroupVersion = new(v1alpha1.GroupVersion)
-	config.ContentType = runtime.ContentTypeJSON
-	config.NegotiatedSerializer = metainternalscheme.Codecs.WithoutConversion()
-	client, err := rest.RESTClientForConfigAndClient(config, mgr.GetHTTPClient())
-	if err != nil {
-		return statusClient{}, fmt.Errorf("making the client for statuses: %w", err)
-	}
-	return statusClient{client}, nil
-}
 
 // update saves obj's status and sets its resource version. It fails with a conflict if obj is out of date.
 func (c statusClient) update(ctx context.Context, obj Object) error {
@@ -65,5 +49,3 @@ func (c statusClient) update(ctx context.Context, obj Object) error {
 	obj.SetResourceVersion(saved.ResourceVersion)
 	return nil
 }
-
-func pluralOf(kind string) string { return strings.ToLower(kind) + "s" }
