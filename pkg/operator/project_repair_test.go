@@ -85,6 +85,12 @@ func TestDeployedRevisionIsLookedAfterBehindACommitThatDoesNotLoad(t *testing.T)
 	n.start()
 	n.eventually("the status says so", func() bool { return len(n.project().Errors) == 2 })
 	assert.Contains(t, n.project().Errors[1], "rotated Secrets: "+deployed+": the source no longer serves it")
+
+	repo.Git("reset", "--hard", bad)
+	n.sync(theProject)
+	n.await(theProject, "InvalidSpec", bad)
+	n.setPassword("hunter2-5")
+	n.awaitSays("b", "v1", "hunter2-5")
 }
 
 func TestEachFunctionKeepsItsVersionAndGetsARotatedSecretAfterAFailedUpload(t *testing.T) {

@@ -68,7 +68,7 @@ func (c *reconciler) checkoutOf(ctx context.Context, live v1alpha1.LiveRevision)
 	if !known {
 		var err error
 		checkout, err = c.fetchAgain(ctx, live)
-		if err != nil && !source.IsPermanent(err) {
+		if err != nil && !errors.Is(err, errNotServed) {
 			return nil, err
 		}
 		c.workspace.earlier[live.Revision] = checkout
@@ -79,9 +79,14 @@ func (c *reconciler) checkoutOf(ctx context.Context, live v1alpha1.LiveRevision)
 	return checkout, nil
 }
 
+// fetchAgain returns errNotServed if it is no use asking the source again, as it now is.
 func (c *reconciler) fetchAgain(ctx context.Context, live v1alpha1.LiveRevision) (*source.Checkout, error) {
 	if live.ArtifactURL != "" {
-		return c.r.Operator.Fetcher.FetchArtifact(ctx, live.ArtifactURL, live.ArtifactDigest)
+		checkout, err := c.r.Operator.Fetcher.FetchArtifact(ctx, live.ArtifactURL, live.ArtifactDigest)
+		if source.IsPermanent(err) {
+			return nil, errNotServed
+		}
+		return checkout, err
 	}
 	commit, isGit := commitOf(live.Revision)
 	if c.project.Spec.Source.Git == nil || !isGit {
@@ -92,7 +97,11 @@ func (c *reconciler) fetchAgain(ctx context.Context, live v1alpha1.LiveRevision)
 		return nil, err
 	}
 	request.Ref = v1alpha1.GitRef{Commit: commit}
-	_, checkout, err := git.Fetch(ctx, c.r.Operator.Fetcher, request)
+	revision, checkout, err := git.Fetch(ctx, c.r.Operator.Fetcher, request)
+	// Without a revision, the server has refused the whole repository, which says nothing about the commit.
+	if revision != "" && source.IsPermanent(err) {
+		return nil, errNotServed
+	}
 	return checkout, err
 }
 

@@ -2,6 +2,7 @@ package project
 
 import (
 	"fmt"
+	"maps"
 	"os"
 	"slices"
 	"sync"
@@ -20,7 +21,7 @@ type workspace struct {
 	artifact         artifact
 	checkout         *source.Checkout
 	// earlier has the files of the older revisions that are still live, by revision.
-	// The value is nil for a revision that the source will not serve again.
+	// The value is nil for a revision that the source no longer serves.
 	earlier map[string]*source.Checkout
 	// generation is the Project's generation when checkout was last deployed.
 	generation int64
@@ -71,6 +72,8 @@ func (w *workspace) replace(origin, revision string, checkout *source.Checkout) 
 		w.removeEarlier(w.revision)
 		w.earlier[w.revision] = w.checkout
 	}
+	// A push or a corrected URL may have brought back a revision that was gone.
+	maps.DeleteFunc(w.earlier, func(_ string, earlier *source.Checkout) bool { return earlier == nil })
 	w.origin = origin
 	w.revision = revision
 	w.artifact = artifact{}
