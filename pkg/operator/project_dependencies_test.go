@@ -48,7 +48,7 @@ func TestProjectWaitsForThoseThatItDependsOn(t *testing.T) {
 	n.await("Project/web", "DependencyCycle", "web -> api -> base -> web")
 	declare("base", "{name: base}")
 	n.await("Project/base", "DependencyCycle", "base -> base")
-	n.await("Project/web", waits, "Project api")
+	n.awaitReady("Project/api", "Project/web")
 	declare("base", "")
 	n.awaitReady("Project/base", "Project/api", "Project/web")
 
@@ -59,4 +59,22 @@ func TestProjectWaitsForThoseThatItDependsOn(t *testing.T) {
 	n.sync("Project/api")
 	n.awaitReady("Project/api")
 	assert.True(t, n.whisk.shows("actions/api", "second")())
+}
+
+func TestEveryDependencyOnTheSameSourceIsAskedToLoadACommit(t *testing.T) {
+	t.Parallel()
+	n := newTenant(t)
+	repo := testgit.New(t)
+	for _, name := range []string{"api", "store", "web"} {
+		repo.Push(map[string]string{name + "/package.yaml": manifest("Package/"+name, "")})
+	}
+	n.connect("1h")
+	n.apply("Project/api", projectSpec(repo, "api", ""))
+	n.apply("Project/store", projectSpec(repo, "store", ""))
+	n.apply("Project/web", projectSpec(repo, "web", "dependsOn: [{name: api}, {name: store}]"))
+	n.awaitReady("Project/api", "Project/store", "Project/web")
+
+	commit := repo.Push(nil)
+	n.poke("Project/web")
+	n.await("Project/web", "Deployed", commit)
 }

@@ -26,6 +26,9 @@ func (c *reconciler) checkDependencies(ctx context.Context) error {
 			"dependsOn has a cycle: %s; remove one of these dependencies", strings.Join(cycle, " -> "))
 	case controller.IsReady(c.project) && c.before.Status.LastAttemptedRevision == c.revision:
 		return nil
+	case c.workspace.isDeployed(c.project):
+		// Only an outage, or a Secret that was missing, has ended its readiness.
+		return nil
 	}
 	for _, ref := range c.project.Spec.DependsOn {
 		if err := c.checkDependency(ctx, ref.Name); err != nil {
@@ -44,7 +47,8 @@ func (c *reconciler) checkDependency(ctx context.Context, name string) error {
 		return controller.Waiting("waiting for Project %s, which does not exist", name)
 	case c.project.Spec.Source.SameAs(dependency.Spec.Source) && dependency.Status.LastAttemptedRevision != c.revision:
 		// One commit may change both, and the dependency may be ready only because it has not seen that commit yet.
-		if c.before.Status.LastAttemptedRevision != c.revision {
+		if c.workspace.askedFor[name] != c.revision {
+			c.workspace.askedFor[name] = c.revision
 			c.r.Operator.Enqueue(dependency)
 		}
 		return controller.Waiting("waiting for Project %s to deploy this revision", name)

@@ -25,6 +25,8 @@ type workspace struct {
 	earlier map[string]*source.Checkout
 	// generation is the Project's generation when checkout was last deployed.
 	generation int64
+	// askedFor has the revision that each Project in dependsOn was last asked to load, so that it is asked only once.
+	askedFor map[string]string
 	// reads has as its keys the Secrets and ConfigMaps that this revision has asked for. Watches read it.
 	reads sync.Map
 
@@ -35,7 +37,8 @@ type workspace struct {
 }
 
 func (h *handler) workspaceOf(project *v1alpha1.Project) *workspace {
-	found, _ := h.workspaces.LoadOrStore(client.ObjectKeyFromObject(project), &workspace{earlier: map[string]*source.Checkout{}})
+	empty := &workspace{earlier: map[string]*source.Checkout{}, askedFor: map[string]string{}}
+	found, _ := h.workspaces.LoadOrStore(client.ObjectKeyFromObject(project), empty)
 	return found.(*workspace)
 }
 
