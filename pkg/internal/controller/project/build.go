@@ -57,7 +57,6 @@ func (c *reconciler) build(ctx context.Context, in *controller.Inputs, p *engine
 	if len(p.Builds()) == 0 {
 		return p, nil
 	}
-	c.waitingFor = "the packages to be downloaded and the code to be bundled"
 	// The Project is not Ready for a revision that it has yet to build. One that is not Ready keeps saying why.
 	if controller.IsReady(c.project) {
 		if err := c.r.PatchProgress(ctx, "building "+c.workspace.revision); err != nil {
@@ -65,7 +64,9 @@ func (c *reconciler) build(ctx context.Context, in *controller.Inputs, p *engine
 		}
 	}
 	in.Missing = false // What the load could do without says nothing about a failed build.
+	end := c.waitFor(ctx, "the packages to be downloaded and the code to be bundled")
 	built, err := c.session.Engine.Build(ctx, p)
+	end()
 	if err != nil {
 		return nil, c.session.Classify(err)
 	}

@@ -38,7 +38,9 @@ func (c *reconciler) fetchFlux(ctx context.Context, spec *v1alpha1.FluxSource) e
 	origin := spec.Kind + "/" + a.digest
 	var checkout *source.Checkout
 	if c.workspace.revisionOf(origin) != a.revision {
+		end := c.waitForSource(ctx)
 		checkout, err = c.r.Operator.Fetcher.FetchArtifact(ctx, a.url, a.digest)
+		end()
 	}
 	if err != nil && !source.IsPermanent(err) {
 		// Depending on the network plugin, a NetworkPolicy shows as a timeout or as a refused connection.

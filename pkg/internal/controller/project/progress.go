@@ -76,11 +76,31 @@ func (c *reconciler) applyWithProgress(ctx context.Context, p *engine.Plan, doin
 // The step must leave the Project's status alone.
 func (c *reconciler) waitFor(ctx context.Context, name string) (end func()) {
 	c.waitingFor = name
-	if c.workspace.revision == c.before.Status.LastAttemptedRevision && controller.ReadyReason(c.before) != v1alpha1.ReasonUpdating {
+	wasTried := c.workspace.revision == c.before.Status.LastAttemptedRevision && !c.hasNewSpec()
+	if wasTried && controller.ReadyReason(c.project) != v1alpha1.ReasonUpdating {
 		// The status of a revision that has been tried before says more, and must not flap.
 		return func() {}
 	}
-	tracker, stop := c.reportProgress(ctx, "deploying "+c.workspace.revision)
+	return c.reportStep(ctx, "deploying "+c.workspace.revision, name)
+}
+
+// waitForSource is waitFor for a fetch. It leaves alone a status that describes the
+// present spec, since the source may well have nothing new.
+func (c *reconciler) waitForSource(ctx context.Context) (end func()) {
+	if !c.hasNewSpec() {
+		return func() {}
+	}
+	return c.reportStep(ctx, "fetching", c.waitingFor)
+}
+
+// hasNewSpec reports whether the reconcile found no status for the present spec.
+func (c *reconciler) hasNewSpec() bool {
+	return c.before.Status.ObservedGeneration != c.before.Generation
+}
+
+// reportStep patches the status while one step is slow, until end is called.
+func (c *reconciler) reportStep(ctx context.Context, doing, name string) (end func()) {
+	tracker, stop := c.reportProgress(ctx, doing)
 	endWork := tracker.start(ctx, name)
 	return func() {
 		endWork()

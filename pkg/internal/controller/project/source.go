@@ -25,7 +25,9 @@ func (c *reconciler) fetchGit(ctx context.Context, spec *v1alpha1.GitSource) err
 		return err
 	}
 	request.Have = c.workspace.revisionOf(spec.URL)
+	end := c.waitForSource(ctx)
 	revision, checkout, err := git.Fetch(ctx, c.r.Operator.Fetcher, request)
+	end()
 	return c.finishFetch(spec.URL, revision, checkout, err)
 }
 
