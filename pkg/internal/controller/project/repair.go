@@ -169,10 +169,17 @@ func (c *reconciler) repairRevision(ctx context.Context, live v1alpha1.LiveRevis
 }
 
 func (c *reconciler) applyRepair(ctx context.Context, request *engine.Request, revision string, scope repairScope) error {
-	p, err := c.session.PlanRepair(ctx, request, func(change *plan.Change) bool {
+	skip := func(change *plan.Change) bool {
 		isDrift := change.Drift != ""
 		return c.settled.Has(change.Subject().Name) || isDrift && !scope.drift || !isDrift && !scope.secrets
-	})
+	}
+	p, err := c.session.PlanRepair(ctx, request, skip)
+	if err == nil && hasDriftAndSecrets(p) {
+		// Undoing drift may need code that cannot be had, as when a registry is down, so the secrets go
+		// first. Any that fail are in the next plan again.
+		_ = c.applyRepair(ctx, request, revision, repairScope{secrets: true})
+		p, err = c.session.PlanRepair(ctx, request, skip)
+	}
 	if err == nil {
 		p, err = c.session.Engine.Build(ctx, p)
 	}
@@ -189,4 +196,10 @@ func (c *reconciler) applyRepair(ctx context.Context, request *engine.Request, r
 		c.r.Event(ctx, corev1.EventTypeNormal, "SecretsRotated", revision+" has its new secrets: "+changes)
 	}
 	return err
+}
+
+// hasDriftAndSecrets reports whether the plan of a repair has both kinds of change.
+func hasDriftAndSecrets(p *engine.Plan) bool {
+	return slices.ContainsFunc(p.Changes, func(change *plan.Change) bool { return change.Drift != "" }) &&
+		slices.ContainsFunc(p.Changes, func(change *plan.Change) bool { return change.Drift == "" })
 }
