@@ -3,6 +3,7 @@ package project
 import (
 	"context"
 	"errors"
+	"time"
 
 	"github.com/wskctl/wskctl/pkg/apis/v1alpha1"
 	"github.com/wskctl/wskctl/pkg/internal/controller"
@@ -69,7 +70,7 @@ func (c *reconciler) checkoutOf(ctx context.Context, live v1alpha1.LiveRevision)
 	checkout, known := c.workspace.earlier[live.Revision]
 	if !known {
 		var err error
-		checkout, err = c.fetchAgain(ctx, live)
+		checkout, err = c.fetchAgainInTime(ctx, live)
 		if err != nil && !errors.Is(err, errNotServed) {
 			return nil, err
 		}
@@ -79,6 +80,19 @@ func (c *reconciler) checkoutOf(ctx context.Context, live v1alpha1.LiveRevision)
 		return nil, errNotServed
 	}
 	return checkout, nil
+}
+
+// fetchAgainInTime gives the source half of the time that is left, so that
+// one that hangs leaves the rest for a repair from the last good release.
+func (c *reconciler) fetchAgainInTime(ctx context.Context, live v1alpha1.LiveRevision) (*source.Checkout, error) {
+	deadline, _ := ctx.Deadline() // withTimeout has set it.
+	ctx, cancel := context.WithTimeout(ctx, time.Until(deadline)/2)
+	defer cancel()
+	checkout, err := c.fetchAgain(ctx, live)
+	if err != nil && ctx.Err() != nil {
+		return nil, errors.New("the source did not serve it in time")
+	}
+	return checkout, err
 }
 
 // fetchAgain returns errNotServed if it is no use asking the source again, as it now is.
