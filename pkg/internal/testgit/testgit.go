@@ -35,7 +35,8 @@ type Repository struct {
 	// Polls counts the requests for its references, and Clones those for a pack.
 	Polls, Clones atomic.Int32
 
-	t testing.TB
+	t     testing.TB
+	front atomic.Pointer[func(http.ResponseWriter, *http.Request)]
 }
 
 // New starts an empty repository.
@@ -50,6 +51,10 @@ func New(t testing.TB) *Repository {
 		Env: []string{"GIT_PROJECT_ROOT=" + filepath.Dir(r.Dir), "GIT_HTTP_EXPORT_ALL=1"},
 	}
 	handler := http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
+		if front := r.front.Load(); front != nil {
+			(*front)(w, request)
+			return
+		}
 		user, password, _ := request.BasicAuth()
 		switch {
 		case request.TLS != nil && (user != Username || password != Password):
@@ -73,6 +78,14 @@ func New(t testing.TB) *Repository {
 	r.CA = pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: secure.Certificate().Raw})
 	return r
 }
+
+// GoDown has the handler answer every request in place of git, until Recover is called.
+func (r *Repository) GoDown(handler func(http.ResponseWriter, *http.Request)) {
+	r.front.Store(&handler)
+}
+
+// Recover ends what GoDown has begun.
+func (r *Repository) Recover() { r.front.Store(nil) }
 
 // Git runs git in the work tree, without the user's own settings.
 func (r *Repository) Git(args ...string) string {
