@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/wskctl/wskctl/pkg/internal/testgit"
+	"github.com/wskctl/wskctl/pkg/internal/testnpm"
 	"github.com/wskctl/wskctl/pkg/sandbox"
 )
 
@@ -36,4 +37,42 @@ func TestProjectTakesOverFromAio(t *testing.T) {
 
 	n.follow(repo, "variablesFrom: [{secretRef: {name: desk}}], prune: true")
 	n.eventually("the leftover is pruned", func() bool { return len(n.whisk.seen("^DELETE actions/desk/leftover")) > 0 })
+}
+
+func TestProjectBuildsAnAppBuilderProjectAndRunsNoneOfItsPrograms(t *testing.T) {
+	t.Parallel()
+	registry := testnpm.New(t)
+	const config = `application:
+  runtimeManifest: {packages: {desk: {actions: {greet: {function: greet.js, runtime: "nodejs:20"}}}}}
+`
+	good := merged(greeter("", publishGreeting(registry)), map[string]string{
+		"app/app.config.yaml":   config,
+		"app/greet.js":          `exports.main = () => ({word: require("word")})`,
+		"app/webpack-config.js": `module.exports = {resolve: {alias: {word: "greeting"}}}`,
+	})
+	delete(good, "app/function.yaml")
+	repo := testgit.New(t)
+	n := newTenant(t, "--npm-registry", registry.URL)
+	n.connect("1h")
+	n.follow(repo, "prune: true")
+	n.await(theProject, "Deployed", repo.Push(good))
+	assert.JSONEq(t, `{"word": "hello"}`, n.result("desk/greet", "{}"))
+	n.whisk.reset()
+
+	changed := merged(good, map[string]string{"app/greet.js": `exports.main = () => ({word: "changed"})`})
+	for _, c := range []struct{ file, text, says string }{
+		{"app/app.config.yaml", config + "  hooks: {pre-app-build: node generate.js}\n", "pre-app-build"},
+		{"app/app.config.yaml", config + "  hooks: {build-actions: node build.js}\n", "build-actions"},
+		{"app/package.json", `{"dependencies": {"greeting": "^1.0.0"}, "scripts": {"pre-app-deploy": "node check.js"}}`, "pre-app-deploy"},
+		{"app/webpack-config.js", `module.exports = () => ({mode: process.env.MODE})`, "the webpack configuration"},
+	} {
+		commit := repo.Push(merged(changed, map[string]string{c.file: c.text}))
+		n.awaitRevision(commit, "InvalidSpec", c.says+", which does not run here; commit what wskctl render --artifacts prints")
+		assert.Contains(t, n.project().Errors[0], c.file)
+	}
+	assert.Empty(t, n.whisk.seen(writes))
+
+	commit := repo.Push(merged(changed, map[string]string{"app/app.config.yaml": config + "  hooks: {post-app-deploy: node tell.js}\n"}))
+	n.awaitRevision(commit, "Deployed", "")
+	assert.JSONEq(t, `{"word": "changed"}`, n.result("desk/greet", "{}"))
 }

@@ -233,6 +233,43 @@ func TestHandoverSurvivesTheRollbackOfEitherProject(t *testing.T) {
 	n.awaitManager("Project/b")
 }
 
+func TestRollbackLeavesOutWhatWasHandedOver(t *testing.T) {
+	t.Parallel()
+	n, repo := newTwoTeams(t)
+	repo.Push(map[string]string{
+		"a/own.yaml":  versioned("own", "v1"),
+		"a/rule.yaml": manifest("Rule/settle", "trigger: a, function: shop/checkout"),
+	})
+	n.setPassword("hunter2-1")
+	n.apply("Project/a", projectSpec(repo, "a", "prune: true, history: 5"))
+	n.apply("Project/b", projectSpec(repo, "b", "adoptFrom: a"))
+	n.awaitReady("Project/a", "Project/b")
+	repo.Git("mv", "a/checkout.yaml", "b")
+	commit := repo.Push(map[string]string{"a/own.yaml": versioned("own", "v2")})
+	n.poke("Project/a")
+	n.awaitManager("Project/b")
+	n.await("Project/a", "Deployed", commit)
+	n.whisk.reset()
+
+	output, exitCode := n.plugin("rollback a 1 --wait")
+	require.Zero(t, exitCode, output)
+	assert.True(t, n.says("own", "v1", "hunter2-1"))
+	n.awaitEvents("function shop/checkout is not restored, as it now belongs to")
+
+	// The restored release is looked after, and that leaves the function alone too.
+	n.setPassword("hunter2-2")
+	n.awaitSays("own", "v1", "hunter2-2")
+	n.whisk.must(http.MethodDelete, "rules/settle", "")
+	n.sync("Project/a")
+	n.eventually("the rule is back", n.whisk.shows("rules/settle", "checkout"))
+	n.await("Project/a", "RolledBack", "release 1")
+	assert.Empty(t, n.kubectl("get", "wskproj", "a", "-o", "jsonpath={.status.errors}"))
+	assert.NotContains(t, n.kubectl("get", "wskproj", "a", "-o", "jsonpath={.status.inventory}"), "checkout")
+	assert.Empty(t, n.whisk.seen(writes+"actions/shop/checkout"))
+	n.awaitManager("Project/b")
+	n.awaitReady("Project/b")
+}
+
 func TestGiverWaitsABoundedTime(t *testing.T) {
 	t.Parallel()
 	n, repo := newTwoTeams(t, "--handover-timeout", "1s")

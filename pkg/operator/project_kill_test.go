@@ -3,9 +3,6 @@ package operator_test
 import (
 	"fmt"
 	"net/http"
-	"net/http/httptest"
-	"net/http/httputil"
-	"net/url"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -14,9 +11,6 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	"k8s.io/client-go/rest"
-	"k8s.io/client-go/tools/clientcmd"
-	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 
 	"github.com/wskctl/wskctl/pkg/internal/release"
 	"github.com/wskctl/wskctl/pkg/internal/testgit"
@@ -72,29 +66,13 @@ func newCutTenant(t *testing.T) (n *tenant, c *cutter, restart func()) {
 		return blocked
 	})
 
-	config, err := clientcmd.BuildConfigFromFlags("", cluster.OperatorKubeconfig)
-	require.NoError(t, err)
-	target, err := url.Parse(config.Host)
-	require.NoError(t, err)
-	proxy := httputil.NewSingleHostReverseProxy(target)
-	proxy.ErrorHandler = func(out http.ResponseWriter, _ *http.Request, _ error) { out.WriteHeader(http.StatusBadGateway) }
-	proxy.Transport, err = rest.TransportFor(config)
-	require.NoError(t, err)
-	server := httptest.NewServer(http.HandlerFunc(func(out http.ResponseWriter, r *http.Request) {
+	throughProxy := n.proxyKubernetes(func(out http.ResponseWriter, r *http.Request, kubernetes http.Handler) {
 		if c.blocks(r) {
 			n.hang(r)
 			return
 		}
-		proxy.ServeHTTP(out, r)
-	}))
-	t.Cleanup(server.Close)
-	kubeconfig, err := clientcmd.Write(clientcmdapi.Config{
-		Clusters:       map[string]*clientcmdapi.Cluster{"cut": {Server: server.URL}},
-		Contexts:       map[string]*clientcmdapi.Context{"cut": {Cluster: "cut"}},
-		CurrentContext: "cut",
+		kubernetes.ServeHTTP(out, r)
 	})
-	require.NoError(t, err)
-	n.pod.AddFile("cut", kubeconfig)
 
 	restart = func() {
 		n.kill()
@@ -102,7 +80,7 @@ func newCutTenant(t *testing.T) (n *tenant, c *cutter, restart func()) {
 			c.left = -1
 			c.skipped += 2 * release.LockDuration
 		})
-		n.start("--kubeconfig=cut")
+		n.start(throughProxy)
 	}
 	restart()
 	return n, c, restart
