@@ -179,7 +179,7 @@ func (p *Plan) finish(ctx context.Context, state *plan.State, observed time.Time
 	p.Diagnostics = slices.Concat(
 		r.diags, p.checkDestinations(), p.Plan.Diagnostics, p.Diagnostics,
 		p.checkCode(ctx), p.checkHistory(), p.checkReviewed(ctx),
-		r.reportUnsupported(p), r.checkUnread(p), r.review(p),
+		r.reportUnsupported(p), r.checkUnread(p), r.checkFeedDefaults(p), r.review(p),
 	)
 	switch {
 	case ctx.Err() != nil:

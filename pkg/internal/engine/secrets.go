@@ -118,6 +118,35 @@ func (r *Request) lookUp(ctx context.Context, secret entity.Value) (_ entity.Val
 	return secret, err
 }
 
+// checkFeedDefaults refuses to register a feed with a default in the place of a secret that was to be kept.
+func (r *Request) checkFeedDefaults(p *Plan) (diags diag.List) {
+	if !r.options.KeepSecrets || !r.feedsNeedSecrets {
+		return nil
+	}
+	for _, change := range p.Changes {
+		for _, field := range change.Fields {
+			name, isFeeds := strings.CutPrefix(field.Path, entity.FieldFeed)
+			if !isFeeds || !change.Trigger.RegisterFeed {
+				continue
+			}
+			want := change.Desired
+			value := want.Feed.Parameters[name]
+			differs := field.OverwritesSecret
+			// App Builder stores a feed's inputs on the trigger too, which shows what the feed was given.
+			if stored := want.Parameters[name]; stored.Kept {
+				differs = stored.JSON != value.JSON
+			}
+			if differs && value.Source.UsesDefault() {
+				diags.Errorf(diag.UnresolvedValue, want.Origin.At("spec."+field.Path),
+					"a feed needs the secret %s of %s, which the server cannot give back, and it would get a value from %s",
+					field.Path, want, value.Source).
+					Offer("supply it", diag.OptionVariables)
+			}
+		}
+	}
+	return diags
+}
+
 func (r *Request) reportMissing(want *entity.Entity, field string, cause error) {
 	format := "the server does not have the secret %s of %s, and %v"
 	if strings.HasPrefix(field, entity.FieldFeed) {

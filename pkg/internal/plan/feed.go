@@ -93,11 +93,16 @@ func (c *comparison) planFeed() {
 	if !change.Trigger.RegisterFeed {
 		return
 	}
+	// If only a feed's secret has changed, the trigger's own count as in place, and only the feed's HMAC tells.
+	wanted := change.Mark.Feeds[0]
+	onlySecretsDiffer := slices.ContainsFunc(registered, func(was entity.FeedMark) bool {
+		return was.Name == wanted.Name && was.Key == wanted.Key && was.Digest == wanted.Digest && was.HMAC != wanted.HMAC
+	})
 	// The server does not keep a feed's parameters, so there are no old values to show.
 	for _, name := range c.want.Feed.Parameters.Keys() {
 		path := entity.FieldFeed + name
 		value := c.want.Feed.Parameters[name]
-		overwrites := c.was.WasSecret(path) && (!value.Secret || c.maySecretDiffer(value))
+		overwrites := c.was.WasSecret(path) && (!value.Secret || c.maySecretDiffer(value) || onlySecretsDiffer && !value.Kept)
 		c.add(Field{Path: path, Op: Modified, New: show(value), Source: c.sourceOf(value), OverwritesSecret: overwrites})
 	}
 	if change.Action == Update && !c.was.Pending {
