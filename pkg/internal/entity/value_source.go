@@ -107,6 +107,8 @@ func (s *ValueSource) String() string {
 
 func (s *ValueSource) describe() string {
 	switch {
+	case s.Default != nil && s.Default.Kind == SourceText && s.Default.Text == string(String("")):
+		return "the unset or empty variable " + s.Name
 	case s.Default != nil:
 		return "the default for the variable " + s.Name
 	case s.Place != "":

@@ -20,6 +20,7 @@ func (r *resolver) locateVariables(resources []resource.Resource) {
 }
 
 // withoutKeptVariables returns the unset variables other than those that only leave a secret missing.
+// An optional one stays, since it is taken as empty where the server has nothing to keep.
 func withoutKeptVariables(set resource.Set) []resource.Unset {
 	inSecrets := map[string]bool{}
 	for _, declared := range set.Resources {
@@ -29,5 +30,7 @@ func withoutKeptVariables(set resource.Set) []resource.Unset {
 			}
 		}
 	}
-	return slices.DeleteFunc(slices.Clone(set.Unset), func(u resource.Unset) bool { return u.Use == resource.InValue && inSecrets[u.Name] })
+	return slices.DeleteFunc(slices.Clone(set.Unset), func(u resource.Unset) bool {
+		return u.Use == resource.InValue && inSecrets[u.Name] && !u.Optional
+	})
 }

@@ -58,7 +58,11 @@ func (p *Project) checkUnset(uses []resource.Unset, o Options) {
 		}
 	}
 	if len(optional) > 0 {
-		p.diags.Warnf(diag.UnsetVariable, optional[0].Position, "unset variables are taken as empty: %s", listUnset(optional))
+		format := "unset variables are taken as empty: %s"
+		if o.KeepSecrets {
+			format = "unset variables are taken as empty, except where the plan keeps a secret: %s"
+		}
+		p.diags.Warnf(diag.UnsetVariable, optional[0].Position, format, listUnset(optional))
 	}
 	if len(required) > 0 {
 		p.diags.Errorf(diag.UnsetVariable, required[0].Position, "variables are not set: %s", listUnset(required)).
