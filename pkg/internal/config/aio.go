@@ -18,7 +18,7 @@ import (
 // These are the keys of aio's settings.
 const (
 	aioHost      = "runtime.apihost"
-	aioKey       = "runtime.auth"
+	aioKey       = aio.KeyAuth
 	aioNamespace = "runtime.namespace"
 	aioWorkspace = "project.workspace.name"
 )

@@ -90,7 +90,7 @@ func (s *aioSettings) deployService() (service setting, isUsers bool) {
 
 // token returns the access token of aio's current context. One that has no expiry is left for the service to judge.
 func (s *aioSettings) token() (token setting, expired bool) {
-	prefix := "ims.contexts." + cmp.Or(s.all.Get("ims.config.current").Value, "cli") + ".access_token."
+	prefix := aio.ContextPrefix(cmp.Or(s.all.Get(aio.KeyContext).Value, aio.DefaultContext)) + "access_token."
 	found, layer := s.all.Find(prefix + "token")
 	if layer == nil {
 		return setting{}, false

@@ -108,6 +108,9 @@ func (r *Runner) redactor(h resource.Hook, variables map[string]string) redact.R
 			secrets = append(secrets, secret)
 		}
 	}
+	for _, value := range h.Secrets {
+		add("", value)
+	}
 	for name, value := range variables {
 		add(name, value)
 	}

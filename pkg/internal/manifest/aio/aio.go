@@ -15,8 +15,19 @@ const (
 	EnvFile   = ".env"
 )
 
-// KeyStage is the setting that chooses between Adobe's two installations.
-const KeyStage = "cli.env"
+const (
+	// KeyStage is the setting that chooses between Adobe's two installations.
+	KeyStage = "cli.env"
+	// KeyAuth is the setting that holds the namespace's key.
+	KeyAuth = "runtime.auth"
+	// KeyContext is the setting that chooses among several sign-ins, which aio calls contexts.
+	KeyContext = "ims.config.current"
+	// DefaultContext is the context that aio login writes.
+	DefaultContext = "cli"
+)
+
+// ContextPrefix returns the start of the keys of a context's tokens.
+func ContextPrefix(context string) string { return "ims.contexts." + context + "." }
 
 // IsStage reports whether a value of KeyStage chooses Adobe's stage. Any other means production.
 func IsStage(value string) bool { return strings.EqualFold(value, "stage") }

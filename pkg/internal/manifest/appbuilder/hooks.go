@@ -108,7 +108,8 @@ func (l *loader) newHook(id, name string, at diag.Position, stage resource.Stage
 		ID: id, Name: name, Position: at, Stage: stage, Dir: l.root,
 		EnvFile: path.Join(l.root, envFile), EnvSyntax: resource.AioEnv,
 		// These are part of the links that hooks print.
-		Public: []string{"AIO_RUNTIME_NAMESPACE", "AIO_RUNTIME_APIHOST"},
+		Public:  []string{"AIO_RUNTIME_NAMESPACE", "AIO_RUNTIME_APIHOST"},
+		Secrets: l.credentialsInFiles(),
 	}
 }
 

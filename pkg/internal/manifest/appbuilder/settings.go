@@ -56,6 +56,29 @@ func (l *loader) stage() string {
 	return stageProduction
 }
 
+// credentialsInFiles returns the key and the tokens that .aio and aio's global file hold.
+func (l *loader) credentialsInFiles() (secrets []string) {
+	local := func(key string) string { return aio.Layers{{Root: l.aio.Node}}.Get(key).Value }
+	files := []func(string) string{local}
+	if l.In.AioSetting != nil {
+		files = append(files, l.In.AioSetting)
+	}
+	// One place may choose a context whose tokens are in another.
+	chosen, _ := l.variable("AIO_ims_config_current")
+	contexts := []string{aio.DefaultContext, chosen}
+	for _, get := range files {
+		contexts = append(contexts, get(aio.KeyContext))
+	}
+	for _, get := range files {
+		secrets = append(secrets, get(aio.KeyAuth))
+		for _, context := range contexts {
+			prefix := aio.ContextPrefix(context)
+			secrets = append(secrets, get(prefix+"access_token.token"), get(prefix+"refresh_token.token"))
+		}
+	}
+	return secrets
+}
+
 // findWebDomains decides below which domain each unit's URLs are shown, on Adobe's hosts.
 func (l *loader) findWebDomains() {
 	for _, u := range l.units {

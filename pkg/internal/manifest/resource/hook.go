@@ -44,4 +44,6 @@ type Hook struct {
 	EnvFile   string
 	EnvSyntax EnvSyntax
 	Public    []string
+	// Secrets are other values that it may come by, and that must not be shown in its output.
+	Secrets []string
 }
