@@ -74,6 +74,19 @@ func (c *conversion) annotateFunction(ctx context.Context, spec *v1alpha1.Functi
 		}
 		annotations[entity.AnnotationWebAuth] = value
 	}
+	c.warnOfAdobeAuth()
+}
+
+// warnOfAdobeAuth warns of a web function that is public although it has require-adobe-auth.
+// App Builder's format has replaced the annotation with a validator by now.
+func (c *conversion) warnOfAdobeAuth() {
+	value := c.entity.Annotations[entity.AnnotationAdobeAuth].JSON
+	isOn := value == entity.Bool(true) || value == entity.String("true") || value == entity.String("yes")
+	if isOn && c.entity.IsWeb() {
+		c.diags.Warnf(diag.Exposed, c.entity.Origin.At(fieldAnnotations+"."+entity.AnnotationAdobeAuth),
+			"%s does not protect the function, as only an App Builder project has it", entity.AnnotationAdobeAuth).
+			Advisef("give the URL to a sequence that starts with Adobe's validator, or use %s", entity.AnnotationWebAuth)
+	}
 }
 
 // annotateBool sets the annotation of a boolean field if the field is true. An explicit false sets

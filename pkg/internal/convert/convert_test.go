@@ -129,6 +129,16 @@ func TestAnnotations(t *testing.T) {
 	}
 }
 
+func TestRequireAdobeAuthIsOnlyAnAnnotation(t *testing.T) {
+	_, diags := run(t, convert.Full, entity.Function, "image: i, web: true, annotations: {require-adobe-auth: true}")
+	require.Len(t, diags, 1)
+	assert.Equal(t, diag.Exposed, diags[0].Code)
+	assert.Equal(t, diag.Warning, diags[0].Severity)
+
+	sound(t, entity.Function, "image: i, web: true, annotations: {require-adobe-auth: false}")
+	sound(t, entity.Function, "image: i, annotations: {require-adobe-auth: true}")
+}
+
 func TestValues(t *testing.T) {
 	for intent, c := range map[string]struct{ spec, want string }{
 		"without a key, every key is taken": {"parametersFrom: [{secretRef: {name: s}}]", `a="[1.0]"* token="hunter2"*`},

@@ -53,6 +53,8 @@ const (
 	AnnotationConductor = "conductor"
 	// AnnotationManaged is the mark of wskdeploy, and of Adobe's aio.
 	AnnotationManaged = "whisk-managed"
+	// AnnotationAdobeAuth asks App Builder's tools to put a validator before a web function. No server acts on it.
+	AnnotationAdobeAuth = "require-adobe-auth"
 	// AnnotationNoDownload makes Adobe's server withhold a function's code.
 	AnnotationNoDownload = "disable-download"
 )

@@ -37,7 +37,9 @@ func (l *loader) addPackage(name string, f field) {
 	if public := l.get(f, "public"); isOn(public) {
 		pkg.public = public
 	}
-	l.warnOfStrayAuth(l.get(l.get(f, keyAnnotations), annotationAdobeAuth), "set it in the annotations of each action")
+	for _, annotation := range []string{annotationAdobeAuth, entity.AnnotationWebAuth} {
+		l.warnOfStrayAuth(l.get(f, keyAnnotations), annotation, "set it in the annotations of each action")
+	}
 	if inputs := l.get(f, keyInputs); name == "" && inputs.IsSet() {
 		l.Warnf(diag.Ignored, inputs.At, "the default package is no real package, so it cannot have inputs").
 			Advisef("set them on its actions, or rename it")

@@ -12,7 +12,7 @@ import (
 )
 
 const (
-	annotationAdobeAuth = "require-adobe-auth"
+	annotationAdobeAuth = entity.AnnotationAdobeAuth
 	annotationIMS       = "include-ims-credentials"
 
 	// securedPrefix starts the name of the action that has the code behind a validator.
@@ -98,20 +98,35 @@ func (l *loader) checkProtection(d declaration) {
 		l.Warnf(diag.Exposed, web.At, "%s gets a public URL, although aio takes the text true for no", d.Key).
 			Advisef("write 'yes' or 'no'")
 	}
-	l.warnOfStrayAuth(l.get(d.field, annotationAdobeAuth), "move it under annotations")
-	l.warnOfStrayAuth(l.get(l.get(d.field, keyInputs), annotationAdobeAuth), "move it under annotations")
-	for _, entry := range l.entries(l.get(d.field, keyAnnotations)) {
-		if strings.Contains(strings.ToLower(entry.Key), "adob") && diag.Suggest(entry.Key, slices.Values([]string{annotationAdobeAuth})) != "" {
-			l.warnOfStrayAuth(entry, "write "+annotationAdobeAuth)
-		}
+	l.warnOfStrayAuth(d.field, annotationAdobeAuth, "write it directly under annotations, as "+annotationAdobeAuth)
+	if isOff(l.annotation(d, entity.AnnotationWebAuth)) {
+		l.warnOfStrayAuth(d.field, entity.AnnotationWebAuth, "write it directly under annotations, as "+entity.AnnotationWebAuth)
 	}
 }
 
-func (l *loader) warnOfStrayAuth(f field, remedy string) {
-	if !isOff(f) {
-		l.Warnf(diag.Exposed, f.At, "%s protects nothing here", f.Key).
-			Advisef("%s", remedy)
+// warnOfStrayAuth warns of each key at any depth that is an annotation which guards a URL, or looks meant to be it.
+// It is for a value in which that annotation is not in force.
+func (l *loader) warnOfStrayAuth(parent field, annotation, remedy string) {
+	if !parent.Is(document.Map) {
+		return
 	}
+	for _, entry := range parent.Node.Fields {
+		f := l.child(parent, entry)
+		if resembles(f.Key, annotation) && !isOff(f) {
+			l.Warnf(diag.Exposed, f.At, "%s protects nothing here", f.Key).
+				Advisef("%s", remedy)
+		}
+		l.warnOfStrayAuth(f, annotation, remedy)
+	}
+}
+
+// resembles reports whether a key is a spelling of require-adobe-auth or require-whisk-auth. The two are
+// themselves alike, so the key must have the start of the word between the hyphens.
+func resembles(key, annotation string) bool {
+	key = strings.ToLower(key)
+	vendor := strings.Split(annotation, "-")[1][:4]
+	isClose := strings.HasPrefix(key, annotation) || diag.Suggest(key, slices.Values([]string{annotation})) != ""
+	return isClose && strings.Contains(key, vendor)
 }
 
 // validator returns the action of Adobe's that checks the callers of a unit's actions.
@@ -124,6 +139,7 @@ func (l *loader) validator(hasFrontEnd bool) string {
 func (l *loader) declareGuard(d declaration, annotations values) (secured string) {
 	secured = securedPrefix + d.Key
 	at := l.annotation(d, annotationAdobeAuth).At
+	delete(annotations, annotationAdobeAuth)
 	if other, taken := l.functions.byName[kit.Qualify(d.pkg, secured)]; taken {
 		l.Errorf(diag.Duplicate, at, "%s needs the name %s, which is declared at %s", annotationAdobeAuth, secured, other.At).
 			Advisef("rename that")
@@ -139,7 +155,6 @@ func (l *loader) declareGuard(d declaration, annotations values) (secured string
 	l.Declare(guard.Builder)
 
 	setWeb(annotations, false, false, d.At)
-	delete(annotations, annotationAdobeAuth)
 	return secured
 }
 

@@ -61,6 +61,15 @@ func TestRequireAdobeAuth(t *testing.T) {
 		"misspelt": {
 			Files: withAction("web: yes\nannotations: {requires-adobe-auth: true}"), Diagnostics: lines{"warning app.config.yaml:10: requires-adobe-auth protects nothing"},
 		},
+		"spelt out": {
+			Files:       withAction("web: yes\nannotations: {require-adobe-authentication: true}"),
+			Diagnostics: lines{"warning app.config.yaml:10: require-adobe-authentication protects nothing"},
+		},
+		"indented too far": {
+			Files:       withAction("web: yes\nlimits:\n  annotations: {require-adobe-auth: true}"),
+			Diagnostics: lines{"warning app.config.yaml:11: require-adobe-auth protects nothing"},
+		},
+		"an input that is only like it": {Files: withAction("web: yes\ninputs: {ADOBE_AUTH_URL: x, requireAuth: true}"), Want: lines{unsecured}},
 		"its name is taken": {
 			Files:       withPackages("p:\n  actions:\n    a: " + plain + ", web: yes, annotations: {require-adobe-auth: true}}\n    __secured_a: " + plain + "}"),
 			Diagnostics: lines{"error app.config.yaml:6: require-adobe-auth needs the name __secured_a"},
@@ -75,6 +84,13 @@ func TestRequireWhiskAuth(t *testing.T) {
 		"a variable": {
 			Files: fromVariable, Variables: variables{"KEY": testproject.Secret},
 			Want: lines{`p/a secret annotation require-whisk-auth="hunter2"`}, Diagnostics: lines{note},
+		},
+		"where wskdeploy has it": {
+			Files: withAction("web: yes\nrequire-whisk-auth: x"), Diagnostics: lines{"warning app.config.yaml:10: require-whisk-auth protects nothing"},
+		},
+		"misspelt": {
+			Files:       withAction("web: yes\nannotations: {require_whisk_auth: x}"),
+			Diagnostics: lines{"warning app.config.yaml:10: require_whisk_auth protects nothing"},
 		},
 		"an unset one": {Files: fromVariable, Diagnostics: lines{note, "error app.config.yaml:10: variables are not set: KEY"}},
 		"that is allowed": {Files: fromVariable, AllowUnset: true, Diagnostics: lines{

@@ -71,9 +71,10 @@ func (p *packageReader) annotate(f *function, keys kit.Section, overrides []kit.
 	for _, override := range overrides {
 		p.addAnnotations(f, override)
 	}
-	if auth, ok := f.annotations["require-adobe-auth"]; ok && auth.JSON != entity.Bool(false) {
+	if auth, ok := f.annotations[entity.AnnotationAdobeAuth]; ok && auth.JSON != entity.Bool(false) {
 		p.Errorf(diag.Exposed, auth.At, "require-adobe-auth would not protect the action, as only an App Builder project has it").
 			Advisef("put the project's package.json beside its manifest.yml, or use require-whisk-auth")
+		delete(f.annotations, entity.AnnotationAdobeAuth)
 	}
 	if auth, ok := f.annotations[entity.AnnotationWebAuth]; ok {
 		p.checkWebAuth(auth)
