@@ -203,7 +203,9 @@ func (w *world) writes() []string {
 
 // connect serves handler until done, which returns once no request is under way.
 func (w *world) connect(handler http.Handler) (deployer *engine.Engine, done func()) {
+	w.mu.Lock()
 	w.requests = nil
+	w.mu.Unlock()
 	server, dial := serveInMemory(handler)
 	options := openwhisk.Options{Backoff: 100 * time.Microsecond, Dial: dial, TempDir: w.t.TempDir()}
 	client, err := openwhisk.New(openwhisk.Target{Host: server.URL, Key: w.key}, options)
