@@ -33,7 +33,7 @@ func newManager(
 	mgr, err := manager.New(config, manager.Options{
 		Scheme: scheme,
 		Logger: log,
-		Cache:  cacheOptions(o, informers),
+		Cache:  cacheOptions(informers),
 
 		MapperProvider: newMapper,
 		// Caching these would hold the data of the whole cluster in memory.
@@ -79,8 +79,8 @@ func loadConfig(o *options) (*rest.Config, string, error) {
 	return config, namespace, err
 }
 
-func cacheOptions(o *options, informers *controller.Informers) cache.Options {
-	shard := cache.ByObject{Label: o.shard}
+func cacheOptions(informers *controller.Informers) cache.Options {
+	shard := cache.ByObject{Label: informers.Shard}
 	metadataOnly := cache.ByObject{Transform: stripSecretOrConfigMap}
 	options := cache.Options{
 		NewInformer:      informers.New,
@@ -97,8 +97,8 @@ func cacheOptions(o *options, informers *controller.Informers) cache.Options {
 			&corev1.ConfigMap{}:    metadataOnly,
 		},
 	}
-	if o.namespace != "" {
-		options.DefaultNamespaces = map[string]cache.Config{o.namespace: {}}
+	if informers.Namespace != "" {
+		options.DefaultNamespaces = map[string]cache.Config{informers.Namespace: {}}
 	}
 	return options
 }

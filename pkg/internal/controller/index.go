@@ -53,19 +53,22 @@ func relationKeys(obj client.Object) []string {
 // indexRelations is the function of relationIndex.
 func indexRelations(item any) ([]string, error) {
 	obj := item.(Object)
-	return inNamespace(obj, relationKeys(obj)), nil
+	return namespacedKeys(obj, relationKeys(obj)), nil
 }
 
-func inNamespace(obj Object, keys []string) []string {
+// namespacedKeys rewrites an object's index keys in place, so that they match only within its namespace.
+func namespacedKeys(obj Object, keys []string) []string {
 	for i, key := range keys {
-		keys[i] = obj.GetNamespace() + "/" + key
+		keys[i] = namespacedKey(obj.GetNamespace(), key)
 	}
 	return keys
 }
 
+func namespacedKey(namespace, key string) string { return namespace + "/" + key }
+
 // findIn looks a key up in a store's relationIndex.
 func findIn(store toolscache.Indexer, namespace, key string) (found []Object) {
-	items, _ := store.ByIndex(relationIndex, namespace+"/"+key) // It fails only if there is no such index.
+	items, _ := store.ByIndex(relationIndex, namespacedKey(namespace, key)) // It fails only if there is no such index.
 	for _, item := range items {
 		found = append(found, item.(Object))
 	}

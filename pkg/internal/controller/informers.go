@@ -17,7 +17,7 @@ import (
 // Every reconcile looks up relations several times in each kind, and a List through the client
 // spends far longer on its reflection than on the index. The cache must have one informer for a kind.
 type Informers struct {
-	// Namespace, unless it is empty, and Shard pick the resources of our kinds. The cache's options must say the same.
+	// Namespace and Shard select the resources to list and watch. An empty Namespace means all.
 	Namespace string
 	Shard     labels.Selector
 

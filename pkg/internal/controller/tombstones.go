@@ -22,7 +22,7 @@ func newTombstoneStore() toolscache.Indexer {
 	uid := func(item any) (string, error) { return string(item.(Object).GetUID()), nil }
 	keys := func(item any) ([]string, error) {
 		obj := item.(Object)
-		return inNamespace(obj, append(relationKeys(obj), nameKey(obj.GetName()))), nil
+		return namespacedKeys(obj, append(relationKeys(obj), nameKey(obj.GetName()))), nil
 	}
 	return toolscache.NewIndexer(uid, toolscache.Indexers{relationIndex: keys})
 }

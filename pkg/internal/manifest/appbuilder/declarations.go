@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/wskctl/wskctl/pkg/internal/diag"
+	"github.com/wskctl/wskctl/pkg/internal/entity"
 	"github.com/wskctl/wskctl/pkg/internal/manifest/document"
 	"github.com/wskctl/wskctl/pkg/internal/manifest/kit"
 )
@@ -87,7 +88,7 @@ func (l *loader) addFunction(d declaration) {
 		return
 	case l.requiresAdobeAuth(earlier) && !l.requiresAdobeAuth(d):
 		l.Errorf(diag.Exposed, d.At, "%s has %s at %s, and this declaration would replace it with one that has not",
-			name, annotationAdobeAuth, earlier.At).
+			name, entity.AnnotationAdobeAuth, earlier.At).
 			Advisef("make them agree, or rename one")
 		return
 	}

@@ -6,6 +6,7 @@ import (
 	"path"
 
 	"github.com/wskctl/wskctl/pkg/internal/diag"
+	"github.com/wskctl/wskctl/pkg/internal/entity"
 	"github.com/wskctl/wskctl/pkg/internal/manifest/kit"
 	"github.com/wskctl/wskctl/pkg/internal/manifest/resource"
 )
@@ -30,7 +31,7 @@ func detect(in resource.Input, dir string) []string {
 			files = append(files, path.Join(dir, configFile))
 		}
 	}
-	if has(legacyFile) && (files != nil || has(packageFile) && (mentions(legacyFile, packagePlaceholder, annotationAdobeAuth) || usesAio())) {
+	if has(legacyFile) && (files != nil || has(packageFile) && (mentions(legacyFile, packagePlaceholder, entity.AnnotationAdobeAuth) || usesAio())) {
 		files = append(files, path.Join(dir, legacyFile))
 	}
 	return files

@@ -37,7 +37,7 @@ func (l *loader) addPackage(name string, f field) {
 	if public := l.get(f, "public"); isOn(public) {
 		pkg.public = public
 	}
-	for _, annotation := range []string{annotationAdobeAuth, entity.AnnotationWebAuth} {
+	for _, annotation := range []string{entity.AnnotationAdobeAuth, entity.AnnotationWebAuth} {
 		l.warnOfStrayAuth(l.get(f, keyAnnotations), annotation, "set it in the annotations of each action")
 	}
 	if inputs := l.get(f, keyInputs); name == "" && inputs.IsSet() {

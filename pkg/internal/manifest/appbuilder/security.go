@@ -12,8 +12,7 @@ import (
 )
 
 const (
-	annotationAdobeAuth = entity.AnnotationAdobeAuth
-	annotationIMS       = "include-ims-credentials"
+	annotationIMS = "include-ims-credentials"
 
 	// securedPrefix starts the name of the action that has the code behind a validator.
 	securedPrefix = "__secured_"
@@ -36,7 +35,7 @@ func (l *loader) webAccess(d declaration) (web, raw bool) {
 // requiresAdobeAuth reports whether callers must pass a validator. Without a URL, they need the namespace's key anyway.
 func (l *loader) requiresAdobeAuth(d declaration) bool {
 	web, _ := l.webAccess(d)
-	return web && !isOff(l.annotation(d, annotationAdobeAuth))
+	return web && !isOff(l.annotation(d, entity.AnnotationAdobeAuth))
 }
 
 // functionAnnotations returns the annotations of an action or a sequence, with the two that web stands for.
@@ -79,7 +78,7 @@ func (l *loader) webSecret(f field) kit.Value {
 
 // checkProtection warns of what leaves a web action more open than its manifest seems to say, or than aio would.
 func (l *loader) checkProtection(d declaration) {
-	auth := l.annotation(d, annotationAdobeAuth)
+	auth := l.annotation(d, entity.AnnotationAdobeAuth)
 	if l.requiresAdobeAuth(d) {
 		if secret := l.annotation(d, entity.AnnotationWebAuth); !d.isSequence && !isOff(secret) {
 			l.Warnf(diag.Ignored, secret.At, "%s has no effect beside %s", secret.Key, auth.Key).
@@ -98,7 +97,7 @@ func (l *loader) checkProtection(d declaration) {
 		l.Warnf(diag.Exposed, web.At, "%s gets a public URL, although aio takes the text true for no", d.Key).
 			Advisef("write 'yes' or 'no'")
 	}
-	l.warnOfStrayAuth(d.field, annotationAdobeAuth, "write it directly under annotations, as "+annotationAdobeAuth)
+	l.warnOfStrayAuth(d.field, entity.AnnotationAdobeAuth, "write it directly under annotations, as "+entity.AnnotationAdobeAuth)
 	if isOff(l.annotation(d, entity.AnnotationWebAuth)) {
 		l.warnOfStrayAuth(d.field, entity.AnnotationWebAuth, "write it directly under annotations, as "+entity.AnnotationWebAuth)
 	}
@@ -138,10 +137,10 @@ func (l *loader) validator(hasFrontEnd bool) string {
 // out of the action's annotations, and returns the action's new name.
 func (l *loader) declareGuard(d declaration, annotations values) (secured string) {
 	secured = securedPrefix + d.Key
-	at := l.annotation(d, annotationAdobeAuth).At
-	delete(annotations, annotationAdobeAuth)
+	at := l.annotation(d, entity.AnnotationAdobeAuth).At
+	delete(annotations, entity.AnnotationAdobeAuth)
 	if other, taken := l.functions.byName[kit.Qualify(d.pkg, secured)]; taken {
-		l.Errorf(diag.Duplicate, at, "%s needs the name %s, which is declared at %s", annotationAdobeAuth, secured, other.At).
+		l.Errorf(diag.Duplicate, at, "%s needs the name %s, which is declared at %s", entity.AnnotationAdobeAuth, secured, other.At).
 			Advisef("rename that")
 		return d.Key
 	}

@@ -23,7 +23,7 @@ func (l *loader) declareSequence(d declaration) {
 			Advisef("set actions to their names, with commas between them")
 	}
 	if f.Check(pathSequence, ok && len(components) > 0) && l.requiresAdobeAuth(d) {
-		delete(annotations, annotationAdobeAuth)
+		delete(annotations, entity.AnnotationAdobeAuth)
 		if validator := l.validator(d.unit.hasFrontEnd); components[0] != validator {
 			components = slices.Insert(components, 0, validator)
 		}
