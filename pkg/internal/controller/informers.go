@@ -21,13 +21,13 @@ type Informers struct {
 	Namespace string
 	Shard     labels.Selector
 
-	// rest is set with the Operator, since it needs the manager, which needs the Informers.
+	// rest is filled in when the Operator is made. It needs the manager, which cannot be made without the Informers.
 	rest *rest.RESTClient
 	// stores maps a kind's name to its toolscache.Indexer.
 	stores sync.Map
 }
 
-// New is the cache's NewInformer.
+// New makes one informer. It has the signature of cache.Options.NewInformer.
 func (i *Informers) New(
 	source toolscache.ListerWatcher, empty runtime.Object, resync time.Duration, indexers toolscache.Indexers,
 ) toolscache.SharedIndexInformer {
@@ -39,7 +39,7 @@ func (i *Informers) New(
 	source = &toolscache.ListWatch{
 		ListWithContextFunc: toolscache.ToListerWithContext(source).ListWithContext,
 		WatchFuncWithContext: func(ctx context.Context, options metav1.ListOptions) (watch.Interface, error) {
-			return i.watchKind(ctx, obj, options)
+			return i.startWatch(ctx, obj, options)
 		},
 	}
 	informer := toolscache.NewSharedIndexInformer(source, empty, resync, indexers)

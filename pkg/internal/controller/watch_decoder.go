@@ -15,18 +15,18 @@ import (
 	"k8s.io/klog/v2"
 )
 
-// watchKind starts a watch on the resources of one of our kinds.
-func (i *Informers) watchKind(ctx context.Context, empty Object, options metav1.ListOptions) (watch.Interface, error) {
+// startWatch starts a watch on the resources of one of our kinds.
+func (i *Informers) startWatch(ctx context.Context, empty Object, options metav1.ListOptions) (watch.Interface, error) {
 	options.Watch = true
 	options.LabelSelector = i.Shard.String()
-	events, err := i.rest.Get().
+	body, err := i.rest.Get().
 		Namespace(i.Namespace).Resource(pluralOf(KindOf(empty))).
 		SpecificallyVersionedParams(&options, metav1.ParameterCodec, metav1.SchemeGroupVersion).
 		Stream(ctx)
 	if err != nil {
 		return nil, err
 	}
-	decoder := watchDecoder{events, json.NewDecoder(events), empty}
+	decoder := watchDecoder{body: body, events: json.NewDecoder(body), empty: empty}
 	reporter := apierrors.NewClientErrorReporter(http.StatusInternalServerError, http.MethodGet, "ClientWatchDecoding")
 	return watch.NewStreamWatcherWithLogger(klog.FromContext(ctx), decoder, reporter), nil
 }
@@ -55,7 +55,7 @@ func (d watchDecoder) Decode() (watch.EventType, runtime.Object, error) {
 	if err := utiljson.Unmarshal(event.Object, obj); err != nil {
 		return "", nil, err
 	}
-	// The items of a list have no kind either.
+	// client-go clears the kind too, so a resource looks the same from a watch as from a list.
 	obj.GetObjectKind().SetGroupVersionKind(schema.GroupVersionKind{})
 	return event.Type, obj, nil
 }

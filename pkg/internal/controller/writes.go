@@ -43,9 +43,12 @@ func (t *writeTracker) isStale(obj Object) bool {
 // awaitCache waits a moment for the cache to have the version of obj that was last written. The API
 // server's own cache then has it too. If a write finds that one behind, the server does all its work twice.
 func (l *loop) awaitCache(ctx context.Context, obj Object) {
-	const patience = time.Second
-	_ = wait.PollUntilContextTimeout(ctx, cacheLag, patience, true, func(context.Context) (bool, error) {
+	const timeout = time.Second
+	_ = wait.PollUntilContextTimeout(ctx, cacheLag, timeout, true, func(context.Context) (bool, error) {
 		cached, exists, err := l.cached.Get(obj)
-		return !exists || !l.writes.isStale(cached.(Object)), err
+		if !exists {
+			return true, err
+		}
+		return !l.writes.isStale(cached.(Object)), nil
 	})
 }

@@ -41,7 +41,7 @@ type projectHistory struct {
 	info *release.Info
 }
 
-// completeInfo is that of the options, which it calls only once.
+// completeInfo returns the result of ReleaseOptions.completeInfo, and remembers it because it is slow.
 func (h *projectHistory) completeInfo(ctx context.Context, options ReleaseOptions) release.Info {
 	if h.info == nil {
 		h.info = new(options.completeInfo(ctx))

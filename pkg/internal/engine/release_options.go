@@ -31,7 +31,7 @@ type ReleaseOptions struct {
 	RollbackOnFailure bool
 }
 
-// completeInfo says where the run comes from.
+// completeInfo returns the release's author, commit and message, including what Complete has to look up.
 func (o ReleaseOptions) completeInfo(ctx context.Context) release.Info {
 	if o.Complete != nil {
 		o.Complete(ctx, &o.Info)

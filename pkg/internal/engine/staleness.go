@@ -66,8 +66,8 @@ type lastWrite struct {
 	version string
 	updated int64
 	// The gateway records no time of a write, so for an API only its mark tells.
-	marked int64
-	digest string
+	markWritten int64
+	digest      string
 }
 
 // lastWrites returns the last writes of the rows that the project owns or that the plan changes.

@@ -55,7 +55,7 @@ type Client struct {
 	origin  *url.URL
 	// authorization is the value of the Authorization header.
 	authorization string
-	// redactor knows only the credentials.
+	// redactor hides the credentials in errors. It is built once, since every 404 makes an error.
 	redactor  redact.Redactor
 	transport *http.Transport
 	library   library

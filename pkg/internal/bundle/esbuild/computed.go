@@ -31,7 +31,7 @@ const lookupCode = `
   throw Object.assign(new Error("Cannot find module '" + specifier + "'"), {code: "MODULE_NOT_FOUND"});
 }`
 
-// expansion is the code of a file in which computed imports have been replaced so many times.
+// expansion is a file's code after its computed imports were replaced. lookups counts the rounds of replacing.
 type expansion struct {
 	code    string
 	lookups int
@@ -47,7 +47,9 @@ func (p *pass) expandComputedImports(errors []api.Message) (changed bool) {
 		}
 	}
 	for file, messages := range byFile {
-		changed = p.expand(file, p.modules[file], messages) || changed
+		if p.expand(file, p.modules[file], messages) {
+			changed = true
+		}
 	}
 	return changed
 }
@@ -55,20 +57,22 @@ func (p *pass) expandComputedImports(errors []api.Message) (changed bool) {
 // expandAhead has esbuild look at a package's file alone, if it seems to have a computed import.
 // Finding that only in the run of the whole bundle would mean parsing every package twice.
 func (p *pass) expandAhead(file string, m *module) {
-	isComputed := func(after string) bool {
-		if len(after) < 3 || after[2] != '.' {
-			return false
-		}
-		// The argument starts with a relative path, and its first quoted part is not all of it.
-		path, rest, _ := strings.Cut(after[2:], after[1:2])
-		return strings.Contains(path, "${") || strings.HasPrefix(strings.TrimLeft(rest, whiteSpace), "+")
-	}
-	if !follows(m.code, "require", isComputed) && !follows(m.code, "import", isComputed) {
+	if !follows(m.code, "require", startsComputedPath) && !follows(m.code, "import", startsComputedPath) {
 		return
 	}
 	options := scriptOptions(m.code, func(string) bool { return true })
 	options.Plugins = append(options.Plugins, stopBeforeLinking())
 	p.expand(file, m, api.Build(options).Errors)
+}
+
+// startsComputedPath reports whether the text after require or import looks like ("./dir/" + name) or (`./${name}`).
+func startsComputedPath(call string) bool {
+	if len(call) < len(`(".`) || call[2] != '.' {
+		return false
+	}
+	quoteMark := call[1:2]
+	path, rest, _ := strings.Cut(call[2:], quoteMark)
+	return strings.Contains(path, "${") || strings.HasPrefix(strings.TrimLeft(rest, whiteSpace), "+")
 }
 
 // expand is expandComputedImports for the errors of one file.

@@ -44,7 +44,8 @@ func (c reconciler) waitForDependencies() error {
 	if len(unready) == 0 {
 		return nil
 	}
-	switch cycle := findCycle(c.resource, c.findUnready); {
+	cycle := findCycle(c.resource, c.findUnready)
+	switch {
 	case cycle != nil:
 		return controller.Invalid("these need one another in a cycle: %s; remove one of the references", strings.Join(cycle, " -> "))
 	case !slices.ContainsFunc(append(unready, c.resource), hasSettled):

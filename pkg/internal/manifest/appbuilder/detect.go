@@ -31,7 +31,8 @@ func detect(in resource.Input, dir string) []string {
 			files = append(files, path.Join(dir, configFile))
 		}
 	}
-	if has(legacyFile) && (files != nil || has(packageFile) && (mentions(legacyFile, packagePlaceholder, entity.AnnotationAdobeAuth) || usesAio())) {
+	looksLikeAppBuilder := func() bool { return mentions(legacyFile, packagePlaceholder, entity.AnnotationAdobeAuth) || usesAio() }
+	if has(legacyFile) && (files != nil || has(packageFile) && looksLikeAppBuilder()) {
 		files = append(files, path.Join(dir, legacyFile))
 	}
 	return files

@@ -120,12 +120,12 @@ func (l *loader) warnOfStrayAuth(parent field, annotation, remedy string) {
 }
 
 // resembles reports whether a key is a spelling of require-adobe-auth or require-whisk-auth. The two are
-// themselves alike, so the key must have the start of the word between the hyphens.
+// themselves alike, so the key must also contain "adob" or "whis".
 func resembles(key, annotation string) bool {
 	key = strings.ToLower(key)
-	vendor := strings.Split(annotation, "-")[1][:4]
+	vendor := strings.Split(annotation, "-")[1]
 	isClose := strings.HasPrefix(key, annotation) || diag.Suggest(key, slices.Values([]string{annotation})) != ""
-	return isClose && strings.Contains(key, vendor)
+	return isClose && strings.Contains(key, vendor[:4])
 }
 
 // validator returns the action of Adobe's that checks the callers of a unit's actions.
